@@ -1,0 +1,1 @@
+"""What the facts mean: changed symbols, resolved calls, reach and liveness."""

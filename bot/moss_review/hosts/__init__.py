@@ -1,0 +1,1 @@
+"""Posts a report to GitHub or GitLab."""

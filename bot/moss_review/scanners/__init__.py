@@ -1,0 +1,1 @@
+"""Runs bandit and semgrep."""
