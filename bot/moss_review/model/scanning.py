@@ -1,0 +1,61 @@
+"""What the security check asks of a scanner, and what it gets back."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from moss_review.model.report import Severity
+
+
+class Source(Struct, frozen=True):
+    """Text to scan. It may be an excerpt of the file, in which the lines left out are blank."""
+
+    path: str
+    text: str
+
+
+class Alert(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One result of another tool. The security check decides whether it becomes a finding."""
+
+    tool: str
+    rule: str
+    path: str
+    line: int
+    end_line: int
+    message: str
+    severity: Severity
+    cwe: int = 0
+    remedy: str = ""
+
+
+class Scan(Struct, frozen=True, omit_defaults=True):
+    """What a scanner made of one source."""
+
+    alerts: list[Alert] = []
+    unread: str = ""
+    """Why it could not read the source, or not all of it."""
+
+
+class Scanner(Protocol):
+    name: str
+
+    def reads(self, path: str) -> bool:
+        """Whether it has any rule for files of this kind."""
+
+    def start(self, sources: Sequence[Source]) -> None:
+        """Begins to scan in the background, so that `scan` has less to wait for."""
+
+    def scan(self, sources: Sequence[Source]) -> list[Scan]:
+        """One result for each source, in order. Raises `ReviewError` if the scanner crashed."""
+
+    def close(self) -> None:
+        """Ends its processes and removes its files."""
+
+
+class ResultCache(Protocol):
+    """Only the main thread may use it."""
+
+    def recall(self, key: str) -> bytes | None: ...
+
+    def remember(self, key: str, value: bytes) -> None: ...
