@@ -7,12 +7,21 @@ from msgspec import Struct
 
 from moss_review.model.report import Severity
 
+SUFFIXES = {
+    "python": (".py", ".pyw"),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+    "typescript": (".ts", ".tsx", ".mts", ".cts"),
+    "go": (".go",),
+    "java": (".java",),
+    "yaml": (".yml", ".yaml"),
+}
+
 
 class Source(Struct, frozen=True):
-    """Text to scan. It may be an excerpt of the file, in which the lines left out are blank."""
-
     path: str
     text: str
+    focus: str
+    """The same lines, with the functions that the change cannot have affected left blank."""
 
 
 class Alert(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -43,6 +52,9 @@ class Scanner(Protocol):
     def reads(self, path: str) -> bool:
         """Whether it has any rule for files of this kind."""
 
+    def could_flag(self, source: Source) -> bool:
+        """A quick look at the text. Where it says no, a scan would find nothing."""
+
     def start(self, sources: Sequence[Source]) -> None:
         """Begins to scan in the background, so that `scan` has less to wait for."""
 
@@ -59,3 +71,8 @@ class ResultCache(Protocol):
     def recall(self, key: str) -> bytes | None: ...
 
     def remember(self, key: str, value: bytes) -> None: ...
+
+
+def language_of(path: str) -> str:
+    """The language as semgrep names it, or nothing if none of our own rules reads it."""
+    return next((name for name, suffixes in SUFFIXES.items() if path.endswith(suffixes)), "")
