@@ -102,6 +102,13 @@ def test_binary_and_large_files_are_listed_without_hunks(repo, opened):
     assert {file.path: len(file.hunks) for file in diff.files} == {"binary": 0, "large": 0, "small": 1}
 
 
+def test_a_large_file_that_moves_has_no_hunks_either(repo, opened):
+    content = b"x\n" * LARGEST_FILE
+    repo.commit({"large": content})
+    repo.write({"large": None, "moved": content + b"y\n"})
+    assert compare.work_tree(opened(repo.path), None).files == [FileDiff("large", "moved")]
+
+
 def test_odd_names_are_fit_for_json(repo, opened):
     repo.commit()
     repo.write({"caf\udce9.py": "a\n", "line\nindex 1..2\n.py": "b\n", ":(top)*.py": "c\n"})

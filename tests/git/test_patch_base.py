@@ -71,6 +71,32 @@ def test_each_diff_of_a_branch_finds_its_own_base(repo, opened):
     assert apply_patch(repository, repo.git_bytes("diff", "HEAD"), base="HEAD").base.id != first
 
 
+def test_a_commit_of_a_merged_branch_keeps_the_commits_before_it(repo, opened):
+    repo.commit({"a.py": "a\n"})
+    repo.git("checkout", "--quiet", "-b", "feature")
+    parent = repo.commit({"helper.py": "helper\n"})
+    repo.commit({"a.py": "import helper\n"})
+    repo.git("checkout", "--quiet", "main")
+    repo.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
+    assert apply_patch(opened(repo.path), repo.git_bytes("diff", parent, "feature")).base.id == parent
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda patch: re.sub(rb" +\n", b"\n", patch),
+        lambda patch: patch.replace(b"\n", b"  \n"),
+        lambda patch: patch.replace(b"\n", b"\r"),
+    ],
+)
+def test_line_ends_that_an_editor_altered(repo, opened, saved):
+    repo.commit({"a.py": b"context \nold \n"})
+    repo.write({"a.py": b"context \nnew\n"})
+    repository = opened(repo.path)
+    diff = apply_patch(repository, saved(repo.git_bytes("diff")))
+    assert diff.head.files == repository.work_tree().files
+
+
 def test_a_bare_diff_is_against_the_index(repo, opened):
     repo.commit({"a.py": "a\n"})
     repo.write({"helper.py": "helper\n"})
@@ -104,7 +130,7 @@ def test_a_relative_diff_does_not_land_on_a_namesake(repo, opened):
 def test_strip_counts_as_in_git_apply(repo, opened, patch):
     deeper = patch.replace(b"/a.py", b"/project/a.py")
     assert apply_patch(opened(repo.path), deeper, strip=2).files == CHANGE
-    with pytest.raises(ReviewError, match="leaves nothing"):
+    with pytest.raises(ReviewError, match="Nothing is left"):
         apply_patch(opened(repo.path), deeper, strip=3)
 
 
@@ -147,6 +173,7 @@ def test_output_that_is_no_patch(repo, opened, patch, option, cause):
     [
         (b"print('hello')\n", "not a patch"),
         (bytes(range(256)), "not a patch"),
+        (b"diff --git a/a.py b/a.py\nGIT binary patch\nliteral 4\nLcmZR`ODzWg0*?Vp\n\n", "truncated"),
         (b"diff --cc a.py\nindex 1,2..3\n", "combined diff"),
         (b"Submodule lib 1234567..89abcde:\n  > Change\n", "--submodule=short"),
         (b"--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-other\n+text\n", "does not apply.*--base"),

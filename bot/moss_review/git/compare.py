@@ -53,8 +53,6 @@ def merged(repo: Repository, diff: Diff) -> Diff | None:
         return None
     target = repo.tree(diff.target)
     git = repo.scratch.git
-    if repo.is_shallow:
-        git = git.with_environment(GIT_SHALLOW_FILE=str(repo.common_dir / "shallow"))
     change = git.attempt("commit-tree", "-p", diff.base.id, "-m", "Change", f"{diff.head.id}^{{tree}}")
     merge = git.attempt(
         "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target.id, change.text

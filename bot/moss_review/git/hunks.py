@@ -25,6 +25,12 @@ def between(repo: Repository, base: Tree, head: Tree, target: str | None = None)
         entries.append(entry.groups())
         position = entry.end()
     hunks = _hunks_by_blobs(output, position)
+    # The threshold fails for a file that git has already read in its search for renames.
+    sides = [side for entry in entries for side in zip(entry[:2], entry[2:4], strict=True)]
+    blobs = [blob for mode, blob in sides if mode.startswith(b"100")]
+    sizes = repo.sizes([blob.decode() for blob in blobs])
+    large = {blob for blob, size in zip(blobs, sizes, strict=True) if size > LARGEST_FILE}
+    hunks = {pair: found for pair, found in hunks.items() if large.isdisjoint(pair)}
 
     files, skipped = [], []
     for old_mode, new_mode, old_blob, new_blob, renamed_from, path in entries:
@@ -33,9 +39,9 @@ def between(repo: Repository, base: Tree, head: Tree, target: str | None = None)
             skipped.append(Skipped(readable(path), kind))
         if was_file or is_file:
             absent = b"0" * len(old_blob)
-            blobs = (old_blob if was_file else absent, new_blob if is_file else absent)
+            pair = (old_blob if was_file else absent, new_blob if is_file else absent)
             old_path = readable(renamed_from or path) if was_file else None
-            files.append(FileDiff(old_path, readable(path) if is_file else None, hunks.get(blobs, [])))
+            files.append(FileDiff(old_path, readable(path) if is_file else None, hunks.get(pair, [])))
     return Diff(base, head, files, target, skipped)
 
 

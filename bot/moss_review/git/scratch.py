@@ -43,6 +43,7 @@ class Scratch:
             self.objects = self.folder / "objects"
             for name in ("objects/info", "objects/pack", "refs", "info"):
                 (self.folder / name).mkdir(parents=True)
+            (self.folder / ".gitignore").write_text("*")  # TMPDIR may lie in the work tree.
             (self.folder / "HEAD").write_bytes(b"ref: refs/heads/none\n")
             (self.folder / "config").write_text(CONFIG.format(object_format=location.object_format))
             (self.folder / "info/attributes").write_text(ATTRIBUTES)
@@ -58,6 +59,7 @@ class Scratch:
             XDG_CONFIG_HOME=str(self.folder),
             GIT_CONFIG_NOSYSTEM="1",
             GIT_ATTR_NOSYSTEM="1",
+            GIT_SHALLOW_FILE=str(location.common_dir / "shallow"),
         )
 
     @contextmanager

@@ -15,13 +15,8 @@ class MisfitError(Exception):
     """The patch does not apply to this tree. The message is git's."""
 
 
-def applied(
-    repo: Repository, patch: Patch, tree: Tree, *, reverse: bool = False, is_base: bool = False
-) -> tuple[Tree, set[bytes]]:
-    """The tree after the patch, or before it, and the files whose content is nowhere to be had.
-
-    White space may differ where line ends were converted, or where ids have shown that the tree is the base.
-    """
+def applied(repo: Repository, patch: Patch, tree: Tree, *, reverse: bool = False) -> tuple[Tree, set[bytes]]:
+    """The tree after the patch, or before it, and the files whose content is nowhere to be had."""
     unheld: set[bytes] = set()
     with repo.scratch.index() as git:
         git("read-tree", tree.id)
@@ -32,7 +27,8 @@ def applied(
             try:
                 _apply_step(git, whole, reverse)
             except MisfitError:
-                if not is_base and not _has_crlf(repo, tree, whole):
+                # Where its line ends were converted, the patch of a file with CRLF has none.
+                if not _has_crlf(repo, repo.tree(git.text("write-tree", "--missing-ok")), whole):
                     raise
                 _apply_step(git, whole, reverse, "--ignore-whitespace")
             unheld |= _take_from_repository(

@@ -1,5 +1,6 @@
 """Finds the tree that a patch was made against, whether or not it has been applied or committed since."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +13,7 @@ from moss_review.git.patch import ids, paths
 from moss_review.git.patch.apply import MisfitError, applied
 from moss_review.git.patch.parts import REMAKE, Patch
 from moss_review.git.patch.reader import read_patch
-from moss_review.git.process import printable, readable
+from moss_review.git.process import printable, readable, records
 from moss_review.git.repository import UNSHALLOW, Repository
 from moss_review.model.diff import Diff, Tree
 from moss_review.model.errors import ReviewError
@@ -39,6 +40,8 @@ def apply_patch(
     if patch.is_log and ids.chain_breaks(patch.steps[::-1]) <= ids.chain_breaks(patch.steps):
         patch = replace(patch, steps=patch.steps[::-1])
     search = BaseSearch(repo, base)
+    if not patch.steps and not patch.unheld:
+        return Diff(search.start, search.start, [], remarks=["The patch is empty."])
     if strip is None:
         strip = paths.likely_strip(patch, search.start.files)
     from_root = paths.placed(patch, strip, directory or "")
@@ -80,9 +83,12 @@ class BaseSearch:
         base = next(filter(None, fitting), None)
         if base is None:
             return None
+        if base.id != self.start.id and not self._target and not patch.commits:
+            base = ids.first_fit(self._repo, self._parents_of_likely_sources(patch, base), expected) or base
         is_proven = any(expected.values())
+        mended = ids.with_true_context(self._repo, patch, base) if is_proven else patch
         try:
-            head, unheld = applied(self._repo, patch, base, is_base=is_proven)
+            head, unheld = applied(self._repo, mended, base)
         except MisfitError as misfit:
             if not is_proven:
                 return None
@@ -119,8 +125,32 @@ class BaseSearch:
         default = self._repo.default_branch() or self._commit
         own = self._list_commits(self._commit, f"^{default}")
         fork = merge_base(self._repo, default, self._commit) or default
-        rest = self._list_commits(self._commit, default) + self._list_commits("--branches", "--remotes")
-        return list(dict.fromkeys([*own, fork, default, *rest]))
+        mainline = self._list_commits("--first-parent", default)
+        rest = self._list_commits(self._commit, "--branches", "--remotes")
+        return list(dict.fromkeys([*own, fork, default, *mainline, *rest]))
+
+    def _parents_of_likely_sources(self, patch: Patch, base: Tree) -> list[str]:
+        """Many commits can hold the old files. The best precedes one that changed the same files."""
+        changed = {
+            path for section in patch.sections for path in (section.old_path, section.new_path) if path
+        }
+        if not changed:
+            return []
+        options = (
+            "--no-renames",
+            "--full-diff",
+            "--full-history",
+            "--diff-merges=first-parent",
+            "--name-only",
+        )
+        since = (f"{base.id}..{self.start.id}", "--", f":(literal){os.fsdecode(min(changed))}")
+        log = self._repo.scratch.git.attempt("log", "-z", "--format=%x01%P", "-n200", *options, *since).output
+        entries = [entry.partition(b"\0\n") for entry in log.split(b"\x01")]
+        return [
+            parents.split()[0].decode()
+            for parents, _, names in entries
+            if parents and set(records(names)) == changed
+        ]
 
     def _list_commits(self, *arguments: str) -> list[str]:
         return self._repo.git.attempt("rev-list", f"--max-count={COMMITS_SEARCHED}", *arguments).text.split()

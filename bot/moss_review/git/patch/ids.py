@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.git.patch.apply import find_blobs, with_blobs
-from moss_review.git.patch.parts import REMAKE, Patch, Section, shown
+from moss_review.git.patch.parts import REMAKE, Fragment, Patch, Section, shown
 from moss_review.git.process import readable
 from moss_review.git.repository import Repository
 from moss_review.model.diff import Tree
@@ -86,6 +88,28 @@ def first_fit(repo: Repository, candidates: list[str], expected: Expected) -> Tr
     return None
 
 
+def with_true_context(repo: Repository, patch: Patch, base: Tree) -> Patch:
+    """Takes the old lines of the first commit from its base, where an editor altered their white space."""
+
+    def mend(section: Section) -> Section:
+        blob = base.files.get(readable(section.old_path or b""))
+        if blob is None or not section.fragments:
+            return section
+        source = next(repo.read([blob])).split(b"\n")
+        return replace(section, fragments=[_mended(fragment, source) for fragment in section.fragments])
+
+    return replace(patch, steps=[[mend(section) for section in patch.steps[0]], *patch.steps[1:]])
+
+
+def _mended(fragment: Fragment, source: list[bytes]) -> Fragment:
+    originals = iter(source[fragment.old_start - 1 : fragment.old_start - 1 + fragment.old_count])
+    lines = []
+    for line in fragment.lines:
+        original = next(originals, b"") if line.startswith((b" ", b"-")) else line[1:]
+        lines.append(line[:1] + original if original.split() == line[1:].split() else line)
+    return replace(fragment, lines=lines)
+
+
 def verified(repo: Repository, patch: Patch, head: Tree) -> tuple[Tree, list[str]]:
     """Restores lost white space where the ids prove it, and remarks on any other difference from them."""
     repaired, remarks = [], []
@@ -109,7 +133,10 @@ def verified(repo: Repository, patch: Patch, head: Tree) -> tuple[Tree, list[str
 def _original(repo: Repository, section: Section, content: bytes) -> str | None:
     """The blob that the section names, if it differs from the content in white space alone."""
     git = repo.scratch.git
-    git("hash-object", "-w", "--stdin", stdin=content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    with_crlf = content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+    trimmed = b"\n".join(line.rstrip() for line in content.split(b"\n"))
+    for guess in (with_crlf, trimmed):
+        git("hash-object", "-w", "--stdin", stdin=guess)
     [blob] = find_blobs(git, [section.new_blob])
     if blob is None and repo.root:
         repo.work_tree()  # The result may exist only as an uncommitted file.

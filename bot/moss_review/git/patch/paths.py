@@ -37,9 +37,7 @@ def placed(patch: Patch, strip: int, directory: str = "") -> Patch:
             return None
         stripped = _stripped(path, strip)
         if not stripped:
-            raise ReviewError(
-                f"Dropping {strip} folders leaves nothing of {shown(path)}. Pass another `--strip`."
-            )
+            raise ReviewError(f"Nothing is left of {shown(path)} at `--strip {strip}`. Pass a lower number.")
         parts = [part for part in (folder + b"/" + stripped).split(b"/") if part not in (b"", b".")]
         if stripped.startswith(b"/") or b"\0" in path or not parts or {b"..", b".git"} & set(parts):
             raise ReviewError(

@@ -57,7 +57,9 @@ def _as_git_wrote_it(data: bytes) -> bytes:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
-    if COLOURED_HEADER.search(data):
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    if b"\x1b" in data and COLOURED_HEADER.search(data):
         data = COLOUR.sub(b"", data)
     first_header = re.search(rb"^(?:diff --git |\+\+\+ ).*", data, re.MULTILINE)
     if first_header and first_header[0].endswith(b"\r"):

@@ -19,6 +19,7 @@ EMPTY_BLOBS = (
 )
 MOST_TRIMMED_LINES = 10
 WORD_DIFF = re.compile(rb"\[-.{1,200}?-\]|\{\+.{1,200}?\+\}")
+NOTEWORTHY = (b"diff ", b"--- ", b"@@", b"* Unmerged", b"Submodule ", b"Only in ", b"Binary files ")
 UNUSABLE = {
     rb"diff --(?:cc|combined) |@@@ -|\* Unmerged path ": (
         "The patch is the combined diff of a merge, which has no single base. "
@@ -65,6 +66,12 @@ class SectionParser:
         return self._peek().startswith(b"--- ") and self._peek(1).startswith(b"+++ ")
 
     def _pass_over_prose(self, previous: Section | None) -> None:
+        while self._at < len(self._lines) - 1 and not self._lines[self._at].startswith(NOTEWORTHY):
+            if self._lines[self._at].strip():
+                self.last = None
+            self._at += 1
+        if self._peek().startswith(b"diff --git ") or self._at_file_lines():
+            return
         line = self._take()
         for pattern, message in UNUSABLE.items():
             if re.match(pattern, line):
@@ -118,6 +125,8 @@ class SectionParser:
 
     def _read_without_hunks(self, section: Section, header: dict[bytes, bytes]) -> None:
         if self._peek().startswith(b"GIT binary patch"):
+            if not section.old_blob:
+                raise _cut_short(section)
             section.binary = [self._take()]
             while self._at < len(self._lines) and BINARY_DATA.fullmatch(self._peek()):
                 section.binary.append(self._take())
