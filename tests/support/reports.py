@@ -2,6 +2,8 @@
 
 from hashlib import sha256
 
+from msgspec.structs import replace
+
 from moss_review.model.report import (
     Caller,
     Change,
@@ -145,7 +147,7 @@ def large_report(files=300):
     for number, path in enumerate(paths):
         symbol = f"OrderHandler{number}.submit"
         if number % 5 == 0:
-            findings.append(finding(path=path, within=symbol, cause=usual.findings[0].cause))
+            findings.append(replace(usual.findings[0], path=path, within=symbol, fingerprint=path))
         findings.append(
             finding(
                 check="tests",

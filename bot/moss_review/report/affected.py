@@ -6,8 +6,9 @@ from moss_review.model.report import Caller, Report, Severity
 from moss_review.report import outline
 from moss_review.report.mermaid import flowchart
 
-MOST_CHANGES = 4
-MOST_CALLERS = 3
+ENOUGH_EDGES = 7
+MOST_CALLERS = 4
+COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 12, "padding": 8}}}%%'
 
 
 def diagram(report: Report) -> str:
@@ -27,9 +28,11 @@ def diagram(report: Report) -> str:
     def is_broken(caller: Caller) -> bool:
         return (caller.path, caller.symbol) in broken
 
-    edges = []
+    edges: list[tuple[str, str]] = []
     labels = {}
-    for change in [change for change in changes if change.callers][:MOST_CHANGES]:
+    for change in (change for change in changes if change.callers):
+        if len(edges) >= ENOUGH_EDGES:
+            break
         target = node(change.path, change.symbol)
         ranked = sorted(change.callers, key=is_broken, reverse=True)
         callers = outline.distinct((caller.path, caller.symbol) for caller in ranked)
@@ -44,9 +47,10 @@ def diagram(report: Report) -> str:
     for name, (path, symbol) in nodes.items():
         labels[name] = path if symbol == "<module>" else f"{symbol} in {path}" if uses[symbol] > 1 else symbol
     changed = {(change.path, change.symbol) for change in changes}
-    return flowchart(
+    chart = flowchart(
         edges,
         labels=labels,
         changed=[name for name, key in nodes.items() if key in changed],
         broken=[name for name, key in nodes.items() if key in broken],
     )
+    return f"{COMPACT}\n{chart}"

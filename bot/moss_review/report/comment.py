@@ -16,7 +16,7 @@ from moss_review.report.templates import Templates
 
 SUMMARY = "summary.md.j2"
 INLINE = "inline.md.j2"
-LONGEST_SUGGESTION = 20_000
+LONGEST_SUGGESTION = 10_000
 SHORTEST_ITEM = 20
 
 
@@ -40,15 +40,24 @@ def summary(
     """The comment, in at most `limit` bytes of UTF-8, and so in at most as many characters."""
     engine = Templates(templates)
     contents = Contents(Layout(report, link, progress.new if progress else ()))
-    headline = _headline(report, progress)
+    verdict = " · ".join([f"moss-review: {outline.verdict(report)}", *outline.gaps(report)])
+    icon, facts = _icon(report), _facts(report, progress)
+    headline = " · ".join([f"{icon} **{verdict}**", *facts])
     doubtful = not report.complete or bool(outline.gaps(report))
-    counts = {severity.value: report.count(severity) for severity in Severity}
-    brief = outline.is_clean(report) and not report.ignores
+    overview = {
+        "headline": headline,
+        "icon": icon,
+        "verdict": verdict,
+        "facts": facts,
+        "complete": report.complete,
+        "brief": outline.is_clean(report) and not report.ignores,
+        "counts": {severity.value: report.count(severity) for severity in Severity},
+    }
 
     def attempt(items: int) -> str:
-        text = engine.render(SUMMARY, headline=headline, brief=brief, counts=counts, **contents.first(items))
+        text = engine.render(SUMMARY, **overview, **contents.first(items))
         # No team's template may pass off a partial review as a whole one.
-        return f"{headline}\n\n{text}" if doubtful and headline not in text else text
+        return f"{headline}\n\n{text}" if doubtful and verdict not in text else text
 
     def overflows(text: str) -> bool:
         return len(text.encode()) > limit
@@ -82,9 +91,8 @@ def inline(
     return Templates(templates).render(INLINE, finding=view, suggestion=fix)
 
 
-def _headline(report: Report, progress: Progress | None) -> str:
-    facts = [f"**moss-review: {outline.verdict(report)}**", *(f"**{gap}**" for gap in outline.gaps(report))]
-    facts.append(outline.extent(report))
+def _facts(report: Report, progress: Progress | None) -> list[str]:
+    facts = [outline.extent(report)]
     if progress:
         new = sum(finding.fingerprint in progress.new for finding in report.findings)
         # What an unfinished review did not find again may still be there.
@@ -93,7 +101,7 @@ def _headline(report: Report, progress: Progress | None) -> str:
             facts.append(f"{listed(news)} since the last push")
         if progress.dismissed:
             facts.append(f"{progress.dismissed} dismissed")
-    return f"{_icon(report)} {' · '.join(filter(None, facts))}"
+    return list(filter(None, facts))
 
 
 def _icon(report: Report) -> str:

@@ -11,26 +11,29 @@ from moss_review.report.layout import GroupView, Layout
 from moss_review.report.markdown import prose
 
 MOST_UNFOLDED = 6
-FEW = 5
 MOST_ROWS = 50
+FEW = 5
+FEW_CAUSES = 20
+FEW_OF_A_RULE = 3
 
 
 class Turn(IntEnum):
     """The order in which items get room. A few of each kind come before all of one kind."""
 
     CAVEATS = 0
-    CRITICALS = 1
-    WARNINGS = 2
+    FIRST_CRITICALS = 1
+    FIRST_WARNINGS = 2
     OVERVIEW = 3
-    FURTHER_PLACES = 4
-    SUGGESTIONS = 5
-    REST = 6
+    CRITICALS = 4
+    DETAIL = 5
+    WARNINGS = 6
+    REST = 7
 
 
-FIRST_TURNS = {
-    Severity.CRITICAL: Turn.CRITICALS,
-    Severity.WARNING: Turn.WARNINGS,
-    Severity.SUGGESTION: Turn.SUGGESTIONS,
+TURNS = {
+    Severity.CRITICAL: (Turn.FIRST_CRITICALS, Turn.CRITICALS),
+    Severity.WARNING: (Turn.FIRST_WARNINGS, Turn.WARNINGS),
+    Severity.SUGGESTION: (Turn.DETAIL, Turn.REST),
 }
 
 
@@ -40,20 +43,22 @@ class Contents:
     def __init__(self, layout: Layout) -> None:
         report = layout.report
         self.layout = layout
-        self.groups = outline.grouped(report.findings)
+        self.groups = _varied(outline.grouped(report.findings))
         self.changes = outline.notable_changes(report)
         self.skipped = outline.skipped_in_order(report)
         self.diagram = diagram(report)
         self.queue: list[tuple[Turn, str | int]] = []
         self.enqueue("errors", len(report.errors), Turn.CAVEATS, Turn.REST)
-        self.enqueue("ignores", len(report.ignores), Turn.CAVEATS, Turn.FURTHER_PLACES)
+        self.enqueue("ignores", len(report.ignores), Turn.CAVEATS, Turn.DETAIL)
         self.enqueue("skipped", min(len(self.skipped), MOST_ROWS), Turn.CAVEATS, Turn.REST)
-        self.enqueue("changes", min(len(self.changes), MOST_ROWS), Turn.OVERVIEW, Turn.REST)
+        self.enqueue("changes", min(len(self.changes), MOST_ROWS), Turn.OVERVIEW, Turn.DETAIL)
         self.enqueue("diagram", bool(self.diagram), Turn.OVERVIEW, Turn.REST)
+        causes: Counter[Severity] = Counter()
         for number, group in enumerate(self.groups):
-            turn = FIRST_TURNS[group.first.severity]
-            later = Turn.REST if turn == Turn.SUGGESTIONS else Turn.FURTHER_PLACES
-            self.enqueue(number, len(group.findings), turn, later)
+            severity = group.first.severity
+            causes[severity] += 1
+            early, late = TURNS[severity]
+            self.enqueue(number, len(group.findings), early if causes[severity] <= FEW_CAUSES else late, late)
         self.queue.sort(key=lambda item: item[0])
 
     def __len__(self) -> int:
@@ -84,6 +89,7 @@ class Contents:
             "totals": {
                 "changes": len(self.changes),
                 "skipped": len(self.skipped),
+                "skipped_steps": sum(not item.path for item in self.skipped),
                 "ignores": len(report.ignores),
             },
             "left_out": self.left_out(room, groups),
@@ -103,3 +109,16 @@ class Contents:
             "diagram": bool(self.diagram) - room["diagram"],
         }
         return listed([counted(count, noun) for noun, count in missing.items() if count], len(missing))
+
+
+def _varied(groups: list[outline.Group]) -> list[outline.Group]:
+    """In a long list, one busy rule must not push the other rules out of sight."""
+    if len(groups) <= MOST_UNFOLDED:
+        return groups
+    seen: Counter[tuple[Severity, str]] = Counter()
+
+    def rank(group: outline.Group) -> tuple[int, bool]:
+        seen[key := (group.first.severity, group.first.rule)] += 1
+        return group.first.severity.rank, seen[key] > FEW_OF_A_RULE
+
+    return sorted(groups, key=rank)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from moss_review.model.report import Change, Evidence, Finding, Ignore, Report, Severity, Skipped
 from moss_review.report import outline
+from moss_review.report.escape import clipped
 from moss_review.report.markdown import code, linked, prose
 
 Link = Callable[[str, str, int], str]
@@ -17,6 +18,7 @@ MOST_EVIDENCE = 6
 MOST_DRIFT = 4
 MOST_TESTS = 3
 MOST_RULES = 4
+LONGEST_TAG = 100
 LONGEST_LINKED_PATH = 300
 COMMIT = re.compile(r"[0-9a-f]{0,64}")
 FIRST_SENTENCE = re.compile(r"((?:[^`]|`[^`]*`)+?)(?<!e\.g)(?<!i\.e)\.(?: (?=[A-Z`])(.*))?")
@@ -39,6 +41,7 @@ class GroupView(Struct, frozen=True, kw_only=True):
     title: str
     detail: str
     count: int
+    outside_diff: int
     new: bool
     by_model: bool
     places: list[PlaceView]
@@ -73,7 +76,7 @@ class Layout:
         commit = commit or self.report.head
         # Dots or a made-up commit would lead the link out of the repository.
         inside = not {"", ".", ".."} & set(re.split(r"[/\\]", path)) and COMMIT.fullmatch(commit)
-        if self.link and inside and len(path) <= LONGEST_LINKED_PATH:
+        if self.link and inside and path.isprintable() and len(path) <= LONGEST_LINKED_PATH:
             return linked(label, self.link(commit, path, max(1, line)))
         return code(label)
 
@@ -87,8 +90,8 @@ class Layout:
         places = [
             PlaceView(
                 location=self.location(finding.path, finding.line, finding.commit),
-                within="" if finding.within in ("<module>", finding.symbol) else code(finding.within),
-                outside_diff=bool(self.edited) and finding.path not in self.edited,
+                within=_within(finding),
+                outside_diff=self.is_outside_diff(finding),
                 new=finding.fingerprint in self.new and not all_new,
                 message="" if one_message else prose(finding.message),
                 evidence=self.evidence([item for item in finding.evidence if item not in shared]),
@@ -103,20 +106,24 @@ class Layout:
             title=title or code(first.rule),
             detail=detail,
             count=len(group.findings),
+            outside_diff=sum(map(self.is_outside_diff, group.findings)),
             new=all_new,
             by_model=outline.by_model(first),
             places=places,
             uniform=not any(place.message or place.evidence or place.remedy for place in places),
             evidence=self.evidence(evidence),
             remedy=prose(remedy),
-            tags=list(filter(None, map(code, [*rules, first.cwe, first.owasp]))),
+            tags=[prose(clipped(tag, LONGEST_TAG)) for tag in [*rules, first.cwe, first.owasp] if tag],
         )
 
+    def is_outside_diff(self, finding: Finding) -> bool:
+        return bool(self.edited) and finding.path not in self.edited
+
     def evidence(self, items: list[Evidence]) -> list[str]:
-        lines = [
-            f"{self.location(item.path, item.line, item.commit)} {prose(item.note)}".strip()
-            for item in items[:MOST_EVIDENCE]
-        ]
+        lines = []
+        for item in items[:MOST_EVIDENCE]:
+            note, place = prose(item.note).removesuffix("."), self.location(item.path, item.line, item.commit)
+            lines.append(f"{note} ({place})" if note else place)
         return _with_rest(lines, len(items))
 
     def change(self, change: Change) -> ChangeView:
@@ -141,6 +148,11 @@ class Layout:
         # The reason is the author's own text, so all of it is code.
         reason = code(item.reason) or "no reason given"
         return f"{self.location(item.path, item.line)} ignores {code(item.rule)}: {reason}"
+
+
+def _within(finding: Finding) -> str:
+    obvious = finding.within == "<module>" or f"`{finding.within}`" in finding.message
+    return "" if obvious else code(finding.within)
 
 
 def _first_sentence(markdown: str) -> tuple[str, str]:
