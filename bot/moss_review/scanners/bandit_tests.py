@@ -114,7 +114,7 @@ TESTS = {
     ),
     "B105": _password(rf"""{_PASSWORD}(?:["'][\s\]]*[:=]|[\s)]*+{_OPERATOR}{_LITERAL})"""),
     "B106": _password(rf"{_PASSWORD}\s*={_LITERAL}"),
-    "B107": _password(rf"{_PASSWORD}\s*(?::[^=\n]{0, 200})?={_LITERAL}"),
+    "B107": _password(rf"{_PASSWORD}\s*(?::[^=\n]{{0,200}})?={_LITERAL}"),
     "B108": BanditTest(
         ("/tmp|/dev/shm",),
         377,
