@@ -29,7 +29,9 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     def level(self, names: tuple[str, ...], path: str) -> Level | None:
         """The level set for the first of `names` that has one. The last override that fits wins."""
         tables = [override.levels for override in reversed(self.overrides) if matches(override.paths, path)]
-        return next((table[name] for table in [*tables, self.levels] for name in names if name in table), None)
+        return next(
+            (table[name] for table in [*tables, self.levels] for name in names if name in table), None
+        )
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:

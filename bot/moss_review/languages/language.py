@@ -1,0 +1,252 @@
+"""What a language tells the shared resolver and rules. Each hook has the answer that most languages give."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, Protocol, TypeVar
+
+import tree_sitter
+
+from moss_review.languages.lowering import Lowering
+from moss_review.languages.syntax import SyntaxReader
+from moss_review.model.facts import Call, ExprId, Injected, Trait
+from moss_review.model.settings import Settings
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    ANYTHING,
+    NOT_KNOWN,
+    Class,
+    Function,
+    Holder,
+    Instance,
+    Meaning,
+    Module,
+    Outside,
+    Signature,
+    Values,
+)
+
+T = TypeVar("T")
+
+
+class Files(Protocol):
+    """One snapshot."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def text(self, path: str) -> str: ...
+
+    def source(self, path: str) -> SourceFile | None: ...
+
+    def containing(self, word: str) -> list[str]: ...
+
+    def derived(self, compute: Callable[["Files"], T]) -> T:
+        """Computes something of the whole snapshot once, such as its import roots."""
+
+
+class Resolving(Protocol):
+    """The resolver, as hooks see it."""
+
+    @property
+    def files(self) -> Files: ...
+
+    def values(self, file: SourceFile, expr: ExprId) -> Values: ...
+
+    def meaning(self, file: SourceFile, expr: ExprId) -> Meaning: ...
+
+    def scope_member(self, scope: Symbol, name: str) -> Meaning | None:
+        """What a module or class body has bound to a name by its end."""
+
+    def member(self, owners: Values, name: str) -> Meaning: ...
+
+    def ancestors(self, cls: Symbol) -> Sequence[Symbol | Outside | None]:
+        """The class and its bases in lookup order. None stands for a base that is not known."""
+
+    def instances(self, file: SourceFile, annotation: ExprId) -> Values: ...
+
+    def results(self, callees: Values) -> Values: ...
+
+    def elements(self, values: Values) -> Values: ...
+
+
+class Language(ABC):
+    name: ClassVar[str]
+    checks: ClassVar[frozenset[str]]
+    """The checks and rules that it supports."""
+    lowering: ClassVar[type[Lowering]]
+    syntax: ClassVar[type[SyntaxReader]]
+
+    string_type: ClassVar[str] = "string"
+    self_type: ClassVar[Outside | None] = None
+    """The declared result of a method that returns an instance of its receiver's class."""
+    explicit_receiver: ClassVar[bool] = False
+    """Whether a method lists its receiver as its first parameter."""
+    class_scope_is_visible: ClassVar[bool] = False
+    """Whether a method can name its class's members with no receiver."""
+    absence_errors: ClassVar[frozenset[str]] = frozenset()
+    """Code that catches one of these expects that a name may be missing."""
+    misfit_errors: ClassVar[frozenset[str]] = frozenset()
+    """Code that catches one of these expects that a call may not fit."""
+    reflection_words: ClassVar[tuple[str, ...]] = ()
+    """A file that looks members up by computed names holds one of these."""
+    tolerated_misfits: ClassVar[frozenset[str]] = frozenset()
+    """The ways in which a call may differ from its function's parameters and still run."""
+    coroutines_are_lazy: ClassVar[bool] = False
+    """Whether an async function runs only once it is awaited, and nothing else can be awaited."""
+    protocol_methods: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """The methods behind `construct`, `call`, `index`, `iterate`, `next`, `enter` and `exit`."""
+
+    @abstractmethod
+    def load_grammar(self) -> object: ...
+
+    @cached_property
+    def grammar(self) -> tree_sitter.Language:
+        return tree_sitter.Language(self.load_grammar())
+
+    @property
+    def family(self) -> str:
+        """Languages of one family can import each other."""
+        return self.name
+
+    @property
+    def folders(self) -> set[Path]:
+        """Where the code lies that reads its files."""
+        modules = [sys.modules[cls.__module__] for cls in self.lowering.__mro__ if issubclass(cls, Lowering)]
+        return {Path(module.__file__ or "").parent for module in modules}
+
+    # Modules and names
+
+    @abstractmethod
+    def find_module(self, files: Files, importer: str, specifier: str) -> Values: ...
+
+    def module_words(self, path: str) -> list[str]:
+        """An import of this file holds one of these words."""
+        return [path.rpartition("/")[2].partition(".")[0]]
+
+    def module_of(self, files: Files, path: str) -> Module:
+        """The module that a file is, or is part of."""
+        return Module(path, (path,))
+
+    def package_files(self, path: str) -> list[str]:
+        """The files that may offer this file's names as their package's own."""
+        return []
+
+    def wildcard_offers(self, file: SourceFile, name: str) -> bool:
+        """Whether importing everything from this file brings the name along."""
+        return True
+
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+        """A name that no scope of its file binds: a built-in, or another file's of the same package."""
+        return NOT_KNOWN
+
+    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Meaning:
+        return NOT_KNOWN
+
+    def passes_imports_on(self, path: str) -> bool:
+        """Whether this file imports names for others to use, so that the import alone keeps them alive."""
+        return False
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """Names besides its own by which code can refer to a symbol."""
+        return []
+
+    def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Meaning:
+        return NOT_KNOWN
+
+    # Classes and functions
+
+    def owner_of(self, resolver: Resolving, member: Symbol) -> Symbol | None:
+        """The class of a method or field."""
+        return member.parent if member.is_member else None
+
+    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
+        """A member that the class itself declares."""
+        return resolver.scope_member(cls, name)
+
+    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+        """Whether a library class gives its subclasses this member, or None if that is not known."""
+        return None
+
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+        """A member that none of the class's ancestors has."""
+        return NOT_KNOWN
+
+    def bound_member(self, resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
+        """What a member that `cls` declares turns into when it is looked up."""
+        return meaning
+
+    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
+        """What a function's or class's name stands for, once its decorators have run."""
+        return (Function(symbol),) if symbol.is_callable else (Class(symbol),)
+
+    def constructors(self, resolver: Resolving, cls: Symbol) -> list[Signature] | None:
+        """What making an instance takes, or None if that is not certain."""
+        declared = [child for child in cls.children if child.has(Trait.CONSTRUCTOR)]
+        return [Signature(child, tuple(child.definition.parameters)) for child in declared] or None
+
+    def enforces_abstract(self, resolver: Resolving, cls: Symbol) -> bool:
+        """Whether a class that lacks an abstract method cannot be instantiated."""
+        return True
+
+    def error_ancestry(self, resolver: Resolving, error: Class | Outside) -> set[str] | None:
+        """The names under which an error can be caught, or None if they are not all known."""
+        return None
+
+    # Libraries
+
+    def outside_member(self, owner: Outside, name: str) -> Meaning:
+        return Meaning((Outside(f"{owner.name}.{name}"),))
+
+    def outside_result(self, resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+        return (Outside(f"{callee.name}()"),)
+
+    def outside_instances(self, annotation: Outside) -> Values:
+        return (Outside(f"{annotation.name}()"),)
+
+    def outside_generic(
+        self, resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]
+    ) -> Values:
+        """A library name with a subscript, such as `list[Order]`."""
+        return (Outside(f"{owner.name}[]"),)
+
+    def holder_member(self, holder: Holder, name: str) -> Meaning:
+        return Meaning(ANYTHING)
+
+    def is_sealed(self, outside: Outside) -> bool:
+        """Whether a library value is certainly not an object of this repository."""
+        return "(" not in outside.name
+
+    # Tests and liveness
+
+    @abstractmethod
+    def is_test_file(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        """Whether a symbol in a test file is a test that the runner collects."""
+
+    @abstractmethod
+    def is_private(self, symbol: Symbol) -> bool: ...
+
+    @abstractmethod
+    def is_exported(self, resolver: Resolving, symbol: Symbol) -> bool:
+        """Whether it may be part of a published package's interface."""
+
+    @abstractmethod
+    def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
+        """Whether the language or a framework uses it with no reference in the code."""
+
+    def promised_names(self, resolver: Resolving, file: SourceFile) -> list[str]:
+        """The names that a published package explicitly exports from this file."""
+        return []
+
+    def declared_entry_points(self, files: Files) -> list[tuple[str, int, str, str]]:
+        """The manifest's path and line, the module and the dotted name of each declared entry point."""
+        return []
+
+    def is_dependency(self, files: Files, specifier: str) -> bool:
+        """Whether a manifest names the package that an import asks for."""
+        return False

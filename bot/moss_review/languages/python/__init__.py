@@ -1,0 +1,5 @@
+"""Python."""
+
+from moss_review.languages.python.hooks import Python
+
+LANGUAGE = Python()

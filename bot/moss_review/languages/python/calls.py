@@ -1,0 +1,183 @@
+"""Lowers Python's calls, among them those that reach a member through its name in a string."""
+
+import re
+
+from tree_sitter import Node
+
+from moss_review.languages.lowering import operands, text_of
+from moss_review.languages.python.state import PythonState
+from moss_review.model.facts import (
+    MODULE,
+    OPAQUE,
+    Call,
+    Combined,
+    Dispatch,
+    ExprId,
+    Injected,
+    Kind,
+    Member,
+    Name,
+    Receiver,
+    Role,
+    Text,
+    Trait,
+)
+
+DOTTED_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
+PLACEHOLDER = re.compile(r"%\w|\{.*?\}")
+MOCK_OWNERS = ("mock", "mocker", "patch")
+
+
+def call(state: PythonState, node: Node) -> ExprId:
+    outer, state.role = state.role, Role.READ
+    target = state.field(node, "function")
+    name = "" if isinstance(state.expressions[target], Call) else state.name_of(target)
+    given = node.child_by_field_name("arguments")
+    nodes = operands(given) if given and given.type == "argument_list" else [given] if given else []
+    if name == "cast" and len(nodes) == 2 and _owner_name(state, target) in ("", "t", "typing", "tp"):
+        result = state.typed(state.annotation(nodes[0]), state.value(nodes[1]))
+    else:
+        result = _plain_call(state, node, target, nodes)
+        made = state.expressions[result]
+        if (special := SPECIAL.get(name)) and isinstance(made, Call):
+            result = special(state, made, node) or result
+    state.role = outer
+    return result
+
+
+def _plain_call(state: PythonState, node: Node, target: ExprId, nodes: list[Node]) -> ExprId:
+    arguments, keywords, spreads = [], {}, []
+    for argument in nodes:
+        if argument.type == "keyword_argument":
+            keywords[text_of(argument.children[0])] = state.field(argument, "value")
+        elif argument.type in ("list_splat", "dictionary_splat"):
+            spreads.append(state.value(operands(argument)[0]))
+        else:
+            arguments.append(state.value(argument))
+    return state.call(node, target, arguments, keywords, spreads)
+
+
+def _owner_name(state: PythonState, target: ExprId) -> str:
+    member = state.expressions[target]
+    return (state.name_of(member.owner) or "?") if isinstance(member, Member) else ""
+
+
+def _string(state: PythonState, arguments: list[ExprId], position: int) -> str:
+    found = state.expressions[arguments[position]] if position < len(arguments) else None
+    return found.value if isinstance(found, Text) else ""
+
+
+def _super(state: PythonState, made: Call, node: Node) -> ExprId:
+    method = state.scope
+    while method and state.definitions[method].kind is not Kind.METHOD:
+        method = state.definitions[method].parent
+    cls = state.definitions[state.definitions[method].parent]
+    if method and all(state.name_of(first) == cls.name for first in made.arguments[:1]):
+        return state.add(Receiver(method, inherited=True))
+    return OPAQUE
+
+
+def _get_attribute(state: PythonState, made: Call, node: Node) -> ExprId:
+    if len(made.arguments) < 2:
+        return OPAQUE
+    owner, is_plain = made.arguments[0], state.name_of(made.target) == "getattr"
+    if name := _string(state, made.arguments, 1):
+        tolerant = not is_plain or len(made.arguments) > 2
+        member = state.member(owner, name, node, Role.PROBED if tolerant else None)
+        return OPAQUE if tolerant else member
+    prefix, suffix = _known_ends(state, made.arguments[1])
+    state.dispatches.append(Dispatch(owner, prefix, suffix, state.scope, made.line))
+    return OPAQUE
+
+
+def _known_ends(state: PythonState, expr: ExprId) -> tuple[str, str]:
+    """How a computed name starts and ends."""
+    found = state.expressions[expr]
+    if isinstance(found, Name) and len(bindings := state.current.bindings.get(found.name, [])) == 1:
+        return _known_ends(state, bindings[0].value) if bindings[0].value < expr else ("", "")
+    if isinstance(found, Text):
+        pieces = PLACEHOLDER.split(found.value)
+        return pieces[0], pieces[-1]
+    if isinstance(found, Combined) and found.parts:
+        last = found.parts[0 if found.operator == "%" else -1]
+        return _known_ends(state, found.parts[0])[0], _known_ends(state, last)[1]
+    if isinstance(found, Call) and isinstance(method := state.expressions[found.target], Member):
+        return _known_ends(state, method.owner) if method.name == "format" else ("", "")
+    return "", ""
+
+
+def _set_attribute(state: PythonState, made: Call, node: Node) -> None:
+    if "monkeypatch" in _owner_name(state, made.target).lower():
+        _mock(state, made, node)
+    elif len(made.arguments) == 3:
+        owner, cls = made.arguments[0], state.class_of_receiver(made.arguments[0])
+        if name := _string(state, made.arguments, 1):
+            state.member(owner, name, node, Role.WRITTEN)
+            if cls is not None:
+                state.bind_field(cls, name, made.arguments[2], node)
+        elif cls is not None:
+            state.definitions[cls].traits.add(Trait.OPEN)
+        elif state.scope == MODULE:
+            _open_named_scope(state, state.name_of(owner))
+
+
+def _open_named_scope(state: PythonState, name: str) -> None:
+    classes = [binding.definition for binding in state.current.bindings.get(name, []) if binding.definition]
+    for scope in classes or [MODULE]:
+        state.definitions[scope].traits.add(Trait.OPEN)
+
+
+def _patch(state: PythonState, made: Call, node: Node) -> None:
+    owner = _owner_name(state, made.target)
+    if owner in MOCK_OWNERS or (not owner and state.name_of(made.target) == "patch"):
+        _mock(state, made, node)
+
+
+def _mock(state: PythonState, made: Call, node: Node) -> None:
+    role = Role.PROBED if made.keywords.keys() & {"create", "raising"} else Role.MOCKED
+    if DOTTED_PATH.fullmatch(path := _string(state, made.arguments, 0)):
+        top, *names = path.split(".")
+        target = state.imported(top, "", node, role)
+        for name in names:
+            target = state.member(target, name, node, role)
+    elif name := _string(state, made.arguments, 1):
+        state.member(made.arguments[0], name, node, role)
+
+
+def _namespace(state: PythonState, made: Call, node: Node) -> None:
+    if isinstance(state.expressions[made.target], Name):
+        is_module = state.scope == MODULE or state.name_of(made.target) == "globals"
+        scopes = [state.class_of_receiver(owner) for owner in made.arguments[:1]]
+        for scope in [MODULE] if is_module else scopes or [state.scope]:
+            if scope is not None:
+                state.definitions[scope].traits.add(Trait.OPEN)
+
+
+def _store(state: PythonState, made: Call, node: Node) -> None:
+    method = state.expressions[made.target]
+    if isinstance(method, Member) and isinstance(owner := state.expressions[method.owner], Name):
+        state.exports_computed |= owner.name == "__all__"
+        for value in made.arguments[-1:]:
+            state.store(owner.name, value)
+
+
+def _fixtures(state: PythonState, made: Call, node: Node) -> None:
+    for position in range(len(made.arguments)):
+        if name := _string(state, made.arguments, position):
+            state.mention(name, Injected(state.scope, made.line, made.end_line, Role.READ, 0, "", name))
+
+
+SPECIAL = {
+    "super": _super,
+    "getattr": _get_attribute,
+    "hasattr": _get_attribute,
+    "setattr": _set_attribute,
+    "__setattr__": _set_attribute,
+    "patch": _patch,
+    "object": _patch,
+    **dict.fromkeys(("globals", "vars", "locals", "exec"), _namespace),
+    **dict.fromkeys(("append", "add", "insert", "setdefault", "extend", "update"), _store),
+    **dict.fromkeys(("usefixtures", "getfixturevalue"), _fixtures),
+}
+
+HANDLERS = {"call": call}

@@ -1,0 +1,248 @@
+"""Python's classes: what library bases bring, what a lookup can prove, and what a constructor takes."""
+
+import builtins
+import enum
+from functools import cache
+
+from msgspec.structs import replace
+
+from moss_review.languages.language import Resolving
+from moss_review.languages.python.decorators import NEUTRAL, keeps_signature, library_name
+from moss_review.languages.python.modules import is_special, may_supply
+from moss_review.model.facts import (
+    OPAQUE,
+    Call,
+    ExprId,
+    Kind,
+    Parameter,
+    Passing,
+    Subscript,
+    Trait,
+)
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    ANYTHING,
+    NOT_KNOWN,
+    NOT_THERE,
+    Class,
+    Function,
+    Instance,
+    Meaning,
+    Outside,
+    Signature,
+)
+
+EMPTY_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
+ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
+NAMED_TUPLE = "typing.NamedTuple"
+TUPLE_MEMBERS = frozenset({"_asdict", "_replace", "_make", "_fields", "_field_defaults", *dir(tuple)})
+ENUM_MEMBERS = frozenset(
+    {
+        "name",
+        "value",
+        "_name_",
+        "_value_",
+        "_missing_",
+        "_member_map_",
+        "_member_names_",
+        "_value2member_map_",
+        "_generate_next_value_",
+    }
+)
+RECORD_MAKERS = ("dataclasses.dataclass", "attr.", "attrs.")
+FIELD_MAKERS = ("field", "ib", "attrib")
+
+
+@cache
+def known_members(base: str) -> frozenset[str] | None:
+    """Everything that a library class hands down, for the few whose members are fixed."""
+    module, _, name = base.removesuffix("[]").rpartition(".")
+    if f"{module}.{name}" in EMPTY_BASES:
+        return frozenset()
+    if base == NAMED_TUPLE:
+        return TUPLE_MEMBERS
+    if base in ENUM_BASES:
+        return ENUM_MEMBERS.union(*map(vars, getattr(enum, name).__mro__))
+    known = getattr(builtins, name, None) if module == "builtins" and name != "type" else None
+    return frozenset(dir(known)) if isinstance(known, type) else None
+
+
+def has_hidden_machinery(resolver: Resolving, cls: Symbol) -> bool:
+    """Whether a metaclass or a decorator may change what the class statement says."""
+    file, metaclass = cls.file, cls.definition.options.get("metaclass")
+    if metaclass is not None and library_name(resolver, file, metaclass) != "abc.ABCMeta":
+        return True
+    return any(
+        library_name(resolver, file, decorator) not in NEUTRAL
+        and not _only_returns(resolver, file, decorator)
+        for decorator in cls.definition.decorators
+    )
+
+
+def _only_returns(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
+    """A decorator of ours that gives the class back, and sets nothing on it by a computed name."""
+    sources = {
+        symbol.file
+        for symbol in resolver.meaning(file, getattr(file[decorator], "target", decorator)).symbols
+    }
+    return keeps_signature(resolver, file, decorator) and not any(
+        "setattr" in source.facts.mentions or "dataclass" in source.facts.mentions for source in sources
+    )
+
+
+def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+    if name == "__class__" and isinstance(owner, Instance):
+        return Meaning((Class(owner.symbol, owner.exact),))
+    if is_special(name) or (isinstance(owner, Class) and name in ("mro", "register")):
+        return NOT_KNOWN
+    for cls in (ancestor for ancestor in resolver.ancestors(owner.symbol) if isinstance(ancestor, Symbol)):
+        hooks = [
+            child
+            for child in cls.children
+            if child.name in ("__getattr__", "__getattribute__", "__init_subclass__")
+        ]
+        if cls.has(Trait.OPEN) or cls.file.facts.damaged or has_hidden_machinery(resolver, cls):
+            return NOT_KNOWN
+        if name.startswith(f"_{cls.name.lstrip('_')}__") or any(
+            hook.name != "__init_subclass__" and may_supply(hook, name) for hook in hooks
+        ):
+            return NOT_KNOWN
+    return NOT_THERE
+
+
+def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
+    if not any(symbol.kind is Kind.FIELD and not symbol.has(Trait.ASSIGNED) for symbol in meaning.symbols):
+        return meaning
+    if any(isinstance(base, Outside) and base.name in ENUM_BASES for base in resolver.ancestors(cls)):
+        is_member = all(
+            symbol.definition.results and not symbol.name.startswith("_") for symbol in meaning.symbols
+        )
+        return replace(meaning, values=(Instance(cls, exact=True),)) if is_member else meaning
+    is_descriptor = any(
+        isinstance(value, Instance) and resolver.member((value,), "__get__").symbols
+        for value in meaning.values
+    )
+    return replace(meaning, values=ANYTHING) if is_descriptor else meaning
+
+
+def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:
+    return any(
+        "metaclass" in base.definition.options and not has_hidden_machinery(resolver, base)
+        if isinstance(base, Symbol)
+        else base is not None and base.name.removesuffix("[]") in ("abc.ABC", "typing.Protocol")
+        for base in resolver.ancestors(cls)
+    )
+
+
+def error_ancestry(resolver: Resolving, error: Class | Outside) -> set[str] | None:
+    names = set()
+    for base in resolver.ancestors(error.symbol) if isinstance(error, Class) else [error]:
+        if isinstance(base, Symbol):
+            names.add(base.name)
+        elif base and isinstance(known := getattr(builtins, base.name.removeprefix("builtins."), None), type):
+            # `IOError` and `EnvironmentError` are other names of `OSError`.
+            names |= {name for name, other in vars(builtins).items() if other in known.__mro__}
+        else:
+            return None
+    return names
+
+
+def constructors(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
+    ancestors = resolver.ancestors(cls)
+    own = [ancestor for ancestor in ancestors if isinstance(ancestor, Symbol)]
+    if any(ancestor.file.facts.damaged or has_hidden_machinery(resolver, ancestor) for ancestor in own):
+        return None
+    allocator = next((ancestor for ancestor in own if "__new__" in ancestor.definition.bindings), None)
+    for ancestor in ancestors:
+        if not isinstance(ancestor, Symbol):
+            if ancestor and ancestor.name.removesuffix("[]") in EMPTY_BASES:
+                continue
+            return (
+                _declared(resolver, allocator, "__new__")
+                if allocator
+                and ancestor
+                and known_members(ancestor.name) is not None
+                and ancestor.name not in ENUM_BASES
+                else None
+            )
+        if "__init__" in ancestor.definition.bindings:
+            return _declared(resolver, ancestor, "__init__")
+        if _record_maker(resolver, ancestor):
+            return _generated(resolver, ancestor)
+    return _declared(resolver, allocator, "__new__") if allocator else [Signature(cls, ())]
+
+
+def _declared(resolver: Resolving, cls: Symbol, name: str) -> list[Signature] | None:
+    values = (resolver.scope_member(cls, name) or NOT_KNOWN).values
+    functions = [value for value in values if isinstance(value, Function) and not value.wrapped]
+    if len(functions) < len(values):
+        return None
+    return [function.signature(filled=1) for function in functions]
+
+
+def _record_maker(resolver: Resolving, cls: Symbol) -> tuple[str, Call | None] | None:
+    """What generates the class's constructor from its fields, with the call that gives it options."""
+    if any(library_name(resolver, cls.file, base) == NAMED_TUPLE for base in cls.definition.bases):
+        return NAMED_TUPLE, None
+    for decorator in cls.definition.decorators:
+        if (name := library_name(resolver, cls.file, decorator)).startswith(RECORD_MAKERS):
+            options = found if isinstance(found := cls.file[decorator], Call) else None
+            return None if _flag(cls.file, options, "init") is False else (name, options)
+    return None
+
+
+def _flag(file: SourceFile, call: Call | None, keyword: str) -> bool | None:
+    return getattr(file[call.keywords.get(keyword, OPAQUE)], "truth", None) if call else None
+
+
+def _generated(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
+    parameters: dict[str, Parameter | None] = {}
+    for ancestor in reversed(resolver.ancestors(cls)):
+        if isinstance(ancestor, Symbol):
+            if maker := _record_maker(resolver, ancestor):
+                parameters |= _record_fields(ancestor, *maker)
+        elif ancestor is None or known_members(ancestor.name) is None:
+            return None
+    taken = sorted(filter(None, parameters.values()), key=lambda parameter: parameter.passing)
+    return [Signature(cls, tuple(taken))]
+
+
+def _record_fields(cls: Symbol, maker: str, options: Call | None) -> dict[str, Parameter | None]:
+    file, fields = cls.file, dict[str, Parameter | None]()
+    by_annotation = maker not in ("attr.s", "attr.attrs") or _flag(file, options, "auto_attribs")
+    keyword_only = _flag(file, options, "kw_only")
+    computed = {
+        file.name_of(getattr(file[decorator], "owner", OPAQUE))
+        for child in cls.children
+        for decorator in child.definition.decorators
+        if file.name_of(decorator) == "default"
+    }
+    for field in (
+        child for child in cls.children if child.kind is Kind.FIELD and not child.has(Trait.ASSIGNED)
+    ):
+        annotation, initial = field.definition.annotation, next(iter(field.definition.results), None)
+        type_name = file.name_of(
+            generic.owner if isinstance(generic := file[annotation], Subscript) else annotation
+        )
+        made = file[initial or OPAQUE]
+        spec = made if isinstance(made, Call) and file.name_of(made.target) in FIELD_MAKERS else None
+        if type_name == "KW_ONLY":
+            keyword_only = True
+        elif type_name != "ClassVar" and (spec or (annotation and by_annotation)):
+            name = field.name.lstrip("_") if maker.startswith("attr") else field.name
+            name = getattr(file[spec.keywords.get("alias", OPAQUE)], "value", name) if spec else name
+            has_default = initial is not None and (
+                not spec
+                or bool(
+                    spec.arguments
+                    or spec.spreads
+                    or spec.keywords.keys() & {"default", "default_factory", "factory"}
+                )
+            )
+            own_choice = _flag(file, spec, "kw_only")
+            passing = (
+                Passing.KEYWORD if (keyword_only if own_choice is None else own_choice) else Passing.EITHER
+            )
+            parameter = Parameter(name, passing, has_default or field.name in computed)
+            fields[field.name] = None if _flag(file, spec, "init") is False else parameter
+    return fields

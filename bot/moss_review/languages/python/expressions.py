@@ -1,0 +1,194 @@
+"""Lowers Python's expressions."""
+
+from tree_sitter import Node
+
+from moss_review.languages.lowering import operands, text_of
+from moss_review.languages.python.assignments import assign
+from moss_review.languages.python.state import PythonState
+from moss_review.model.facts import (
+    MODULE,
+    OPAQUE,
+    Collection,
+    Combined,
+    Derived,
+    Either,
+    ExprId,
+    Literal,
+    Role,
+    Shape,
+    Step,
+    Subscript,
+    Trait,
+)
+
+LITERAL_TYPES = {
+    "integer": "builtins.int",
+    "float": "builtins.float",
+    "true": "builtins.bool",
+    "false": "builtins.bool",
+    "none": "",
+}
+TRUTHS = {"true": True, "false": False}
+
+
+def attribute(state: PythonState, node: Node) -> ExprId:
+    owner, name = state.value(node.named_child(0)), text_of(node.named_children[-1])
+    if name == "__dict__" and (cls := state.class_of_receiver(owner)) is not None:
+        state.definitions[cls].traits.add(Trait.OPEN)
+    elif name == "modules" and state.scope == MODULE and state.name_of(owner) == "sys":
+        state.current.traits.add(Trait.OPEN)
+    return state.member(owner, name, node)
+
+
+def subscript(state: PythonState, node: Node) -> ExprId:
+    owner_node, *key_nodes = operands(node)
+    owner = state.mark(state.value(owner_node), Role.INDEXED)
+    if node.type == "generic_type":
+        key_nodes = operands(key_nodes[0])
+    if key_nodes and key_nodes[0].type == "slice":
+        state.visit_children(key_nodes[0])
+        return state.add(Derived(Step.SLICE, owner))
+    # A literal type's keys and an annotated type's extras are values, though they stand in a type.
+    types = {"Literal": 0, "Annotated": 1}.get(state.name_of(owner), len(key_nodes))
+    keys = [state.value(key) for key in key_nodes[:types]]
+    outer, state.role = state.role, Role.READ
+    keys += [state.value(key) for key in key_nodes[types:]]
+    state.role = outer
+    return state.add(Subscript(owner, keys))
+
+
+def string_content(node: Node) -> str:
+    if node.type == "concatenated_string":
+        return "".join(map(string_content, operands(node)))
+    return "".join(text_of(part) for part in node.named_children if part.type == "string_content")
+
+
+def string(state: PythonState, node: Node) -> ExprId:
+    pieces = operands(node) if node.type == "concatenated_string" else [node]
+    parts = [part for piece in pieces for part in piece.named_children[1:-1]]
+    if all(part.type == "string_content" for part in parts):
+        content = "".join(map(text_of, parts))
+        if "b" in text_of(pieces[0].children[0]).lower():
+            return state.add(Literal("builtins.bytes"))
+        return state.quoted_type(content, node) if state.role is Role.TYPE else state.text(content, node)
+    values = [
+        state.text(text_of(part), part) if part.type == "string_content" else state.value(part)
+        for part in parts
+    ]
+    return state.add(Combined("", values))
+
+
+def interpolation(state: PythonState, node: Node) -> ExprId:
+    values = [state.mark(state.value(part), Role.FORMATTED) for part in operands(node)]
+    return values[0] if values else OPAQUE
+
+
+def literal(state: PythonState, node: Node) -> ExprId:
+    digit = int(text_of(node)) if node.end_byte - node.start_byte == 1 and node.type == "integer" else None
+    return state.add(Literal(LITERAL_TYPES[node.type], TRUTHS.get(node.type), digit))
+
+
+def collection(state: PythonState, node: Node) -> ExprId:
+    items = operands(node)
+    fixed = node.type in ("tuple", "expression_list") and all(item.type != "list_splat" for item in items)
+    shape = Shape.TUPLE if fixed else Shape.MAPPING if node.type == "dictionary" else Shape.SEQUENCE
+    return state.add(Collection(shape, [state.value(item) for item in items]))
+
+
+def pair(state: PythonState, node: Node) -> ExprId:
+    state.field(node, "key")
+    return state.field(node, "value")
+
+
+def splat(state: PythonState, node: Node) -> ExprId:
+    return state.add(Derived(Step.ELEMENT, state.mark(inner(state, node), Role.ITERATED)))
+
+
+def inner(state: PythonState, node: Node) -> ExprId:
+    values = [state.value(part) for part in operands(node)]
+    return values[0] if values else OPAQUE
+
+
+def comprehension(state: PythonState, node: Node) -> ExprId:
+    body, *clauses = operands(node)
+    with state.branch(leaks=False):
+        for clause in clauses:
+            if clause.type == "for_in_clause":
+                source = state.mark(state.field(clause, "right"), Role.ITERATED)
+                element = state.add(Derived(Step.ELEMENT, source))
+                assign(state, clause.child_by_field_name("left"), element)
+            else:
+                state.mark(inner(state, clause), Role.TESTED)
+        item = state.value(body)
+    return state.add(Collection(Shape.MAPPING if body.type == "pair" else Shape.SEQUENCE, [item]))
+
+
+def conditional(state: PythonState, node: Node) -> ExprId:
+    parts = operands(node)
+    for condition in parts[1:2]:
+        state.mark(state.value(condition), Role.TESTED)
+    return state.add(Either([state.value(part) for part in parts[::2]]))
+
+
+def boolean(state: PythonState, node: Node) -> ExprId:
+    return state.add(Either([state.mark(state.value(part), Role.TESTED) for part in operands(node)]))
+
+
+def binary(state: PythonState, node: Node) -> ExprId:
+    operator = node.child_by_field_name("operator")
+    parts = [state.mark(state.value(part), Role.OPERAND) for part in operands(node)]
+    return state.add(Combined(operator.type if operator else "|", parts))
+
+
+def comparison(state: PythonState, node: Node) -> ExprId:
+    for part in operands(node):
+        state.mark(state.value(part), Role.TESTED)
+    return state.add(Literal("builtins.bool"))
+
+
+def awaited(state: PythonState, node: Node) -> ExprId:
+    return state.add(Derived(Step.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
+
+
+def yielded(state: PythonState, node: Node) -> None:
+    delegates = any(child.type == "from" for child in node.children)
+    value = splat(state, node) if delegates else inner(state, node)
+    state.current.yields.append(value)
+    state.current.traits.add(Trait.GENERATOR)
+
+
+def walrus(state: PythonState, node: Node) -> ExprId:
+    value = state.field(node, "value")
+    assign(state, node.child_by_field_name("name"), value)
+    return value
+
+
+HANDLERS = {
+    "identifier": PythonState.name,
+    "attribute": attribute,
+    "member_type": attribute,
+    "subscript": subscript,
+    "generic_type": subscript,
+    "string": string,
+    "concatenated_string": string,
+    "interpolation": interpolation,
+    **dict.fromkeys(LITERAL_TYPES, literal),
+    **dict.fromkeys(("list", "set", "tuple", "expression_list", "dictionary"), collection),
+    **dict.fromkeys(
+        ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"),
+        comprehension,
+    ),
+    "pair": pair,
+    "list_splat": splat,
+    "parenthesized_expression": inner,
+    "type": inner,
+    "conditional_expression": conditional,
+    "boolean_operator": boolean,
+    "binary_operator": binary,
+    "union_type": binary,
+    "comparison_operator": comparison,
+    "not_operator": comparison,
+    "await": awaited,
+    "yield": yielded,
+    "named_expression": walrus,
+}

@@ -1,0 +1,86 @@
+"""Python's answers to the shared resolver's questions."""
+
+from typing import ClassVar
+
+import tree_sitter_python
+
+from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.python import classes, decorators, library, liveness, manifests, modules, testing
+from moss_review.languages.python.lowering import PythonLowering
+from moss_review.languages.python.syntax import PythonSyntax
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Class, Meaning, Outside, Values
+
+
+class Python(Language):
+    name = "python"
+    checks = frozenset(
+        {"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"}
+    )
+    lowering = PythonLowering
+    syntax = PythonSyntax
+
+    string_type = "builtins.str"
+    self_type = library.SELF
+    explicit_receiver = True
+    coroutines_are_lazy = True
+    absence_errors = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "NameError"})
+    misfit_errors = frozenset({"TypeError"})
+    reflection_words = ("getattr",)
+    protocol_methods: ClassVar = {
+        "construct": ("__new__", "__init__"),
+        "exit": ("__exit__", "__aexit__"),
+        "call": ("__call__",),
+        "index": ("__getitem__",),
+        "iterate": ("__iter__", "__aiter__"),
+        "next": ("__next__", "__anext__"),
+        "enter": ("__enter__", "__aenter__"),
+    }
+
+    load_grammar = staticmethod(tree_sitter_python.language)
+    find_module = staticmethod(modules.find_module)
+    module_words = staticmethod(modules.module_words)
+    module_of = staticmethod(modules.module_of)
+    package_files = staticmethod(modules.package_files)
+    enforces_abstract = staticmethod(classes.enforces_abstract)
+    error_ancestry = staticmethod(classes.error_ancestry)
+    wildcard_offers = staticmethod(modules.wildcard_offers)
+    unbound_module_member = staticmethod(modules.unbound_module_member)
+    injected = staticmethod(testing.fixture)
+    unbound_member = staticmethod(classes.unbound_member)
+    bound_member = staticmethod(classes.bound_member)
+    constructors = staticmethod(classes.constructors)
+    outside_member = staticmethod(library.member)
+    outside_result = staticmethod(library.result)
+    outside_instances = staticmethod(library.instances)
+    outside_generic = staticmethod(library.generic)
+    holder_member = staticmethod(library.holder_member)
+    is_sealed = staticmethod(library.is_sealed)
+    is_test_file = staticmethod(testing.is_test_file)
+    is_private = staticmethod(liveness.is_private)
+    is_exported = staticmethod(liveness.is_exported)
+    is_entry_point = staticmethod(liveness.is_entry_point)
+    promised_names = staticmethod(liveness.promised_names)
+    declared_entry_points = staticmethod(manifests.entry_points)
+
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+        return modules.unbound_name(file, name)
+
+    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+        members = classes.known_members(base.name)
+        return None if members is None else name in members
+
+    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
+        return (decorators.decorated(resolver, symbol),) if symbol.is_callable else (Class(symbol),)
+
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        return testing.is_test(symbol)
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        return [name] if (name := testing.fixture_name(symbol)) else []
+
+    def passes_imports_on(self, path: str) -> bool:
+        return path.endswith(("__init__.py", "conftest.py"))
+
+    def is_dependency(self, files: Files, specifier: str) -> bool:
+        return specifier.partition(".")[0].lower() in files.derived(manifests.required_names)

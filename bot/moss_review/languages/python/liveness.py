@@ -1,0 +1,138 @@
+"""Which Python definitions are used from outside the repository's own code."""
+
+import tomllib
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from moss_review.languages.language import Resolving
+from moss_review.languages.python import manifests
+from moss_review.languages.python.classes import has_hidden_machinery, known_members
+from moss_review.languages.python.decorators import library_name, may_register
+from moss_review.languages.python.modules import SIDE_FOLDER, Layout, is_special, package_files
+from moss_review.languages.python.testing import is_test, is_test_file
+from moss_review.model.facts import Import, Kind, Role, Trait
+from moss_review.model.settings import Settings
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Outside
+
+
+@cache
+def frameworks() -> dict[str, list[str]]:
+    return tomllib.loads(Path(__file__).with_name("frameworks.toml").read_text(encoding="utf-8"))
+
+
+def is_private(symbol: Symbol) -> bool:
+    return symbol.name.startswith("_") and not is_special(symbol.name)
+
+
+def _is_public_path(path: str) -> bool:
+    return not any(part.startswith("_") and part != "__init__.py" for part in path.split("/"))
+
+
+def _published_project(resolver: Resolving, path: str) -> manifests.Project | None:
+    project = manifests.project_of(resolver.files, path)
+    if (
+        not project
+        or not project.published
+        or is_test_file(path)
+        or SIDE_FOLDER.search(path[len(project.folder) :])
+    ):
+        return None
+    layout, folder = resolver.files.derived(Layout), path.rpartition("/")[0]
+    in_source = layout.is_in_package(folder) or folder in layout.roots or "/src/" in f"/{path}"
+    return project if in_source else None
+
+
+def is_exported(resolver: Resolving, symbol: Symbol) -> bool:
+    if is_private(symbol) or symbol.is_local or not (project := _published_project(resolver, symbol.path)):
+        return False
+    top = [symbol, *symbol.enclosing()][-2]
+    exports = symbol.file.facts.exports
+    if top is not symbol:
+        # An instance of any class can be handed out, whichever module defines it.
+        return not is_private(top) and (
+            project.built
+            or top.name in (exports or ())
+            or symbol.path.endswith("__init__.py")
+            or _is_passed_on(resolver, top)
+        )
+    if exports is not None and symbol.name in exports:
+        return True
+    is_open = project.built or symbol.path.endswith("__init__.py")
+    return (exports is None and is_open and _is_public_path(symbol.path)) or _is_passed_on(resolver, symbol)
+
+
+def _is_passed_on(resolver: Resolving, symbol: Symbol) -> bool:
+    """Whether a package above it offers it too, by name or through a star import."""
+    packages = [resolver.files.source(path) for path in package_files(symbol.path) if path != symbol.path]
+    offered = [resolver.scope_member(package.module, symbol.name) for package in packages if package]
+    return any(found and symbol in found.symbols for found in offered)
+
+
+def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
+    if not _is_public_path(file.path) or not _published_project(resolver, file.path):
+        return []
+    if file.facts.exports is not None:
+        return [name for name in file.facts.exports if not name.startswith("_")]
+    package = file.path.rpartition("/")[0].rpartition("/")[2] if file.path.endswith("__init__.py") else None
+    return [
+        name
+        for name, bindings in file.module.definition.bindings.items()
+        if isinstance(source := file[bindings[-1].value], Import) and source.name and not name.startswith("_")
+        if not file.is_type_only(bindings[-1].value)
+        if source.role is Role.EXPORTED or (package and source.module.startswith((".", f"{package}.")))
+    ]
+
+
+def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
+    name, file = symbol.name, symbol.file
+    if is_special(name) or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD) or name == "_":
+        return True
+    if is_test_file(symbol.path) and (
+        is_test(symbol) or any(map(is_test, symbol.children)) or name.startswith("Test")
+    ):
+        return True
+    if any(fnmatchcase(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
+        return True
+    spellings = [name, symbol.qualified, symbol.address]
+    for expr in (*symbol.definition.decorators, *symbol.definition.bases):
+        spellings += [file.name_of(expr), library_name(resolver, file, expr)]
+    if any(fnmatchcase(spelling, pattern) for pattern in settings.entry_points for spelling in spellings):
+        return True
+    if any(may_register(resolver, file, decorator) for decorator in symbol.definition.decorators):
+        return True
+    if symbol.kind is Kind.CLASS and _may_be_discovered(resolver, symbol):
+        return True
+    return symbol.is_member and _library_may_use(resolver, symbol)
+
+
+def _may_be_discovered(resolver: Resolving, cls: Symbol) -> bool:
+    inert = tuple(frameworks()["inert-bases"])
+    return any(
+        "__init_subclass__" in base.definition.bindings
+        or ("metaclass" in base.definition.options and has_hidden_machinery(resolver, base))
+        or _lists_subclasses(resolver, base)
+        if isinstance(base, Symbol)
+        else base is None or not base.name.startswith(inert)
+        for base in resolver.ancestors(cls)[1:]
+    )
+
+
+def _lists_subclasses(resolver: Resolving, base: Symbol) -> bool:
+    files = resolver.files
+    return not set(files.containing("__subclasses__")).isdisjoint(files.containing(base.name))
+
+
+def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
+    if member.name in frameworks()["duck-methods"] or (
+        member.name.startswith("_") and member.name.endswith("_")
+    ):
+        return True
+    for base in resolver.ancestors(member.parent or member):
+        if isinstance(base, Symbol):
+            continue
+        members = known_members(base.name) if isinstance(base, Outside) else None
+        if member.name in members if members is not None else not is_private(member):
+            return True
+    return False

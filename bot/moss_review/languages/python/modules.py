@@ -1,0 +1,216 @@
+"""Finds the file behind a Python import, without knowing the `sys.path` that it will run with."""
+
+import builtins
+import re
+import sys
+from posixpath import basename, commonpath, dirname, join
+
+from moss_review.languages.language import Files, Resolving
+from moss_review.languages.python import manifests
+from moss_review.model.facts import Call, Role, Trait
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    ABSENT,
+    ANYTHING,
+    NOT_KNOWN,
+    NOT_THERE,
+    UNKNOWN,
+    Meaning,
+    Module,
+    Outside,
+    Value,
+    Values,
+)
+
+SOURCE_FOLDERS = ("", "src", "lib", "python")
+SIDE_FOLDER = re.compile(
+    r"(^|/)(tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build)(/|$)"
+)
+BUILTINS = frozenset(dir(builtins)) | {"WindowsError", "reveal_type", "exit", "quit"}
+ALIASES = {"typing_extensions": "typing"}
+
+
+class Layout:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.modules = {path for path in files.paths if path.endswith(".py")}
+        self.folders: set[str] = set()
+        for folder in {dirname(path) for path in self.modules}:
+            while folder and folder not in self.folders:
+                self.folders.add(folder)
+                folder = dirname(folder)
+        self.holders: dict[str, list[str]] = {}
+        """For each module name, the folders that hold such a module."""
+        for place in sorted(self.folders | {path[:-3] for path in self.modules}):
+            folder, _, name = place.rpartition("/")
+            self.holders.setdefault(name, []).append(folder)
+        projects = ["", *map(dirname, files.derived(manifests.manifest_paths))]
+        self.roots = {join(project, folder).rstrip("/") for project in projects for folder in SOURCE_FOLDERS}
+        self._tops: dict[tuple[str, str], Values] = {}
+
+    def module_in(self, folders: tuple[str, ...], name: str) -> Module | None:
+        places = [join(folder, name) for folder in folders]
+        for place in places:
+            if (path := f"{place}/__init__.py") in self.modules:
+                return Module(place, (path,), tuple(other for other in places if other in self.folders))
+            if (path := f"{place}.py") in self.modules:
+                return Module(place, (path,))
+        portions = tuple(place for place in places if place in self.folders)
+        return Module(portions[0], (), portions) if portions else None
+
+    def package_at(self, folder: str) -> Module:
+        path = join(folder, "__init__.py")
+        return Module(folder, (path,) if path in self.modules else (), (folder,))
+
+    def is_in_package(self, folder: str) -> bool:
+        while folder and folder not in self.roots:
+            if f"{folder}/__init__.py" in self.modules:
+                return True
+            folder = dirname(folder)
+        return False
+
+    def top_level(self, importer: str, name: str) -> Values:
+        if (key := (importer, name)) not in self._tops:
+            self._tops[key] = self._top_level(importer, name)
+        return self._tops[key]
+
+    def _top_level(self, importer: str, name: str) -> Values:
+        outside = Outside(ALIASES.get(name, name))
+        holders = [folder for folder in self.holders.get(name, ()) if join(folder, f"{name}.py") != importer]
+        if not holders:
+            return (outside,)
+        holders.sort(key=lambda folder: -len(commonpath([folder, importer])))
+        above = [folder for folder in holders if not folder or importer.startswith(f"{folder}/")]
+        if name in sys.stdlib_module_names:
+            # Only a script's own folder comes before the standard library, and few files run as scripts.
+            beside = dirname(importer) in above and not self.is_in_package(dirname(importer))
+            shadow = self.module_in((dirname(importer),), name) if beside else None
+            return (shadow, outside) if shadow and shadow.paths else (outside,)
+        required = name.lower() in self.files.derived(manifests.required_names)
+        rooted = [folder for folder in holders if folder in self.roots]
+        near = [
+            folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))
+        ]
+        if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
+            closest = [
+                folder
+                for folder in rooted
+                if commonpath([folder, importer]) == commonpath([rooted[0], importer])
+            ]
+            rivals = [
+                found for folder in closest if (found := self.module_in((folder,), name)) and found.paths
+            ]
+            return tuple(rivals) if len(rivals) > 1 and not near else (module,)
+        far = [folder for folder in holders if not self.is_in_package(folder)]
+        packages = [
+            folder
+            for folder in far
+            if f"{folder}/{name}/__init__.py" in self.modules and not SIDE_FOLDER.search(folder)
+        ]
+        if len(packages) == 1 and (module := self.module_in((packages[0],), name)):
+            return (module,)
+        # A path entry that we cannot see may lead to any of these.
+        guesses = [found for folder in (above + far)[:3] if (found := self.module_in((folder,), name))]
+        return (*guesses, outside)
+
+    def has_other_form(self, module: Module, name: str) -> bool:
+        """Whether a submodule may be built from a file that is not Python source."""
+        suffixes = (".pyi", ".pyx", ".c", ".cpp", ".rs", ".so", ".pyd", ".py.in")
+        return any(
+            join(folder, name + suffix) in self.files.paths
+            for folder in module.folders
+            for suffix in suffixes
+        )
+
+
+def find_module(files: Files, importer: str, specifier: str) -> Values:
+    layout = files.derived(Layout)
+    dotted = specifier.lstrip(".")
+    names = dotted.split(".") if dotted else []
+    if level := len(specifier) - len(dotted):
+        folders = importer.split("/")[:-1]
+        if level - 1 > len(folders):
+            return ANYTHING
+        found: Values = (layout.package_at("/".join(folders[: len(folders) - level + 1])),)
+    elif names:
+        found = layout.top_level(importer, names.pop(0))
+    else:
+        return ANYTHING
+    for name in names:
+        found = tuple(_submodule(layout, package, name, is_own=level > 0) for package in found)
+    return found
+
+
+def _submodule(layout: Layout, package: Value, name: str, is_own: bool) -> Value:
+    if isinstance(package, Outside):
+        return Outside(f"{package.name}.{name}")
+    if not isinstance(package, Module):
+        return package
+    if module := layout.module_in(package.folders, name):
+        return module
+    if not package.paths and not is_own:
+        # An installed distribution may hold the rest of a namespace package.
+        return Outside(f"{basename(package.name)}.{name}")
+    return ABSENT if package.folders and not layout.has_other_form(package, name) else UNKNOWN
+
+
+def module_words(path: str) -> list[str]:
+    stem = basename(path).removesuffix(".py")
+    return [basename(dirname(path)) if stem == "__init__" else stem]
+
+
+def module_of(files: Files, path: str) -> Module:
+    is_package = basename(path) == "__init__.py"
+    return files.derived(Layout).package_at(dirname(path)) if is_package else Module(path[:-3], (path,))
+
+
+def package_files(path: str) -> list[str]:
+    folders = path.split("/")[:-1]
+    return ["/".join([*folders[:depth], "__init__.py"]) for depth in range(len(folders), 0, -1)]
+
+
+def wildcard_offers(file: SourceFile, name: str) -> bool:
+    exports = file.facts.exports
+    return not name.startswith("_") if exports is None else name in exports
+
+
+def unbound_name(file: SourceFile, name: str) -> Meaning:
+    if name in BUILTINS:
+        return Meaning((Outside(f"builtins.{name}"),))
+    return NOT_KNOWN if is_special(name) or file.facts.damaged or file.module.has(Trait.OPEN) else NOT_THERE
+
+
+def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Meaning:
+    layout = resolver.files.derived(Layout)
+    if submodule := layout.module_in(module.folders, name):
+        return Meaning((submodule,))
+    file = resolver.files.source(module.paths[0]) if module.paths else None
+    if not file or is_special(name) or layout.has_other_form(module, name):
+        return NOT_KNOWN
+    if file.facts.damaged or file.module.has(Trait.OPEN):
+        return NOT_KNOWN
+    return (
+        NOT_KNOWN if any(may_supply(hook, name) for hook in file.named.get("__getattr__", ())) else NOT_THERE
+    )
+
+
+def may_supply(hook: Symbol, name: str) -> bool:
+    """Whether a `__getattr__` may answer to a name. One that only compares its argument must spell it."""
+    file, parameters = hook.file, hook.definition.parameters
+    if not parameters or any(file.name_of(mention) != name for mention in file.facts.mentions.get(name, ())):
+        return True
+    compared = {
+        file.name_of(index) for index, reference in file.references(hook) if reference.role is Role.TESTED
+    }
+    if compared - {parameters[-1].name}:
+        return True
+    return not all(
+        reference.role in (Role.TESTED, Role.FORMATTED)
+        or (isinstance(file[reference.context], Call) and file.name_of(reference.context) == "AttributeError")
+        for index, reference in file.references_to(parameters[-1].name)
+        if index in hook.expressions
+    )
+
+
+def is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")

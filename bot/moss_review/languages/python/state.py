@@ -1,0 +1,48 @@
+"""What the Python handlers share while they read one file."""
+
+from tree_sitter import Node, Parser
+
+from moss_review.languages.lowering import Lowering
+from moss_review.model.facts import OPAQUE, DefinitionId, ExprId, Name, Receiver, Typed
+
+
+class PythonState(Lowering):
+    def __init__(self, root: Node, parser: Parser) -> None:
+        super().__init__(root, parser)
+        self.outer_names: dict[tuple[DefinitionId, str], DefinitionId] = {}
+        """The scope that a `global` or `nonlocal` statement sends a name to."""
+        self.lazy_annotations = False
+        self.exports_computed = False
+
+    def quoted_type(self, code: str, node: Node) -> ExprId:
+        """A type written inside a string or a comment."""
+        root = self.parser.parse(f"({code})".encode()).root_node
+        if root.has_error or root.named_child_count != 1:
+            return OPAQUE
+        outer, self.first_line = self.first_line, self.span(node)[0]
+        start = self.position
+        annotation = self.annotation(root.named_children[0].named_child(0))
+        self.type_only.append((start, self.position))
+        self.first_line = outer
+        return annotation
+
+    def annotation(self, node: Node | None) -> ExprId:
+        start = self.position
+        annotation = super().annotation(node)
+        if self.lazy_annotations and annotation:
+            self.type_only.append((start, self.position))
+        return annotation
+
+    def class_of_receiver(self, expr: ExprId) -> DefinitionId | None:
+        """The class, if the expression is a method's `self` or `cls`."""
+        if not isinstance(name := self.expressions[expr], Name):
+            return None
+        scope = self.current
+        while name.name not in scope.bindings and scope.parent:
+            scope = self.definitions[scope.parent]
+        if not (bindings := scope.bindings.get(name.name)):
+            return None
+        value = self.expressions[bindings[0].value]
+        if isinstance(value, Typed):
+            value = self.expressions[value.value]
+        return scope.parent if isinstance(value, Receiver) else None

@@ -1,0 +1,340 @@
+"""What one file defines, binds and mentions, read from its bytes alone.
+
+Every language is lowered to this one shape. Expressions lie in a flat table in the order in which they are
+evaluated, and name each other by position. A position therefore also says what comes before what.
+"""
+
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+ExprId = int
+DefinitionId = int
+
+OPAQUE: ExprId = 0
+"""The first expression of every file, which stands for anything that is not modelled."""
+MODULE: DefinitionId = 0
+MODULE_NAME = "<module>"
+END: ExprId = 2**31 - 1
+
+
+class Role(IntEnum):
+    """What the surrounding code does with an expression."""
+
+    READ = 0
+    CALLED = 1
+    ARGUMENT = 2
+    OWNER = 3
+    """One of its members is used."""
+    INDEXED = 4
+    ITERATED = 5
+    UNPACKED = 6
+    AWAITED = 7
+    TESTED = 8
+    """A condition, or one side of a comparison."""
+    OPERAND = 9
+    FORMATTED = 10
+    RETURNED = 11
+    DISCARDED = 12
+    WRITTEN = 13
+    IMPORTED = 14
+    TYPE = 15
+    BASE = 16
+    DECORATOR = 17
+    MOCKED = 18
+    PROBED = 19
+    """Looked up in a way that tolerates its absence."""
+    EXPORTED = 20
+
+
+class Expr(Struct, array_like=True, gc=False, tag_field="tag"):
+    pass
+
+
+class Opaque(Expr, tag=0):
+    pass
+
+
+class Placed(Expr):
+    """An expression that a finding can point at."""
+
+    scope: DefinitionId
+    line: int
+    end_line: int
+    role: Role
+    context: int
+    """The call, if it is called or an argument. The number of targets, if it is unpacked."""
+    alias: str
+    """The name or field that it is assigned to."""
+
+
+class Reference(Placed):
+    name: str
+
+
+class Name(Reference, tag=1):
+    pass
+
+
+class Member(Reference, tag=2):
+    owner: ExprId
+
+
+class Import(Reference, tag=3):
+    """One name from a module or, with an empty name, the module."""
+
+    module: str
+
+
+class Injected(Reference, tag=4):
+    """A value that a framework supplies by name, such as a pytest fixture."""
+
+
+class Call(Placed, tag=5):
+    target: ExprId
+    arguments: list[ExprId]
+    keywords: dict[str, ExprId]
+    spreads: list[ExprId]
+    """Unpacked arguments, which hide how many there are."""
+    end: int
+    """The byte at which it ends, which ties it to its node in a syntax tree."""
+
+    def argument(self, position: int, keyword: str) -> ExprId:
+        return (
+            self.arguments[position]
+            if 0 <= position < len(self.arguments)
+            else self.keywords.get(keyword, OPAQUE)
+        )
+
+
+class Text(Placed, tag=6):
+    value: str
+
+
+class Literal(Expr, tag=7):
+    type: str
+    """The library type of a number or the like. Empty for the null value."""
+    truth: bool | None = None
+    number: int | None = None
+    """Its value, if it is a single digit."""
+
+
+class Shape(StrEnum):
+    SEQUENCE = "sequence"
+    TUPLE = "tuple"
+    MAPPING = "mapping"
+    CALLABLE = "callable"
+    AWAITABLE = "awaitable"
+    CONTEXT = "context"
+    TYPE = "type"
+
+
+class Collection(Expr, tag=8):
+    """A literal collection. A mapping's items are its values."""
+
+    shape: Shape
+    items: list[ExprId]
+
+
+class Subscript(Expr, tag=9):
+    owner: ExprId
+    keys: list[ExprId]
+
+
+class Either(Expr, tag=10):
+    options: list[ExprId]
+
+
+class Combined(Expr, tag=11):
+    """The result of an operator or, with an empty operator, of a string template."""
+
+    operator: str
+    parts: list[ExprId]
+
+
+class Step(IntEnum):
+    ELEMENT = 0
+    PART = 1
+    AWAITED = 2
+    ENTERED = 3
+    SLICE = 4
+
+
+class Derived(Expr, tag=12):
+    """What a loop, an unpacking or the like takes from its source."""
+
+    step: Step
+    source: ExprId
+    position: int = 0
+
+
+class Typed(Expr, tag=13):
+    """A value whose type is declared, cast or checked."""
+
+    annotation: ExprId
+    value: ExprId
+
+
+class Defined(Expr, tag=14):
+    definition: DefinitionId
+
+
+class Argument(Expr, tag=15):
+    """Whatever a caller passes for a parameter."""
+
+    function: DefinitionId
+    position: int
+
+
+class Receiver(Expr, tag=16):
+    """`self`, `this` or `cls` in a method; with `inherited`, `super`."""
+
+    method: DefinitionId
+    inherited: bool = False
+
+
+AnyExpr = (
+    Opaque | Name | Member | Import | Injected | Call | Text | Literal | Collection | Subscript | Either
+    | Combined | Derived | Typed | Defined | Argument | Receiver
+)  # fmt: skip
+
+
+class Binding(Struct, array_like=True, gc=False):
+    """One assignment of a name. The positions say which expressions can see it."""
+
+    value: ExprId
+    at: ExprId
+    definition: DefinitionId | None = None
+    until: ExprId = END
+    """The end of its branch. Up to there it hides the bindings before it."""
+    hidden: list[tuple[ExprId, ExprId]] = []
+    """Where control cannot go from it: the other branches of its choice, and all that follows a `return`."""
+    since: ExprId = END
+    """The start of the loop that carries it back to earlier expressions."""
+    stores: bool = False
+    """Whether it puts the value into the collection of that name, and does not replace the collection."""
+
+    def can_reach(self, position: ExprId) -> bool:
+        return not any(start <= position < end for start, end in self.hidden)
+
+
+class Passing(IntEnum):
+    POSITION = 0
+    EITHER = 1
+    KEYWORD = 2
+    REST = 3
+    KEYWORD_REST = 4
+
+
+class Parameter(Struct, array_like=True, gc=False, frozen=True):
+    name: str
+    passing: Passing = Passing.POSITION
+    optional: bool = False
+    annotation: ExprId = OPAQUE
+    default: ExprId = OPAQUE
+
+
+class Kind(StrEnum):
+    MODULE = "module"
+    CLASS = "class"
+    FUNCTION = "function"
+    METHOD = "method"
+    LAMBDA = "lambda"
+    FIELD = "field"
+    CONSTANT = "constant"
+
+
+CALLABLE_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.LAMBDA)
+
+
+class Trait(StrEnum):
+    ASYNC = "async"
+    GENERATOR = "generator"
+    STATIC = "static"
+    CLASS_METHOD = "class method"
+    PROPERTY = "property"
+    ACCESSOR = "accessor"
+    """The setter or deleter of a property."""
+    CONSTRUCTOR = "constructor"
+    ABSTRACT = "abstract"
+    STUB = "stub"
+    """Its body does nothing, or only says that it is not implemented."""
+    OVERLOAD = "overload"
+    INTERFACE = "interface"
+    """A type that others conform to by their shape, without naming it."""
+    FALLS_THROUGH = "falls through"
+    """Control can reach the end of its body."""
+    ASSIGNED = "assigned"
+    """A field that no declaration introduces, only an assignment in a method."""
+    OPEN = "open"
+    """It gains members at run time, so no name is provably absent from it."""
+
+
+class Definition(Struct, array_like=True, gc=False, omit_defaults=True):
+    """A symbol, and the scope that it opens."""
+
+    name: str
+    qualified: str
+    kind: Kind
+    parent: DefinitionId
+    line: int
+    """The line of its name. `first_line` counts decorators too."""
+    first_line: int
+    end_line: int
+    start: int
+    end: int
+    first_expr: ExprId
+    end_expr: ExprId = END
+    annotation: ExprId = OPAQUE
+    """The declared type of a field or constant, or of a function's result."""
+    results: list[ExprId] = []
+    """What a function returns, or the initial value of a field or constant."""
+    traits: set[Trait] = set()
+    bindings: dict[str, list[Binding]] = {}
+    parameters: list[Parameter] = []
+    doc: str = ""
+    decorators: list[ExprId] = []
+    raises: list[ExprId] = []
+    yields: list[ExprId] = []
+    bases: list[ExprId] = []
+    options: dict[str, ExprId] = {}
+    """The keywords in a class's header, such as its metaclass."""
+    fields: dict[str, list[Binding]] = {}
+    """What a class's methods assign to its instances."""
+
+
+class Guard(Struct, array_like=True, gc=False):
+    """A run of expressions that expects certain errors, as the body of a `try` does."""
+
+    start: ExprId
+    end: ExprId
+    errors: list[str]
+    handlers: list[ExprId] = []
+
+
+class Dispatch(Struct, array_like=True, gc=False):
+    """A member looked up by a computed name, of which only the ends are known."""
+
+    owner: ExprId
+    prefix: str
+    suffix: str
+    scope: DefinitionId
+    line: int
+
+
+class Facts(Struct, array_like=True, gc=False):
+    definitions: list[Definition]
+    expressions: list[AnyExpr]
+    mentions: dict[str, list[ExprId]]
+    """For each name, the references to it and the strings that spell it."""
+    imports: list[ExprId]
+    wildcards: list[ExprId]
+    """The modules whose every public name is imported."""
+    exports: list[str] | None
+    """The file's own list of what it offers, where it has one that can be read."""
+    guards: list[Guard]
+    dispatches: list[Dispatch]
+    type_only: list[tuple[ExprId, ExprId]]
+    """Runs of expressions that only a type checker evaluates."""
+    damaged: list[tuple[int, int]]
+    """The first and last line of each piece of syntax that the grammar does not know. It may hide anything."""

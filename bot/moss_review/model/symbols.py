@@ -1,0 +1,186 @@
+"""A file's facts, placed at a path in one snapshot."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from moss_review.model.facts import (
+    CALLABLE_KINDS,
+    MODULE,
+    AnyExpr,
+    Call,
+    Definition,
+    ExprId,
+    Facts,
+    Guard,
+    Kind,
+    Reference,
+    Trait,
+)
+
+
+class Symbol:
+    """A definition. Each exists once in its snapshot, so symbols compare by identity."""
+
+    __slots__ = ("definition", "file", "index")
+
+    def __init__(self, file: "SourceFile", index: int, definition: Definition) -> None:
+        self.file, self.index, self.definition = file, index, definition
+
+    def __repr__(self) -> str:
+        return self.address
+
+    @property
+    def address(self) -> str:
+        return f"{self.file.path}::{self.definition.qualified}"
+
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @property
+    def qualified(self) -> str:
+        return self.definition.qualified
+
+    @property
+    def kind(self) -> Kind:
+        return self.definition.kind
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def line(self) -> int:
+        return self.definition.line
+
+    @property
+    def lines(self) -> range:
+        return range(self.definition.first_line, self.definition.end_line + 1)
+
+    @property
+    def expressions(self) -> range:
+        """Everything within it, nested definitions included."""
+        return range(self.definition.first_expr, self.definition.end_expr)
+
+    @property
+    def parent(self) -> "Symbol | None":
+        return None if self.index == MODULE else self.file.symbols[self.definition.parent]
+
+    @property
+    def children(self) -> list["Symbol"]:
+        return self.file.children.get(self.index, [])
+
+    @property
+    def is_callable(self) -> bool:
+        return self.definition.kind in CALLABLE_KINDS
+
+    @property
+    def is_member(self) -> bool:
+        parent = self.parent
+        return self.kind in (Kind.METHOD, Kind.FIELD) or (parent is not None and parent.kind is Kind.CLASS)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is defined inside a function."""
+        return any(outer.is_callable for outer in self.enclosing())
+
+    def has(self, *traits: Trait) -> bool:
+        """Whether it has any of them."""
+        return not self.definition.traits.isdisjoint(traits)
+
+    def enclosing(self) -> Iterator["Symbol"]:
+        """The definitions around it, innermost first."""
+        outer = self.parent
+        while outer:
+            yield outer
+            outer = outer.parent
+
+    def holds(self, other: "Symbol") -> bool:
+        return other is self or self in other.enclosing()
+
+
+class SourceFile:
+    def __init__(self, path: str, language: str, facts: Facts) -> None:
+        self.path, self.language, self.facts = path, language, facts
+        self.symbols = [Symbol(self, index, definition) for index, definition in enumerate(facts.definitions)]
+
+    def __repr__(self) -> str:
+        return self.path
+
+    def __getitem__(self, expr: ExprId) -> AnyExpr:
+        return self.facts.expressions[expr]
+
+    @property
+    def module(self) -> Symbol:
+        return self.symbols[MODULE]
+
+    @cached_property
+    def named(self) -> dict[str, list[Symbol]]:
+        """By qualified name. Overloads and conditional definitions share one."""
+        named: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            if symbol.kind is not Kind.LAMBDA:
+                named.setdefault(symbol.qualified, []).append(symbol)
+        return named
+
+    def principal(self, qualified: str) -> Symbol | None:
+        """The one that stands for all the definitions of a name: not an overload, a setter or a reassignment."""
+        twins = self.named.get(qualified, [])
+        main = [twin for twin in twins if not twin.has(Trait.OVERLOAD, Trait.ACCESSOR, Trait.ASSIGNED)]
+        return next(
+            iter([twin for twin in main if twin.is_callable or twin.kind is Kind.CLASS] or main or twins),
+            None,
+        )
+
+    @cached_property
+    def children(self) -> dict[int, list[Symbol]]:
+        children: dict[int, list[Symbol]] = {}
+        for symbol in self.symbols[1:]:
+            children.setdefault(symbol.definition.parent, []).append(symbol)
+        return children
+
+    def symbol_at(self, line: int) -> Symbol:
+        """The innermost named definition around a line."""
+        return self._symbols_by_line[line if 0 <= line < len(self._symbols_by_line) else 0]
+
+    @cached_property
+    def _symbols_by_line(self) -> list[Symbol]:
+        by_line = [self.module] * (self.module.definition.end_line + 1)
+        for symbol in self.symbols[1:]:
+            if symbol.kind is not Kind.LAMBDA and not symbol.has(Trait.ASSIGNED):
+                by_line[symbol.lines.start : symbol.lines.stop] = [symbol] * len(symbol.lines)
+        return by_line
+
+    def calls(self, within: Symbol | None = None) -> Iterator[tuple[ExprId, Call]]:
+        expressions = self.facts.expressions
+        for index in (within or self.module).expressions:
+            if isinstance(expr := expressions[index], Call):
+                yield index, expr
+
+    def references(self, within: Symbol | None = None) -> Iterator[tuple[ExprId, Reference]]:
+        expressions = self.facts.expressions
+        for index in (within or self.module).expressions:
+            if isinstance(expr := expressions[index], Reference):
+                yield index, expr
+
+    def references_to(self, name: str) -> Iterator[tuple[ExprId, Reference]]:
+        for index in self.facts.mentions.get(name, ()):
+            if isinstance(expr := self[index], Reference):
+                yield index, expr
+
+    def name_of(self, expr: ExprId) -> str:
+        """The last name in a reference, or in what a call calls: `c` for `a.b.c` and `a.b.c()`."""
+        found = self[expr]
+        if isinstance(found, Call):
+            return self.name_of(found.target)
+        return found.name if isinstance(found, Reference) else ""
+
+    def guards_around(self, expr: ExprId) -> list[Guard]:
+        return [guard for guard in self.facts.guards if guard.start <= expr < guard.end]
+
+    def is_damaged(self, first: int, last: int) -> bool:
+        """Whether the grammar failed on any of these lines."""
+        return any(start <= last and first <= end for start, end in self.facts.damaged)
+
+    def is_type_only(self, expr: ExprId) -> bool:
+        return any(start <= expr < end for start, end in self.facts.type_only)

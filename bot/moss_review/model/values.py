@@ -1,0 +1,152 @@
+"""What an expression can stand for."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from moss_review.model.facts import Parameter, Passing, Shape
+from moss_review.model.symbols import Symbol
+
+MOST_VALUES = 24
+
+
+class Special(Enum):
+    UNKNOWN = "unknown"
+    ABSENT = "absent"
+    """A lookup that provably finds nothing."""
+    NULL = "null"
+
+
+UNKNOWN, ABSENT, NULL = Special.UNKNOWN, Special.ABSENT, Special.NULL
+
+
+class Module(Struct, frozen=True):
+    """One file, or the several files of a package."""
+
+    name: str
+    paths: tuple[str, ...]
+    folders: tuple[str, ...] = ()
+    """Where its submodules lie."""
+
+
+class Class(Struct, frozen=True):
+    symbol: Symbol
+    exact: bool = True
+    """False where a subclass may stand in."""
+
+
+class Instance(Struct, frozen=True):
+    symbol: Symbol
+    exact: bool = False
+
+
+class Super(Struct, frozen=True):
+    """An instance whose members are looked up past its own class."""
+
+    symbol: Symbol
+
+
+class Function(Struct, frozen=True):
+    symbol: Symbol
+    receiver: Class | Instance | None = None
+    filled: int = 0
+    """How many leading parameters the receiver or a partial application supplies."""
+    supplied: frozenset[str] = frozenset()
+    """The keywords that a partial application supplies."""
+    wrapped: bool = False
+    """Whether a decorator that is not modelled may have changed what it takes and returns."""
+    context: bool = False
+    """Whether a decorator turned the generator into a context manager."""
+
+    def signature(self, filled: int = 0) -> "Signature":
+        """What is left to pass, after `filled` more leading parameters."""
+        left, parameters = self.filled + filled, []
+        for parameter in self.symbol.definition.parameters:
+            if left and parameter.passing <= Passing.EITHER:
+                left -= 1
+            else:
+                parameters.append(
+                    replace(parameter, optional=True) if parameter.name in self.supplied else parameter
+                )
+        takes_rest = any(parameter.passing is Passing.REST for parameter in parameters)
+        return Signature(self.symbol, tuple(parameters), 0 if takes_rest else left)
+
+
+class Outside(Struct, frozen=True):
+    """Something from a library, by the way to it: `requests.get`, or `requests.Session().get`."""
+
+    name: str
+
+
+class Holder(Struct, frozen=True):
+    """A library container and what it holds: one part, a mapping's keys and values, or a tuple's parts."""
+
+    shape: Shape
+    parts: "tuple[Values, ...]"
+
+
+class Passed(Struct, frozen=True):
+    """Whatever callers pass for a parameter. Unknown, but a call that returns it gives its argument back."""
+
+    function: Symbol
+    position: int
+
+
+Value = Special | Module | Class | Instance | Super | Function | Outside | Holder | Passed
+Values = tuple[Value, ...]
+
+ANYTHING: Values = (UNKNOWN,)
+
+
+def union(groups: Iterable[Iterable[Value]]) -> Values:
+    values = tuple(dict.fromkeys(value for group in groups for value in group))
+    return values if len(values) <= MOST_VALUES else (*values[: MOST_VALUES - 1], UNKNOWN)
+
+
+def is_vague(value: Value) -> bool:
+    return value is UNKNOWN or isinstance(value, Passed)
+
+
+class Meaning(Struct, frozen=True):
+    """The answer to a lookup: found, absent or unknown."""
+
+    values: Values
+    symbols: tuple[Symbol, ...] = ()
+    """The definitions that the name itself denotes. A constant is one, whatever its value."""
+    partial: bool = False
+    """Whether the lookup could also end somewhere that we cannot see."""
+
+    @property
+    def absent(self) -> bool:
+        return self.values == (ABSENT,)
+
+    @staticmethod
+    def merge(meanings: Iterable["Meaning"]) -> "Meaning":
+        """Any one of them. An option that lacks the name is taken to be ruled out by the code before."""
+        options = list(meanings)
+        present = [meaning for meaning in options if not meaning.absent]
+        if len(present) == 1:
+            return present[0]
+        if not present:
+            return NOT_THERE if options else NOT_KNOWN
+        return Meaning(
+            union(meaning.values for meaning in present),
+            tuple(dict.fromkeys(symbol for meaning in present for symbol in meaning.symbols)),
+            any(meaning.partial or not meaning.symbols for meaning in present),
+        )
+
+
+NOT_KNOWN = Meaning(ANYTHING, partial=True)
+NOT_THERE = Meaning((ABSENT,))
+
+
+class Signature(Struct, frozen=True):
+    """What a call must pass, with the parameters that are already supplied left out."""
+
+    symbol: Symbol
+    """The function or, for a constructor that is generated or implied, the class."""
+    parameters: tuple[Parameter, ...]
+    surplus: int = 0
+    """How many arguments are already supplied that no parameter takes."""
