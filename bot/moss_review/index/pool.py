@@ -1,0 +1,121 @@
+"""Hands files to worker processes, and survives their deaths."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+
+from moss_review.index.worker import read_frame, write_frame
+from moss_review.model.errors import ReviewError
+
+MOST_WORKERS = 8
+BYTES_PER_WORKER = 250_000
+"""A worker takes about as long to start as this much source takes to read."""
+PYTHON_ERROR = 3
+
+# Isolated mode keeps the reviewed folder off the import path, and the parent's path is handed down instead.
+PROGRAM = f"""
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+sys.excepthook = lambda kind, error, _: (print(repr(error), file=sys.stderr, flush=True), os._exit({PYTHON_ERROR}))
+sys.path[:] = sys.argv[1].split(os.pathsep)
+from moss_review.index.worker import serve
+serve(*sys.argv[2:])
+"""
+
+
+class Worker:
+    def __init__(self, languages: Iterable[str]) -> None:
+        import_path = os.pathsep.join(filter(os.path.isabs, sys.path))
+        command = [sys.executable, "-I", "-S", "-c", PROGRAM, import_path, *languages]
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+
+    def extract(self, language: str, content: bytes) -> bytes | None:
+        """None if the file crashed the parser or outlasted its deadline."""
+        assert self.process.stdin and self.process.stdout and self.process.stderr
+        try:
+            write_frame(self.process.stdin, b"%s %s" % (language.encode(), content))
+            return read_frame(self.process.stdout)
+        except (EOFError, OSError):
+            complaint = self.process.stderr.read().decode(errors="replace").strip()
+            self.close()
+            if self.process.returncode == PYTHON_ERROR:
+                raise ReviewError(
+                    f"The {language} reader failed: {complaint}. Please report this as a bug."
+                ) from None
+            return None
+
+    def close(self) -> None:
+        self.process.kill()
+        with suppress(OSError), self.process:
+            pass
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+
+    def warm_up(self, languages: Iterable[str] = ()) -> None:
+        """Starts a worker now, so that it is ready by the time that it is needed."""
+        if not self._idle:
+            self._idle.append(Worker(languages))
+
+    def extract(
+        self, jobs: Iterable[tuple[str, str, bytes]], size: int
+    ) -> Iterator[tuple[str, bytes | None]]:
+        """For each key, language and content, the key and the encoded facts, as they finish."""
+        count = min(os.cpu_count() or 1, MOST_WORKERS, max(len(self._idle), 1 + size // BYTES_PER_WORKER))
+        waiting: SimpleQueue[tuple[str, str, bytes] | None] = SimpleQueue()
+        done: SimpleQueue[tuple[str, bytes | None] | Exception] = SimpleQueue()
+        threads = [Thread(target=self._drive, args=(waiting, done), daemon=True) for _ in range(count)]
+        for thread in threads:
+            thread.start()
+
+        def finished() -> tuple[str, bytes | None]:
+            if isinstance(result := done.get(), Exception):
+                raise result
+            return result
+
+        under_way = 0
+        try:
+            for job in jobs:
+                waiting.put(job)
+                under_way += 1
+                if under_way > 16 * count:
+                    under_way -= 1
+                    yield finished()
+            for _ in range(under_way):
+                yield finished()
+        finally:
+            for _ in threads:
+                waiting.put(None)
+        for thread in threads:
+            thread.join()
+
+    def _drive(
+        self,
+        waiting: SimpleQueue[tuple[str, str, bytes] | None],
+        done: SimpleQueue[tuple[str, bytes | None] | Exception],
+    ) -> None:
+        for key, language, content in iter(waiting.get, None):
+            try:
+                worker = self._take(language)
+                if (facts := worker.extract(language, content)) is not None:
+                    self._idle.append(worker)
+                done.put((key, facts))
+            except Exception as error:
+                done.put(error)
+
+    def _take(self, language: str) -> Worker:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Worker([language])
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()

@@ -1,0 +1,139 @@
+"""One tree, read on demand."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from typing import TypeVar, cast
+
+from tree_sitter import Parser
+
+from moss_review.index.index import Index, Request
+from moss_review.index.words import LARGEST_SEARCHED
+from moss_review.languages.language import Files
+from moss_review.languages.registry import language_name, language_named
+from moss_review.languages.syntax import SyntaxReader
+from moss_review.model.diff import BlobId, Tree
+from moss_review.model.errors import ReviewError
+from moss_review.model.secrets import mask
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.syntax import Syntax
+
+T = TypeVar("T")
+
+
+class Snapshot:
+    def __init__(self, tree: Tree, index: Index) -> None:
+        self.id, self.blobs, self.index = tree.id, tree.files, index
+        self.unread: dict[str, str] = {}
+        """The source files that were asked for and could not be read, with the reason."""
+        self._sources: dict[str, SourceFile | None] = {}
+        self._contents: dict[str, bytes] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._masked_lines: dict[str, list[str]] = {}
+        self._containing: dict[str, list[str]] = {}
+        self._readers: dict[str, SyntaxReader] = {}
+        self._syntax: dict[Symbol, Syntax] = {}
+        self._derived: dict[object, object] = {}
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.blobs.keys()
+
+    @cached_property
+    def source_paths(self) -> list[str]:
+        return [path for path in self.blobs if language_name(path)]
+
+    def size(self, path: str) -> int:
+        return self.index.words.sizes([self.blobs[path]])[0]
+
+    def read(self, path: str) -> bytes:
+        """A file's content. Empty if there is no such file, or it is too large even to search."""
+        if path not in self._contents:
+            readable = path in self.blobs and self.size(path) <= LARGEST_SEARCHED
+            self._contents[path] = b"".join(self.index.blobs.read([self.blobs[path]])) if readable else b""
+        return self._contents[path]
+
+    def text(self, path: str) -> str:
+        return self.read(path).decode("utf-8-sig", errors="replace")
+
+    def toml(self, path: str) -> dict[str, object]:
+        import tomllib
+
+        try:
+            return tomllib.loads(self.read(path).decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise ReviewError(
+                f"`{path}` is not saved as UTF-8, which TOML requires. Save it again as UTF-8."
+            ) from None
+        except tomllib.TOMLDecodeError as error:
+            raise ReviewError(f"`{path}` is not valid TOML: {error}. Correct that line.") from None
+
+    def lines(self, path: str) -> list[str]:
+        """Split as git splits them, so line N is at N - 1."""
+        if path not in self._lines:
+            self._lines[path] = self.text(path).replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return self._lines[path]
+
+    def masked_lines(self, path: str) -> list[str]:
+        """The lines with credentials blanked out. Only the whole text shows which belong to a private key."""
+        if path not in self._masked_lines:
+            self._masked_lines[path] = mask("\n".join(self.lines(path))).split("\n")
+        return self._masked_lines[path]
+
+    def requests(self, paths: Iterable[str]) -> dict[str, Request]:
+        return {
+            path: (self.blobs[path], name)
+            for path in paths
+            if path in self.blobs and (name := language_name(path))
+        }
+
+    def load(self, paths: Iterable[str]) -> list[SourceFile]:
+        """The readable source files among these. Asking for many at once lets workers share them."""
+        wanted = list(paths)
+        requests = self.requests(path for path in wanted if path not in self._sources)
+        found = self.index.facts(set(requests.values()))
+        for path, request in requests.items():
+            if isinstance(facts := found[request], str):
+                self._sources[path], self.unread[path] = None, facts
+            else:
+                self._sources[path] = SourceFile(path, request[1], facts)
+        return [file for path in wanted if (file := self._sources.get(path))]
+
+    def source(self, path: str) -> SourceFile | None:
+        return self._sources.get(path) or next(iter(self.load([path])), None)
+
+    def containing(self, word: str) -> list[str]:
+        """The text files, source or not, that may hold a word."""
+        if word not in self._containing:
+            by_blob = self._paths_by_blob
+            holding = self.index.words.holding(word)
+            self._containing[word] = sorted(path for blob in holding for path in by_blob.get(blob, ()))
+        return self._containing[word]
+
+    @cached_property
+    def _paths_by_blob(self) -> dict[BlobId, list[str]]:
+        by_blob: dict[BlobId, list[str]] = {}
+        for path, blob in self.blobs.items():
+            by_blob.setdefault(blob, []).append(path)
+        self.index.words.include(by_blob)
+        return by_blob
+
+    def fill(self, advance: Callable[[int], None]) -> None:
+        """Does now all that later questions would do on demand."""
+        self.index.words.include(self._paths_by_blob)
+        self.index.fill(set(self.requests(self.source_paths).values()), advance)
+        self.index.words.fill()
+
+    def syntax(self, symbol: Symbol) -> Syntax:
+        """Parses the file again, here. A worker has read it already, so it is safe."""
+        if symbol not in self._syntax:
+            if symbol.path not in self._readers:
+                language, content = language_named(symbol.file.language), self.read(symbol.path)
+                root = Parser(language.grammar).parse(content).root_node
+                self._readers[symbol.path] = language.syntax(content, root)
+            self._syntax[symbol] = self._readers[symbol.path].read(symbol)
+        return self._syntax[symbol]
+
+    def derived(self, compute: Callable[[Files], T]) -> T:
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])

@@ -1,0 +1,60 @@
+"""The process that parses. Odd files crash or hang a parser, and then only this process is lost."""
+
+import faulthandler
+import gc
+import os
+import sys
+from typing import IO
+
+import msgspec
+from tree_sitter import Parser
+
+from moss_review.languages.registry import language_named
+from moss_review.model.facts import Facts
+from moss_review.model.secrets import mask
+
+DEADLINE_SECONDS = 20
+DEEPEST_RECURSION = 3000
+
+
+def write_frame(stream: IO[bytes], content: bytes) -> None:
+    stream.write(len(content).to_bytes(4) + content)
+    stream.flush()
+
+
+def read_frame(stream: IO[bytes]) -> bytes:
+    header = stream.read(4)
+    content = stream.read(int.from_bytes(header))
+    if len(header) < 4 or len(content) < int.from_bytes(header):
+        raise EOFError
+    return content
+
+
+def extract(language_name: str, content: bytes) -> Facts | str:
+    """A file's facts, or why it has none."""
+    language = language_named(language_name)
+    parser = Parser(language.grammar)
+    # Latin-1 maps each byte to one character, so the offsets stay as they are.
+    masked = mask(content.decode("latin-1")).encode("latin-1")
+    try:
+        return language.lowering(parser.parse(masked).root_node, parser).facts()
+    except RecursionError:
+        return "nested too deeply to analyse"
+
+
+def serve(*likely_languages: str) -> None:
+    gc.disable()
+    sys.setrecursionlimit(DEEPEST_RECURSION)
+    for likely in likely_languages:
+        language_named(likely)
+    silence = os.open(os.devnull, os.O_WRONLY)
+    while True:
+        try:
+            name, _, content = read_frame(sys.stdin.buffer).partition(b" ")
+        except EOFError:
+            return
+        # This timer runs in C, so it fires even while the parser never returns.
+        faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True, file=silence)
+        answer = msgspec.msgpack.encode(extract(name.decode(), content))
+        faulthandler.cancel_dump_traceback_later()
+        write_frame(sys.stdout.buffer, answer)
