@@ -1,0 +1,101 @@
+"""Subclasses and overrides, which only a search can find."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from moss_review.analysis.uses import Use
+from moss_review.model.facts import Role, Trait
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import Instance, Outside
+
+if TYPE_CHECKING:
+    from moss_review.analysis.codebase import Codebase
+
+
+class Inheritance:
+    def __init__(self, code: "Codebase") -> None:
+        self._code = code
+        self._direct: dict[Symbol, list[Symbol]] = {}
+
+    def own_ancestors(self, cls: Symbol) -> list[Symbol]:
+        """The class, then those of its ancestors that this repository defines."""
+        return [
+            ancestor
+            for ancestor in self._code.resolver(cls.file).ancestors(cls)
+            if isinstance(ancestor, Symbol)
+        ]
+
+    def subclasses(self, cls: Symbol) -> list[Symbol]:
+        """At any depth."""
+        family, known = [cls], {cls}
+        for member in family:
+            if member not in self._direct:
+                bases = [use for use in self._code.uses(member) if use.place.role is Role.BASE]
+                self._direct[member] = [use.file.symbols[use.place.context] for use in bases]
+            family += [subclass for subclass in self._direct[member] if subclass not in known]
+            known.update(self._direct[member])
+        return family[1:]
+
+    def implementers(self, interface: Symbol) -> list[Symbol]:
+        """The classes that conform to an interface by shape, as far as passing one for it shows."""
+        declared = (
+            [use for use in self._code.uses(interface) if use.place.role is Role.TYPE]
+            if interface.has(Trait.INTERFACE)
+            else []
+        )
+        found: list[Symbol] = []
+        for function in dict.fromkeys(use.user for use in declared if use.user.is_callable):
+            for use in self._code.uses(function):
+                found += self._passed_as(interface, use) if use.certain else []
+        return list(dict.fromkeys(found))
+
+    def _passed_as(self, interface: Symbol, use: Use) -> Iterator[Symbol]:
+        resolver, call = self._code.resolver(use.file), use.call
+        for signature in (call and resolver.signatures(resolver.callees(use.file, call))) or ():
+            for position, parameter in enumerate(signature.parameters):
+                if call and Instance(interface) in resolver.instances(
+                    signature.symbol.file, parameter.annotation
+                ):
+                    given = resolver.values(use.file, call.argument(position, parameter.name))
+                    yield from (value.symbol for value in given if isinstance(value, Instance))
+
+    def may_stand_in(self, cls: Symbol, declared: Symbol) -> bool:
+        """Whether a value declared as one class may get its members from another."""
+        return (
+            declared.has(Trait.INTERFACE)
+            or declared in self.own_ancestors(cls)
+            or self.are_mixed(cls, declared)
+        )
+
+    def are_mixed(self, cls: Symbol, other: Symbol) -> bool:
+        """Whether neither inherits from the other, but some class inherits from both."""
+        if cls in self.own_ancestors(other) or other in self.own_ancestors(cls):
+            return False
+        return any(other in self.own_ancestors(subclass) for subclass in self.subclasses(cls))
+
+    def extends_outside(self, cls: Symbol, value: Outside) -> bool:
+        return Outside(value.name.removesuffix("()")) in self._code.resolver(cls.file).ancestors(cls)
+
+    def overridden(self, method: Symbol) -> list[Symbol]:
+        """The members of ancestors that a method replaces, nearest first."""
+        resolver = self._code.resolver(method.file)
+        cls = resolver.language.owner_of(resolver, method)
+        found = (
+            [
+                resolver.language.own_member(resolver, base, method.name)
+                for base in self.own_ancestors(cls)[1:]
+            ]
+            if cls
+            else []
+        )
+        return [symbol for meaning in found if meaning for symbol in meaning.symbols]
+
+    def overrides(self, method: Symbol) -> list[Symbol]:
+        """What subclasses have in a method's place."""
+        resolver = self._code.resolver(method.file)
+        cls = resolver.language.owner_of(resolver, method)
+        heirs = [*self.subclasses(cls), *self.implementers(cls)] if cls else []
+        found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
+        return list(
+            dict.fromkeys(symbol for meaning in found for symbol in meaning.symbols if symbol is not method)
+        )

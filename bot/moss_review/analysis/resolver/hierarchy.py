@@ -1,0 +1,18 @@
+"""The order in which a class's ancestors are searched."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def linearise(lines: Sequence[Sequence[T]]) -> list[T]:
+    """Merges the bases' own orders by C3. Where they contradict each other, the leftmost wins."""
+    pending = [list(line) for line in [*lines, [line[0] for line in lines]] if line]
+    order: list[T] = []
+    while pending:
+        heads = [line[0] for line in pending]
+        chosen = next((head for head in heads if not any(head in line[1:] for line in pending)), heads[0])
+        order.append(chosen)
+        pending = [rest for line in pending if (rest := [item for item in line if item != chosen])]
+    return order

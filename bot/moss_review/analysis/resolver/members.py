@@ -1,0 +1,83 @@
+"""Looks a member up on a value."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from moss_review.analysis.resolver.names import module_member
+from moss_review.model.facts import Kind, Trait
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import (
+    NOT_KNOWN,
+    UNKNOWN,
+    Class,
+    Function,
+    Holder,
+    Instance,
+    Meaning,
+    Module,
+    Outside,
+    Super,
+    Value,
+    Values,
+    union,
+)
+
+if TYPE_CHECKING:
+    from moss_review.analysis.resolver.resolver import Resolver
+
+
+def member_of(resolver: "Resolver", owner: Value, name: str) -> Meaning:
+    match owner:
+        case Instance() | Class():
+            return _inherited(resolver, owner, name, skipped=0)
+        case Super():
+            return _inherited(resolver, Instance(owner.symbol), name, skipped=1)
+        case Module():
+            return module_member(resolver, owner, name)
+        case Outside():
+            return resolver.language.outside_member(owner, name)
+        case Holder():
+            return resolver.language.holder_member(owner, name)
+    return NOT_KNOWN
+
+
+def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped: int) -> Meaning:
+    language = resolver.language
+    unseen: list[Value] = []
+    for ancestor in resolver.ancestors(owner.symbol)[skipped:]:
+        if isinstance(ancestor, Symbol):
+            if (found := language.own_member(resolver, ancestor, name)) is None:
+                continue
+            found = language.bound_member(resolver, ancestor, found)
+            is_stored = name in ancestor.definition.fields and name not in ancestor.definition.bindings
+            values = (
+                found.values if is_stored else union(_bind(resolver, value, owner) for value in found.values)
+            )
+            return Meaning(union([values, unseen]), found.symbols, found.partial or bool(unseen))
+        has = language.outside_base_has(ancestor, name) if ancestor else None
+        if has is not False:
+            unseen.append(Outside(f"{ancestor.name}().{name}") if ancestor else UNKNOWN)
+        if has:
+            break
+    return (
+        Meaning(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
+    )
+
+
+def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values:
+    """A function found in a class takes its receiver, and a property gives its result."""
+    if not isinstance(value, Function) or value.receiver or value.symbol.has(Trait.STATIC):
+        return (value,)
+    symbol, takes = value.symbol, int(resolver.language.explicit_receiver)
+    if symbol.has(Trait.CLASS_METHOD):
+        return (replace(value, receiver=Class(owner.symbol, owner.exact), filled=value.filled + takes),)
+    if isinstance(owner, Class):
+        return (UNKNOWN,) if symbol.has(Trait.PROPERTY) else (value,)
+    if symbol.has(Trait.PROPERTY):
+        return resolver.results((replace(value, receiver=owner, wrapped=False),))
+    # A plain function kept in a class is often meant to be fetched through the class, or is a default.
+    is_borrowed = symbol.kind is not Kind.METHOD and bool(takes)
+    return (
+        replace(value, receiver=owner, filled=value.filled + takes, wrapped=value.wrapped or is_borrowed),
+    )

@@ -1,0 +1,201 @@
+"""Looks a name up through scopes, imports and modules."""
+
+from typing import TYPE_CHECKING
+
+from moss_review.analysis.resolver import scopes
+from moss_review.model.facts import (
+    Binding,
+    ExprId,
+    Import,
+    Kind,
+    Name,
+    Receiver,
+    Reference,
+    Typed,
+)
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    ABSENT,
+    NOT_KNOWN,
+    NULL,
+    UNKNOWN,
+    Holder,
+    Instance,
+    Meaning,
+    Module,
+    Values,
+    is_vague,
+    union,
+)
+
+if TYPE_CHECKING:
+    from moss_review.analysis.resolver.resolver import Resolver
+
+
+def bindings_of(file: SourceFile, index: ExprId, name: Name) -> tuple[Symbol, list[Binding]]:
+    """The scope that binds a name at this place, and the bindings that it may see there."""
+    own = file.symbols[name.scope]
+    in_function = False
+    for scope in (own, *own.enclosing()):
+        bindings = scope.definition.bindings.get(name.name)
+        if bindings and (scope is own or scope.kind is not Kind.CLASS):
+            if scope.kind is Kind.MODULE and in_function:
+                # A module's functions run after its body has.
+                found = scopes.final(bindings) or bindings
+            elif in_function:
+                found = scopes.visible_later(bindings, index)
+            else:
+                found = scopes.reaching(bindings, index)
+            if not found and (scope.kind is Kind.MODULE or (scope.is_callable and file.is_type_only(index))):
+                found = scopes.visible_later(bindings, index)
+            if found:
+                return scope, found
+        in_function |= scope.is_callable
+    return file.module, []
+
+
+def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Name) -> Meaning:
+    scope, bindings = bindings_of(file, index, name)
+    if bindings and (scope.is_callable or not resolver.language.class_scope_is_visible):
+        return bound_meaning(resolver, scope, name.name, bindings)
+    around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
+    for cls in around if resolver.language.class_scope_is_visible else ():
+        if cls.kind is Kind.CLASS and (inherited := resolver.member((Instance(cls),), name.name)).symbols:
+            return inherited
+    if bindings:
+        return bound_meaning(resolver, scope, name.name, bindings)
+    offered = wildcard_meaning(resolver, file, name.name)
+    if offered and offered is not NOT_KNOWN:
+        return offered
+    unbound = resolver.language.unbound_name(resolver, file, name.name)
+    # We follow control only roughly, so a name that is bound on any path is never called absent.
+    may_be_bound = offered or any(
+        name.name in outer.definition.bindings for outer in around if outer.is_callable or outer is around[0]
+    )
+    return NOT_KNOWN if unbound.absent and may_be_bound else unbound
+
+
+def bound_meaning(resolver: "Resolver", scope: Symbol, name: str, bindings: list[Binding]) -> Meaning:
+    file = scope.file
+    meaning = Meaning.merge(
+        _binding_meaning(resolver, file, binding) for binding in bindings if not binding.stores
+    )
+    if any(isinstance(value, Holder) for value in meaning.values):
+        stored = union(resolver.values(file, binding.value) for binding in bindings if binding.stores)
+        meaning = Meaning(
+            tuple(
+                _with_stored(value, stored) if isinstance(value, Holder) else value
+                for value in meaning.values
+            ),
+            meaning.symbols,
+            meaning.partial,
+        )
+    if UNKNOWN in meaning.values and (declared := _declared_type(resolver, scope, name)):
+        return Meaning(
+            union([(value for value in meaning.values if value is not UNKNOWN), declared]),
+            meaning.symbols,
+            meaning.partial,
+        )
+    return meaning
+
+
+def _with_stored(holder: Holder, stored: Values) -> Holder:
+    is_declared = holder.parts and UNKNOWN not in holder.parts[-1]
+    return (
+        holder
+        if is_declared or not stored
+        else Holder(holder.shape, (*holder.parts[:-1], union([*holder.parts[-1:], stored])))
+    )
+
+
+def _declared_type(resolver: "Resolver", scope: Symbol, name: str) -> Values:
+    """A variable keeps the type that its first binding declares, whatever is assigned later."""
+    definition = scope.definition
+    for binding in (definition.bindings.get(name) or definition.fields.get(name, []))[:1]:
+        if isinstance(first := scope.file[binding.value], Typed):
+            declared = resolver.instances(scope.file, first.annotation)
+            return () if any(map(is_vague, declared)) else declared
+    return ()
+
+
+def _binding_meaning(resolver: "Resolver", file: SourceFile, binding: Binding) -> Meaning:
+    meaning = resolver.meaning(file, binding.value)
+    if binding.definition is not None:
+        return Meaning((UNKNOWN,) if meaning.absent else meaning.values, (file.symbols[binding.definition],))
+    if meaning.absent:
+        # The import or assignment itself is what fails, not each later use of the name.
+        return NOT_KNOWN
+    if isinstance(file[binding.value], Import):
+        return meaning
+    return Meaning(meaning.values) if isinstance(file[binding.value], Reference | Receiver) else meaning
+
+
+def scope_member(resolver: "Resolver", scope: Symbol, name: str) -> Meaning | None:
+    definition = scope.definition
+    bindings = scopes.final(definition.bindings.get(name, [])) + definition.fields.get(name, [])
+    if bindings:
+        declared = [binding for binding in bindings if isinstance(scope.file[binding.value], Typed)]
+        meaning = bound_meaning(
+            resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings
+        )
+        defined = tuple(
+            scope.file.symbols[binding.definition] for binding in bindings if binding.definition is not None
+        )
+        # Further assignments to a field or constant are still that field or constant.
+        is_variable = defined and all(symbol.kind in (Kind.FIELD, Kind.CONSTANT) for symbol in defined)
+        return Meaning(meaning.values, defined) if is_variable and scope.kind is Kind.CLASS else meaning
+    if name in definition.fields:
+        return NOT_KNOWN
+    return wildcard_meaning(resolver, scope.file, name) if scope.kind is Kind.MODULE else None
+
+
+def wildcard_meaning(resolver: "Resolver", file: SourceFile, name: str) -> Meaning | None:
+    unsure = False
+    for wildcard in reversed(file.facts.wildcards):
+        for module in resolver.values(file, wildcard):
+            if not isinstance(module, Module):
+                unsure |= module is not NULL
+                continue
+            for source in map(resolver.files.source, module.paths):
+                if source is None:
+                    unsure = True
+                elif resolver.language.wildcard_offers(source, name):
+                    found = resolver.scope_member(source.module, name)
+                    if found is None and source.facts.exports is not None:
+                        found = resolver.member((module,), name)
+                    if found is NOT_KNOWN or source.facts.damaged:
+                        unsure = True
+                    elif found and not found.absent:
+                        return found
+    return NOT_KNOWN if unsure else None
+
+
+def import_meaning(resolver: "Resolver", file: SourceFile, imported: Import) -> Meaning:
+    modules = resolver.language.find_module(resolver.files, file.path, imported.module)
+    if not imported.name or modules == (ABSENT,):
+        return Meaning(modules)
+    if len(modules) == 1 and isinstance(module := modules[0], Module) and module.paths == (file.path,):
+        # A package that imports from itself means its submodule, not the name that it is about to bind.
+        own = resolver.language.unbound_module_member(resolver, module, imported.name)
+        if (
+            own is not NOT_KNOWN
+            and len(file.module.definition.bindings.get(imported.name, ())) <= 1
+            and not (own.absent and imported.scope)
+        ):
+            return own
+    return resolver.member(modules, imported.name)
+
+
+def module_member(resolver: "Resolver", module: Module, name: str) -> Meaning:
+    unsure = False
+    for path in module.paths:
+        if len(module.paths) > 1 and path not in resolver.files.containing(name):
+            continue
+        source = resolver.files.source(path)
+        found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
+        if found is NOT_KNOWN:
+            unsure = True
+        elif found:
+            return found
+    unbound = resolver.language.unbound_module_member(resolver, module, name)
+    return NOT_KNOWN if unsure and unbound.absent else unbound
