@@ -1,0 +1,1 @@
+"""What the change does to the code that depends on it."""

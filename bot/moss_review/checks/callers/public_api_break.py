@@ -1,0 +1,140 @@
+import re
+from collections.abc import Iterator
+
+from moss_review.analysis.arguments import narrowing
+from moss_review.analysis.review import Review
+from moss_review.checks.callers._reshaped import display_name, lookup, signatures_of
+from moss_review.checks.callers._wording import demand
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.languages.registry import is_source
+from moss_review.model.facts import Kind, Trait
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import SourceFile, Symbol
+
+CHANGELOG = re.compile(
+    r"(?i)(^|/)(change(log|s)|history|news|release[-_ ]?notes|releases|upgrading|\.changeset|whatsnew|newsfragments)[^/]*(/|$)"
+)
+DEPRECATED = re.compile(r"(?i)deprecat|RemovedIn")
+REMEDY = "Deprecate it first, or say so in the changelog."
+
+
+@rule("public-api-break", Severity.WARNING)
+def public_api_break(review: Review) -> Iterator[Claim]:
+    """An explicit export of a published package is removed, or takes fewer calls than it did.
+
+    Its users are in other repositories, where no check of this one sees them fail. A package is published if
+    its manifest names it, and an export is explicit if `__all__` lists it or the package's `__init__.py`
+    imports it. The public methods of an exported class count too.
+
+    It stays quiet if the symbol was deprecated before, or if the change edits a changelog.
+    """
+    if any(CHANGELOG.search(file.path) and not is_source(file.path) for file in review.diff.files):
+        return
+    reported = set[Symbol]()
+    for diff, old, new in review.sources:
+        for name in _promised(review, old) if old else ():
+            former = next(iter(lookup(review.base, old.module, name).symbols), None) if old else None
+            if (
+                old
+                and former not in reported
+                and _is_withdrawn(review, old, new if diff.new_path == diff.old_path else None, name)
+                and not (former and _is_deprecated(review, former))
+            ):
+                reported.update([former] if former else [])
+                line = next(
+                    (
+                        number
+                        for number in sorted(diff.removed_lines())
+                        if re.search(rf"\b{re.escape(name)}\b", review.base.lines(old.path)[number - 1])
+                    ),
+                    1,
+                )
+                yield Claim(
+                    Place(old.path, line, line, in_base=True),
+                    name,
+                    f"{code(name)} is no longer exported, which breaks the package's users.",
+                    remedy=REMEDY,
+                )
+    for change in review.changes:
+        old_symbol, new_symbol = change.old, change.new
+        if (
+            not old_symbol
+            or old_symbol in reported
+            or not (change.signature_changed or change.kind in ("removed", "moved"))
+        ):
+            continue
+        if _is_promised(review, old_symbol) and not _is_deprecated(review, old_symbol):
+            yield from _narrowed(review, old_symbol, new_symbol)
+
+
+def _promised(review: Review, file: SourceFile) -> list[str]:
+    return review.base.language(file).promised_names(review.base.resolver(file), file)
+
+
+def _is_withdrawn(review: Review, old: SourceFile, new: SourceFile | None, name: str) -> bool:
+    if not new:
+        return not _has_successor(review, old)
+    module = review.head.language(new).module_of(review.head, new.path)
+    return (
+        name not in new.module.definition.bindings
+        and review.head.resolver(new).member((module,), name).absent
+    )
+
+
+def _has_successor(review: Review, old: SourceFile) -> bool:
+    """A module that became a package, or moved with its whole source folder, is imported as it was."""
+    moved = review.new_path(old.path)
+    stem = old.path.rpartition(".")[0]
+    return any(path.startswith(f"{stem}/") for path in review.head.source_paths) or bool(
+        moved and (moved.endswith(f"/{old.path}") or old.path.endswith(f"/{moved}"))
+    )
+
+
+def _is_promised(review: Review, symbol: Symbol) -> bool:
+    language = review.base.language(symbol.file)
+    chain = [symbol, *symbol.enclosing()][:-1]
+    if not chain or symbol.is_local or any(map(language.is_private, chain)):
+        return False
+    top = chain[-1]
+    for file in review.base.load([symbol.path, *language.package_files(symbol.path)]):
+        if top.name in _promised(review, file) and top in lookup(review.base, file.module, top.name).symbols:
+            return True
+    return False
+
+
+def _is_deprecated(review: Review, symbol: Symbol) -> bool:
+    lines = review.base.lines(symbol.path)
+    own = [
+        lines[line - 1]
+        for line in symbol.lines
+        if symbol.kind is not Kind.CLASS or symbol.file.symbol_at(line) is symbol
+    ]
+    return any(
+        DEPRECATED.search(text)
+        for text in (
+            *own,
+            *(outer.definition.doc for outer in symbol.enclosing() if outer.kind is Kind.CLASS),
+        )
+    )
+
+
+def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim]:
+    cls = review.in_head(old.parent) if old.parent and old.is_member else None
+    if cls and not old.has(Trait.ASSIGNED, Trait.CONSTRUCTOR) and lookup(review.head, cls, old.name).absent:
+        yield Claim(
+            Place.of(old, in_base=True),
+            old.qualified,
+            f"{code(old.qualified)} is gone from an exported class, which breaks the package's users.",
+            remedy=REMEDY,
+        )
+    elif new and (before := signatures_of(review.base, old)) and (after := signatures_of(review.head, new)):
+        if len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
+            message = f"{code(display_name(new))} is exported, and {demand(fault, after[0], changed=True)}, which breaks the package's users."
+            yield Claim(
+                Place.of(new),
+                new.qualified,
+                message,
+                [Evidence(old.path, old.line, "its former signature", review.base.id)],
+                remedy=REMEDY,
+            )

@@ -1,0 +1,1 @@
+"""Code that the change adds or leaves with nothing to use it."""

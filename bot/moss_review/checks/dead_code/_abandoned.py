@@ -1,0 +1,55 @@
+"""The symbols that lost a use in the change."""
+
+from collections.abc import Iterator
+
+from moss_review.analysis.liveness import dead_closure
+from moss_review.analysis.review import Review
+from moss_review.analysis.uses import nominated
+from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
+from moss_review.model.symbols import SourceFile, Symbol
+
+RARE_NAME = 6
+"""A method name in more files than this is not traced from a receiver of unknown type."""
+
+
+def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
+    """For each such symbol of head, the file and line of base where a use was."""
+    found: dict[Symbol, tuple[SourceFile, int]] = {}
+    for diff, old, _ in review.sources:
+        removed = diff.removed_lines()
+        for index, reference in old.references() if old and removed else ():
+            if not old or removed.isdisjoint(range(reference.line, reference.end_line + 1)):
+                continue
+            user = old.symbol_at(reference.line)
+            change = review.change_of(user)
+            is_idle_import = reference.role is Role.IMPORTED and not review.base.language(
+                old
+            ).passes_imports_on(old.path)
+            if is_idle_import or (change and change.kind == "cosmetic"):
+                continue
+            for former in _targets(review, old, index, reference):
+                if not former.holds(user) and (symbol := review.in_head(former)):
+                    found.setdefault(symbol, (old, reference.line))
+    return found
+
+
+def _targets(review: Review, file: SourceFile, index: ExprId, reference: Reference) -> Iterator[Symbol]:
+    meaning = review.base.resolver(file).meaning(file, index)
+    yield from meaning.symbols
+    if (
+        meaning.partial
+        and isinstance(reference, Member)
+        and len(paths := nominated(review.base, file, reference.name)) <= RARE_NAME
+    ):
+        for other in review.base.load(paths):
+            yield from (
+                symbol
+                for symbol in other.symbols
+                if symbol.name == reference.name and symbol.kind is Kind.METHOD
+            )
+
+
+def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:
+    """What is dead among the added and the abandoned, and what only those use."""
+    added = [change.new for change in review.changes if change.new and not change.old]
+    return dead_closure(review.head, [*added, *review.derived(abandoned)])

@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+
+from moss_review.analysis.review import Review
+from moss_review.checks.dead_code._abandoned import abandoned, newly_dead
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.facts import Kind
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
+
+
+@rule("orphaned", Severity.WARNING)
+def orphaned(review: Review) -> Iterator[Claim]:
+    """The change removed the last use of a function, method, class or constant, and left it behind.
+
+    What only that symbol used is dead too, and is reported with it. An import that nothing uses does not keep
+    a symbol alive.
+
+    It has the blind spots of `unused-new`, and stays quiet in the same cases.
+    """
+    dead, lost = review.derived(newly_dead), review.derived(abandoned)
+    for symbol, through in dead.items():
+        chain = [symbol]
+        while (earlier := dead.get(chain[-1])) and earlier not in chain:
+            chain.append(earlier)
+        if not review.in_base(symbol) or lost.keys().isdisjoint(chain):
+            continue
+        name = code(symbol.qualified)
+        if symbol in lost:
+            file, line = lost[symbol]
+            user = file.symbol_at(line)
+            where = code(file.path if user.kind is Kind.MODULE else user.qualified)
+            reason = (
+                f"its last use was removed from {where}"
+                if review.in_head(user)
+                else f"its last user, {where}, was removed"
+            )
+            evidence = Evidence(file.path, line, "the use that was removed", review.base.id)
+        elif through:
+            reason, evidence = (
+                f"only {code(through.qualified)} uses it, and that is unused too",
+                Evidence(through.path, through.line, "its last user"),
+            )
+        yield Claim(Place.of(symbol), symbol.qualified, f"{name} is now unused: {reason}.", [evidence])

@@ -1,0 +1,134 @@
+"""How a rule is declared, and what it yields."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from msgspec import Struct
+
+from moss_review.analysis.review import Review
+from moss_review.model.errors import ReviewError
+from moss_review.model.facts import Placed
+from moss_review.model.prose import nearest
+from moss_review.model.report import Evidence, Fix, Severity
+from moss_review.model.symbols import SourceFile, Symbol
+
+CHECKS = ("callers", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
+"""In the order in which they run. Security is late so that its scanners can work in the meantime."""
+
+
+class Place(Struct, frozen=True):
+    path: str
+    line: int
+    end_line: int
+    in_base: bool = False
+    """Whether it is deleted code. The report then points at where it was."""
+
+    @staticmethod
+    def of(symbol: Symbol, *, in_base: bool = False) -> "Place":
+        return Place(symbol.path, symbol.line, symbol.line, in_base)
+
+    @staticmethod
+    def at(file: SourceFile, expr: Placed) -> "Place":
+        return Place(file.path, expr.line, expr.end_line)
+
+
+class Claim(Struct, frozen=True):
+    """A finding as a rule states it. Levels, ignores and fingerprints are applied to it afterwards."""
+
+    place: Place
+    symbol: str
+    message: str
+    evidence: Sequence[Evidence] = ()
+    cause: str = ""
+    """A heading that claims with one cause share."""
+    severity: Severity | None = None
+    """Where it differs from the rule's."""
+    variant: str = ""
+    """Follows the rule's name after a slash, as in `bandit/B602`."""
+    identity: str = ""
+    """What the fingerprint rests on, in place of the text of the first line."""
+    remedy: str = ""
+    fix: Fix | None = None
+    cwe: str = ""
+    owasp: str = ""
+
+
+Finder = Callable[[Review], Iterable[Claim]]
+
+
+class Rule(Struct, frozen=True):
+    name: str
+    check: str
+    severity: Severity
+    find: Finder
+    prepare: Callable[[Review], None] | None
+    on_merge: bool
+
+    @property
+    def doc(self) -> str:
+        from inspect import cleandoc
+
+        return cleandoc(self.find.__doc__ or "")
+
+
+_RULES: list[Rule] = []
+
+
+def rule(
+    name: str, severity: Severity, *, prepare: Callable[[Review], None] | None = None, on_merge: bool = False
+) -> Callable[[Finder], Finder]:
+    """Declares a rule of the check whose folder it lies in. The function's docstring is its page in the docs.
+
+    `prepare` runs before any rule does. With `on_merge`, it also judges the merge with the target branch.
+    """
+
+    def declare(find: Finder) -> Finder:
+        check = find.__module__.split(".")[2].replace("_", "-")
+        _RULES.append(Rule(name, check, severity, find, prepare, on_merge))
+        return find
+
+    return declare
+
+
+@cache
+def all_rules() -> list[Rule]:
+    for file in Path(__file__).parent.glob("*/[!_]*.py"):
+        import_module(f"{__package__}.{file.parent.name}.{file.stem}")
+    return sorted(_RULES, key=lambda rule: (CHECKS.index(rule.check), rule.severity.rank, rule.name))
+
+
+def rules_named(name: str, where: str = "") -> list[Rule]:
+    """The rules of a check, or the one rule with this name. A variant after a slash is not checked."""
+    found = [rule for rule in all_rules() if name.partition("/")[0] in (rule.name, rule.check)]
+    if not found:
+        hint = nearest(name, [*CHECKS, *(rule.name for rule in all_rules())])
+        raise ReviewError(
+            f"`{name}`{where} is not a check or a rule.{hint} `moss-review explain` lists them all."
+        )
+    return found
+
+
+class Selection:
+    """What `--only` and `--skip` leave."""
+
+    def __init__(self, only: Iterable[str] = (), skip: Iterable[str] = ()) -> None:
+        self._only, self._skip = set(only), set(skip)
+        chosen = {rule.name for name in self._only for rule in rules_named(name, " in `--only`")}
+        dropped = {
+            rule.name for name in self._skip for rule in rules_named(name, " in `--skip`") if "/" not in name
+        }
+        self.rules = [
+            rule
+            for rule in all_rules()
+            if (not self._only or rule.name in chosen) and rule.name not in dropped
+        ]
+
+    def admits(self, names: Iterable[str]) -> bool:
+        """Whether a finding stays, given its rule's name with and without the variant, and its check."""
+        given = set(names)
+        return (not self._only or bool(given & self._only)) and not given & self._skip
+
+    def has(self, check: str) -> bool:
+        return any(rule.check == check for rule in self.rules)
