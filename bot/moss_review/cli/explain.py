@@ -1,0 +1,55 @@
+"""Says what a rule finds, why, and what it cannot see. With no name, lists the rules."""
+
+import argparse
+
+from moss_review.checks.rule import Rule, all_rules, rules_named
+from moss_review.cli.console import write
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="a rule or a check")
+    parser.add_argument("--format", choices=("text", "markdown", "json"), default="text")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    rules = rules_named(arguments.rule) if arguments.rule else all_rules()
+    if arguments.format == "json":
+        import json
+
+        pages = [
+            {"rule": rule.name, "check": rule.check, "severity": rule.severity, "doc": rule.doc}
+            for rule in rules
+        ]
+        write(json.dumps({"rules": pages}))
+    elif arguments.format == "markdown":
+        write(manual(rules))
+    elif arguments.rule:
+        write("\n\n".join(f"{rule.name} ({rule.check}, {rule.severity})\n\n{rule.doc}" for rule in rules))
+    else:
+        write(
+            "\n".join(f"{rule.check:<12}{rule.name:<20}{rule.severity:<12}{_summary(rule)}" for rule in rules)
+        )
+    return 0
+
+
+def _summary(rule: Rule) -> str:
+    return rule.doc.partition("\n")[0]
+
+
+def manual(rules: list[Rule]) -> str:
+    """The page `docs/rules.md`."""
+    rows = [
+        f"| {rule.check} | [`{rule.name}`](#{rule.name}) | {rule.severity} | {_summary(rule)} |"
+        for rule in rules
+    ]
+    return "\n".join(
+        [
+            "# Rules\n",
+            "Generated from the rules by `moss-review explain --format markdown`.\n",
+            "**Critical**: we can show that it fails or is exploitable. **Warning**: a reviewer would ask for a change.",
+            "**Suggestion**: worth a glance. Only what the change caused is reported, wherever it lands.\n",
+            "| Check | Rule | Usual level | Finds |\n|---|---|---|---|",
+            *rows,
+            *(f"\n## {rule.name}\n\n{rule.doc}" for rule in rules),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""What the queries share. Every module beside this folder is one query."""

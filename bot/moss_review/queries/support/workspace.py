@@ -1,0 +1,63 @@
+"""What a query sees."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.review import Review
+from moss_review.model.errors import ReviewError
+from moss_review.model.prose import code, nearest
+from moss_review.model.symbols import Symbol
+from moss_review.model.tools import Tools
+
+MOST_CANDIDATES = 20
+
+
+class Workspace(Struct, frozen=True):
+    code: Codebase
+    """The work tree."""
+    tools: Tools
+    change_since: Callable[[str | None], Review]
+    """The work tree against its merge base with a revision, or with the default branch."""
+    other_checkout: Callable[[str], "Workspace"]
+
+    def find(self, name: str) -> Symbol:
+        """The symbol that `path::Qualified.name`, a dotted name or a bare name means."""
+        candidates = self.candidates(name)
+        if len(candidates) == 1:
+            return candidates[0]
+        if candidates:
+            listing = "".join(f"\n  {symbol.address}" for symbol in candidates[:MOST_CANDIDATES])
+            more = (
+                f"\n  and {len(candidates) - MOST_CANDIDATES} more"
+                if len(candidates) > MOST_CANDIDATES
+                else ""
+            )
+            raise ReviewError(f"{code(name)} could mean several symbols. Name one of them:{listing}{more}")
+        path, _, qualified = name.rpartition("::")
+        file = self.code.source(path)
+        hint = nearest(qualified, file.named) if file else ""
+        raise ReviewError(
+            f"There is no symbol {code(name, 200)}.{hint} `moss-review search` finds code by its words."
+        )
+
+    def candidates(self, name: str) -> list[Symbol]:
+        path, _, dotted = name.removeprefix("./").rpartition("::")
+        last = dotted.rpartition(".")[2]
+        files = self.code.load([path] if path else self.code.containing(last))
+        exact = [symbol for file in files if (symbol := file.principal(dotted))]
+        if path and exact:
+            return exact
+        found = [
+            symbol
+            for file in files
+            for qualified in file.named
+            if f".{_module_name(file.path)}.{qualified}".endswith(f".{dotted}")
+            and (symbol := file.principal(qualified))
+        ]
+        return [symbol for symbol in found if not symbol.is_local] or found
+
+
+def _module_name(path: str) -> str:
+    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
