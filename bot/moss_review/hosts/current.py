@@ -1,0 +1,21 @@
+"""Tells the hosts apart, and imports only the client library that is needed."""
+
+import os
+
+from moss_review.hosts.job import Job
+from moss_review.model.errors import ReviewError
+
+
+def current_job() -> Job:
+    if os.getenv("GITLAB_CI") or os.getenv("CI_MERGE_REQUEST_IID"):
+        from moss_review.hosts.gitlab.job import GitLabJob
+
+        return GitLabJob()
+    if os.getenv("GITHUB_ACTIONS") or os.getenv("GITHUB_EVENT_PATH"):
+        from moss_review.hosts.github.job import GitHubJob
+
+        return GitHubJob()
+    raise ReviewError(
+        "This is neither a GitHub Actions job nor a GitLab CI job. "
+        "Elsewhere, run `moss-review --base BRANCH --format markdown`."
+    )

@@ -1,0 +1,1 @@
+"""GitHub: the Actions job, the API and the runner."""

@@ -1,0 +1,1 @@
+"""GitLab: the pipeline and the API."""
