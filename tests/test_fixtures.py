@@ -30,9 +30,7 @@ def unmatched(expectations, report, found):
         fitting = [
             (where, at, name, severity, text)
             for where, at, name, severity, text in left
-            if (where, name) == (path, expected.name)
-            and expected.severity in ("", severity)
-            and expected.text in text
+            if (where, name) == (path, expected.name) and expected.severity in ("", severity) and expected.text in text
             if at == line or (expected.side == "base" and at < line and not fitting_line(left, path, line))
         ]
         if fitting:
@@ -56,17 +54,14 @@ def test_fixture(scenario, repo, monkeypatch):
         exhaustive = project.review(base=target, head=head, only=scenario.rules)
 
     assert report.errors == []
-    findings = [
-        (each.path, each.line, each.rule, each.severity.value, each.message) for each in report.findings
-    ]
+    findings = [(each.path, each.line, each.rule, each.severity.value, each.message) for each in report.findings]
     assert unmatched([each for each in scenario.expectations if each.mark == "expect"], report, findings) == (
         [],
         [],
     )
     if expected_changes := [each for each in scenario.expectations if each.mark == "change"]:
         changes = [
-            (each.path, each.line, each.kind, "", " | ".join([each.symbol, *each.drift]))
-            for each in report.changes
+            (each.path, each.line, each.kind, "", " | ".join([each.symbol, *each.drift])) for each in report.changes
         ]
         assert unmatched(expected_changes, report, changes) == ([], [])
     assert exhaustive.findings == report.findings

@@ -25,12 +25,8 @@ def misfit(signature: Signature, count: int, keywords: Collection[str]) -> Misfi
     passings = {parameter.passing for parameter in parameters}
     by_position = positional(parameters)
     filled = {parameter.name for parameter in by_position[:count]}
-    named = {
-        parameter.name for parameter in parameters if parameter.passing in (Passing.EITHER, Passing.KEYWORD)
-    }
-    if Passing.KEYWORD_REST not in passings and (
-        unknown := tuple(name for name in keywords if name not in named)
-    ):
+    named = {parameter.name for parameter in parameters if parameter.passing in (Passing.EITHER, Passing.KEYWORD)}
+    if Passing.KEYWORD_REST not in passings and (unknown := tuple(name for name in keywords if name not in named)):
         misplaced = tuple(parameter.name for parameter in by_position if parameter.name in unknown)
         return Misfit("positional", misplaced) if misplaced else Misfit("unknown", unknown)
     if count + signature.surplus > len(by_position) and Passing.REST not in passings:

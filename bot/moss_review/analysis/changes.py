@@ -40,32 +40,20 @@ def changed_symbols(base: Codebase, head: Codebase, files: list[FileDiff]) -> li
             continue
         old, new = _principals(old_file), _principals(new_file)
         if old_file and new_file:
-            changes += _compare_file(
-                base, head, diff, [(old[name], new[name]) for name in new if name in old]
-            )
+            changes += _compare_file(base, head, diff, [(old[name], new[name]) for name in new if name in old])
         removed += [
-            symbol
-            for name, symbol in old.items()
-            if name not in new and not _may_be_hidden(head, new_file, symbol)
+            symbol for name, symbol in old.items() if name not in new and not _may_be_hidden(head, new_file, symbol)
         ]
         added += [
-            symbol
-            for name, symbol in new.items()
-            if name not in old and not _may_be_hidden(base, old_file, symbol)
+            symbol for name, symbol in new.items() if name not in old and not _may_be_hidden(base, old_file, symbol)
         ]
-    removed, added = (
-        [symbol for symbol in side if symbol.kind is not Kind.MODULE] for side in (removed, added)
-    )
+    removed, added = ([symbol for symbol in side if symbol.kind is not Kind.MODULE] for side in (removed, added))
     moves = pair_moves(base, head, removed, added)
     arrived = set(moves.values())
-    changes += [
-        compare(base, head, old_symbol, new_symbol, moved=True) for old_symbol, new_symbol in moves.items()
-    ]
+    changes += [compare(base, head, old_symbol, new_symbol, moved=True) for old_symbol, new_symbol in moves.items()]
     changes += [ChangedSymbol(symbol, symbol, None) for symbol in removed if symbol not in moves]
     changes += [ChangedSymbol(symbol, None, symbol) for symbol in added if symbol not in arrived]
-    return sorted(
-        changes, key=lambda change: (change.symbol.path, change.symbol.line, change.symbol.qualified)
-    )
+    return sorted(changes, key=lambda change: (change.symbol.path, change.symbol.line, change.symbol.qualified))
 
 
 def _principals(file: SourceFile | None) -> dict[str, Symbol]:
@@ -96,9 +84,7 @@ def _compare_file(
                 yield ChangedSymbol(new, old, new, moved=True)
             continue
         change = compare(base, head, old, new, moved=renamed_file)
-        if change.kind != "cosmetic" or (
-            new.kind is not Kind.MODULE and _own_text(base, old) != _own_text(head, new)
-        ):
+        if change.kind != "cosmetic" or (new.kind is not Kind.MODULE and _own_text(base, old) != _own_text(head, new)):
             yield change
 
 
@@ -108,9 +94,7 @@ def _neighbour(symbol: Symbol) -> str:
 
 
 def _twins(symbol: Symbol) -> list[Symbol]:
-    return [
-        twin for twin in symbol.file.named[symbol.qualified] if twin is symbol or not twin.has(Trait.ASSIGNED)
-    ]
+    return [twin for twin in symbol.file.named[symbol.qualified] if twin is symbol or not twin.has(Trait.ASSIGNED)]
 
 
 def _source(code: Codebase, symbol: Symbol) -> list[list[str]]:
@@ -141,9 +125,7 @@ def compare(base: Codebase, head: Codebase, old: Symbol, new: Symbol, *, moved: 
         ]
 
     if old.has(Trait.ASSIGNED) or new.has(Trait.ASSIGNED):
-        return ChangedSymbol(
-            new, old, new, moved, signature_changed=old.has(Trait.ASSIGNED) != new.has(Trait.ASSIGNED)
-        )
+        return ChangedSymbol(new, old, new, moved, signature_changed=old.has(Trait.ASSIGNED) != new.has(Trait.ASSIGNED))
     same_body = bodies(base, old, False) == bodies(head, new, False) or (
         bodies(base, old, True) == bodies(head, new, True) and _same_parameter_order(old, new)
     )
@@ -159,14 +141,10 @@ def _same_parameter_order(old: Symbol, new: Symbol) -> bool:
 def _does_something(statement: Node) -> bool:
     """Imports, and the conditions around them, only bring names into a module."""
     if statement.form in (Form.IF, Form.ELSE, Form.TRY, Form.CATCH):
-        blocks = [
-            part for part in statement.children if part.form in (Form.BLOCK, Form.IF, Form.ELSE, Form.CATCH)
-        ]
+        blocks = [part for part in statement.children if part.form in (Form.BLOCK, Form.IF, Form.ELSE, Form.CATCH)]
         return any(map(_does_something, blocks))
     return (
-        any(map(_does_something, statement.children))
-        if statement.form == Form.BLOCK
-        else statement.form != Form.IMPORT
+        any(map(_does_something, statement.children)) if statement.form == Form.BLOCK else statement.form != Form.IMPORT
     )
 
 

@@ -1,7 +1,9 @@
 """A snapshot that can be asked what its names mean and who uses them."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar, cast
 
 from moss_review.analysis.inheritance import Inheritance
 from moss_review.analysis.resolver.resolver import Resolver
@@ -14,14 +16,14 @@ from moss_review.model.diff import Tree
 from moss_review.model.settings import Settings, matches
 from moss_review.model.symbols import SourceFile, Symbol
 
+T = TypeVar("T")
+
 TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|spec)/")
 NOT_OURS = re.compile(
     r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|site-packages|\.?venv|_*generated_*)/"
     r"|(_pb2(_grpc)?\.py|\.pb\.go|[._]gen(erated)?\.\w+|\.min\.js)$"
 )
-GENERATED_MARK = re.compile(
-    rb"(?im)^\W{1,8}.{0,80}(@generated|do not edit|auto-?generated|generated (by|from|file))"
-)
+GENERATED_MARK = re.compile(rb"(?im)^\W{1,8}.{0,80}(@generated|do not edit|auto-?generated|generated (by|from|file))")
 
 
 class Codebase(Snapshot):
@@ -41,6 +43,12 @@ class Codebase(Snapshot):
 
     def language(self, file: SourceFile) -> Language:
         return language_named(file.language)
+
+    def computed(self, compute: "Callable[[Codebase], T]") -> T:
+        """Computes something of the whole codebase once, such as its call graph."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
 
     def uses(self, symbol: Symbol, budget: Budget | None = None) -> UseSearch:
         """Iterate over it for the uses, nearest files first. Afterwards it says whether it was `complete`."""

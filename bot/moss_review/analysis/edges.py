@@ -64,11 +64,7 @@ def direct_edges(code: Codebase, within: Symbol) -> Iterator[Edge]:
                 resolver,
                 file,
                 expr,
-                tuple(
-                    value
-                    for value in callees
-                    if not isinstance(value, Instance) or expr.role is Role.DECORATOR
-                ),
+                tuple(value for value in callees if not isinstance(value, Instance) or expr.role is Role.DECORATOR),
             )
         elif isinstance(expr, Reference) and expr.role not in (Role.CALLED, Role.IMPORTED, Role.EXPORTED):
             yield from _reference_edges(resolver, file, index, expr)
@@ -94,9 +90,7 @@ def _call_edges(
     addresses = {getattr(callee, "symbol", callee) for callee in callees if callee is not NULL}
     for callee in callees:
         functions = [
-            function
-            for function in functions_run(resolver, callee)
-            if function.symbol.kind is not Kind.LAMBDA
+            function for function in functions_run(resolver, callee) if function.symbol.kind is not Kind.LAMBDA
         ]
         certain = len(addresses) == 1 and not inferred
         yield from (Edge(source, function.symbol, "call", certain, place.line) for function in functions)
@@ -104,9 +98,7 @@ def _call_edges(
             yield Edge(source, callee.symbol, "instantiate", certain, place.line)
 
 
-def _reference_edges(
-    resolver: Resolver, file: SourceFile, index: ExprId, reference: Reference
-) -> Iterator[Edge]:
+def _reference_edges(resolver: Resolver, file: SourceFile, index: ExprId, reference: Reference) -> Iterator[Edge]:
     meaning, user = resolver.meaning(file, index), file.symbol_at(reference.line)
     for target in meaning.symbols:
         certain = len(meaning.symbols) == 1 and not meaning.partial
@@ -166,15 +158,11 @@ def _inferred_edges(code: Codebase, files: list[SourceFile]) -> Iterator[Edge]:
         return callees
 
     calls = [(file, call) for file in files for _, call in file.calls()]
-    unclear = [
-        (file, call) for file, call in calls if any(map(is_vague, record(code.resolver(file), file, call)))
-    ]
+    unclear = [(file, call) for file, call in calls if any(map(is_vague, record(code.resolver(file), file, call)))]
     for _ in range(INFERENCE_ROUNDS):
         known = defaultdict(list, {function: list(found.values()) for function, found in sites.items()})
         languages = {code.resolver(file).language for file in files}
-        resolvers = {
-            language: inferring_resolver(code, language, known.__getitem__) for language in languages
-        }
+        resolvers = {language: inferring_resolver(code, language, known.__getitem__) for language in languages}
         for file, call in unclear:
             resolver = resolvers[code.resolver(file).language]
             yield from _call_edges(resolver, file, call, record(resolver, file, call), inferred=True)
@@ -196,10 +184,7 @@ def _dispatch_edges(code: Codebase, file: SourceFile, methods: dict[str, list[Sy
                     method
                     for method, cls in classes
                     if cls
-                    and (
-                        owner.symbol.has(Trait.INTERFACE)
-                        or owner.symbol in code.inheritance.own_ancestors(cls)
-                    )
+                    and (owner.symbol.has(Trait.INTERFACE) or owner.symbol in code.inheritance.own_ancestors(cls))
                 ]
             elif len(namesakes) <= MOST_NAMESAKES and (
                 is_vague(owner) or (isinstance(owner, Outside) and not resolver.language.is_sealed(owner))

@@ -68,11 +68,7 @@ def searching_resolver(code: Codebase, language: Language) -> Resolver:
         for use in search:
             resolver = code.resolver(use.file)
             if (call := use.call) and use.certain:
-                run = [
-                    each
-                    for callee in resolver.callees(use.file, call)
-                    for each in functions_run(resolver, callee)
-                ]
+                run = [each for callee in resolver.callees(use.file, call) for each in functions_run(resolver, callee)]
                 yield from (Site(use.file, call, each.filled) for each in run)
             elif use.place.role not in INERT_ROLES:
                 yield None

@@ -19,11 +19,7 @@ class Inheritance:
 
     def own_ancestors(self, cls: Symbol) -> list[Symbol]:
         """The class, then those of its ancestors that this repository defines."""
-        return [
-            ancestor
-            for ancestor in self._code.resolver(cls.file).ancestors(cls)
-            if isinstance(ancestor, Symbol)
-        ]
+        return [ancestor for ancestor in self._code.resolver(cls.file).ancestors(cls) if isinstance(ancestor, Symbol)]
 
     def subclasses(self, cls: Symbol) -> list[Symbol]:
         """At any depth."""
@@ -53,19 +49,13 @@ class Inheritance:
         resolver, call = self._code.resolver(use.file), use.call
         for signature in (call and resolver.signatures(resolver.callees(use.file, call))) or ():
             for position, parameter in enumerate(signature.parameters):
-                if call and Instance(interface) in resolver.instances(
-                    signature.symbol.file, parameter.annotation
-                ):
+                if call and Instance(interface) in resolver.instances(signature.symbol.file, parameter.annotation):
                     given = resolver.values(use.file, call.argument(position, parameter.name))
                     yield from (value.symbol for value in given if isinstance(value, Instance))
 
     def may_stand_in(self, cls: Symbol, declared: Symbol) -> bool:
         """Whether a value declared as one class may get its members from another."""
-        return (
-            declared.has(Trait.INTERFACE)
-            or declared in self.own_ancestors(cls)
-            or self.are_mixed(cls, declared)
-        )
+        return declared.has(Trait.INTERFACE) or declared in self.own_ancestors(cls) or self.are_mixed(cls, declared)
 
     def are_mixed(self, cls: Symbol, other: Symbol) -> bool:
         """Whether neither inherits from the other, but some class inherits from both."""
@@ -81,10 +71,7 @@ class Inheritance:
         resolver = self._code.resolver(method.file)
         cls = resolver.language.owner_of(resolver, method)
         found = (
-            [
-                resolver.language.own_member(resolver, base, method.name)
-                for base in self.own_ancestors(cls)[1:]
-            ]
+            [resolver.language.own_member(resolver, base, method.name) for base in self.own_ancestors(cls)[1:]]
             if cls
             else []
         )
@@ -96,6 +83,4 @@ class Inheritance:
         cls = resolver.language.owner_of(resolver, method)
         heirs = [*self.subclasses(cls), *self.implementers(cls)] if cls else []
         found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
-        return list(
-            dict.fromkeys(symbol for meaning in found for symbol in meaning.symbols if symbol is not method)
-        )
+        return list(dict.fromkeys(symbol for meaning in found for symbol in meaning.symbols if symbol is not method))

@@ -87,8 +87,7 @@ def _duck_users(code: Codebase, method: Symbol) -> Iterator[Symbol]:
             if isinstance(reference, Member) and not method.holds(user):
                 owners = resolver.values(file, reference.owner)
                 if any(
-                    isinstance(owner, Instance) and not owner.exact and not owner.symbol.holds(user)
-                    for owner in owners
+                    isinstance(owner, Instance) and not owner.exact and not owner.symbol.holds(user) for owner in owners
                 ):
                     yield user
 
@@ -103,9 +102,7 @@ def dead_closure(code: Codebase, seeds: list[Symbol]) -> dict[Symbol, Symbol | N
         dead = _dead_among(code, suspects)
         used = [symbol for user in dead for symbol in referenced_by(code, user) if symbol not in suspects]
         if not (fresh := [symbol for symbol in used if _may_be_dead(code, symbol)]):
-            return {
-                symbol: user for symbol, user in dead.items() if dead.keys().isdisjoint(symbol.enclosing())
-            }
+            return {symbol: user for symbol, user in dead.items() if dead.keys().isdisjoint(symbol.enclosing())}
         suspects |= dict.fromkeys(fresh)
 
 
@@ -116,9 +113,7 @@ def _may_be_dead(code: Codebase, symbol: Symbol) -> bool:
 def _neighbours(symbol: Symbol) -> list[Symbol]:
     """The siblings whose names it mentions."""
     names = {reference.name for _, reference in symbol.file.references(symbol)}
-    return [
-        other for other in (symbol.parent or symbol).children if other.name in names and other is not symbol
-    ]
+    return [other for other in (symbol.parent or symbol).children if other.name in names and other is not symbol]
 
 
 def _dead_among(code: Codebase, suspects: Collection[Symbol]) -> dict[Symbol, Symbol | None]:
@@ -127,17 +122,13 @@ def _dead_among(code: Codebase, suspects: Collection[Symbol]) -> dict[Symbol, Sy
     for symbol in suspects:
         holders = []
         for user in users(code, symbol):
-            if not (
-                around := [outer for outer in (user, *user.enclosing()) if outer in suspects] if user else []
-            ):
+            if not (around := [outer for outer in (user, *user.enclosing()) if outer in suspects] if user else []):
                 break
             holders.append(around)
         else:
             held_by[symbol] = holders
     while revived := [
-        symbol
-        for symbol, holders in held_by.items()
-        if any(held_by.keys().isdisjoint(around) for around in holders)
+        symbol for symbol, holders in held_by.items() if any(held_by.keys().isdisjoint(around) for around in holders)
     ]:
         for symbol in revived:
             del held_by[symbol]
@@ -150,6 +141,4 @@ def _dead_among(code: Codebase, suspects: Collection[Symbol]) -> dict[Symbol, Sy
 def referenced_by(code: Codebase, symbol: Symbol) -> list[Symbol]:
     resolver = code.resolver(symbol.file)
     meanings = [resolver.meaning(symbol.file, index) for index, _ in symbol.file.references(symbol)]
-    return list(
-        dict.fromkeys(used for meaning in meanings for used in meaning.symbols if not symbol.holds(used))
-    )
+    return list(dict.fromkeys(used for meaning in meanings for used in meaning.symbols if not symbol.holds(used)))

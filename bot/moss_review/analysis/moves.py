@@ -20,9 +20,7 @@ MOST_PAIRS = 40_000
 Shingles = Counter[tuple[str, str]]
 
 
-def pair_moves(
-    base: Codebase, head: Codebase, removed: list[Symbol], added: list[Symbol]
-) -> dict[Symbol, Symbol]:
+def pair_moves(base: Codebase, head: Codebase, removed: list[Symbol], added: list[Symbol]) -> dict[Symbol, Symbol]:
     @cache
     def shingles(code: Codebase, symbol: Symbol) -> Shingles:
         return Counter(pairwise(["", *_tokens(code, symbol, symbol.name)]))
@@ -34,14 +32,12 @@ def pair_moves(
         before, after = shingles(base, old), shingles(head, new)
         similarity = (before & after).total() / max(1, (before | after).total()) if before or after else 1
         same_parent = (
-            moves.get(old.parent or old) is new.parent
-            or (old.parent or old).address == (new.parent or new).address
+            moves.get(old.parent or old) is new.parent or (old.parent or old).address == (new.parent or new).address
         )
         if old.name == new.name:
             return (
                 similarity - SAME_NAME + 1
-                if similarity >= SAME_NAME
-                and (before.total() >= TELLING_SIZE or similarity == 1 or not old.is_member)
+                if similarity >= SAME_NAME and (before.total() >= TELLING_SIZE or similarity == 1 or not old.is_member)
                 else -1
             )
         if before.total() < TELLING_SIZE:

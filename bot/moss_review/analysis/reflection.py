@@ -31,9 +31,7 @@ def _candidates(code: Codebase, symbol: Symbol) -> list[SourceFile]:
     ]
     owner = symbol.parent if symbol.is_member else None
     words = [name[: cut + 1] for cut in cuts] + [name[cut:] for cut in cuts]
-    words += (
-        [] if language.is_private(symbol) else [owner.name] if owner else language.module_words(symbol.path)
-    )
+    words += [] if language.is_private(symbol) else [owner.name] if owner else language.module_words(symbol.path)
     reflecting = {path for word in language.reflection_words for path in nominated(code, symbol.file, word)}
     paths = [symbol.path, *(path for word in words for path in code.containing(word) if path in reflecting)]
     paths += [base.path for base in code.inheritance.own_ancestors(owner)] if owner else []
@@ -51,9 +49,7 @@ def _may_reach(code: Codebase, file: SourceFile, dispatch: Dispatch, symbol: Sym
         if isinstance(owner, Module) and not cls and symbol.path in owner.paths:
             return True
         if isinstance(owner, Instance | Class) and cls:
-            if cls in code.inheritance.own_ancestors(owner.symbol) or code.inheritance.may_stand_in(
-                cls, owner.symbol
-            ):
+            if cls in code.inheritance.own_ancestors(owner.symbol) or code.inheritance.may_stand_in(cls, owner.symbol):
                 return True
         elif (is_vague(owner) or isinstance(owner, Outside)) and (
             is_narrow or (file is symbol.file and not cls and isinstance(owner, Outside))

@@ -43,8 +43,7 @@ class Review:
         ]
         self.head.index.facts(set(requests))
         sides = [
-            (file, self.base.source(file.old_path or ""), self.head.source(file.new_path or ""))
-            for file in self.files
+            (file, self.base.source(file.old_path or ""), self.head.source(file.new_path or "")) for file in self.files
         ]
         return [(file, old, new) for file, old, new in sides if old or new]
 
@@ -78,19 +77,13 @@ class Review:
 
     def added_lines(self, path: str) -> set[int]:
         if path not in self._added_lines:
-            self._added_lines[path] = (
-                self._by_new_path[path].added_lines() if path in self._by_new_path else set()
-            )
+            self._added_lines[path] = self._by_new_path[path].added_lines() if path in self._by_new_path else set()
         return self._added_lines[path]
 
     def line_in_head(self, old_path: str, line: int) -> int:
         """Where a line of base stands in head or, if it is gone, where it was."""
         file = self._by_old_path.get(old_path)
-        return (
-            min(file.line_in_head(line), len(self.head.lines(file.new_path)))
-            if file and file.new_path
-            else line
-        )
+        return min(file.line_in_head(line), len(self.head.lines(file.new_path))) if file and file.new_path else line
 
     def skip(self, path: str, reason: str, *, changed_source: bool = False) -> None:
         """Lists a file, or with an empty path a step, as left out."""

@@ -77,11 +77,7 @@ class Use(Struct, frozen=True):
 def nominated(code: "Codebase", near: SourceFile, word: str, hints: Iterable[str] = ()) -> list[str]:
     """The files that could refer to `near` by a word. Those that hold a hint too, and lie closer, come first."""
     family = code.language(near).family
-    paths = [
-        path
-        for path in code.containing(word)
-        if (language := language_of(path)) and language.family == family
-    ]
+    paths = [path for path in code.containing(word) if (language := language_of(path)) and language.family == family]
     hinted = {path for hint in hints for path in code.containing(hint)} if len(paths) > 2 else set()
     return sorted(
         paths,
@@ -115,9 +111,7 @@ class UseSearch:
         symbol = self.symbol
         own_names = [symbol.name, *self.resolver.language.other_names(symbol)]
         is_hidden = symbol.is_local and not symbol.is_member
-        pending = deque[tuple[str, SourceFile | None]](
-            (name, symbol.file if is_hidden else None) for name in own_names
-        )
+        pending = deque[tuple[str, SourceFile | None]]((name, symbol.file if is_hidden else None) for name in own_names)
         asked, found = set(pending), set[tuple[SourceFile, ExprId]]()
         while pending:
             name, only = pending.popleft()
@@ -184,9 +178,7 @@ class UseSearch:
         meaning = self.resolver.meaning(file, index)
         values = [self._is_it(value) for value in meaning.values if value is not NULL]
         if any(values) or not self._twins.isdisjoint(meaning.symbols):
-            by_name = (
-                bool(meaning.symbols) and self._twins.issuperset(meaning.symbols) and not meaning.partial
-            )
+            by_name = bool(meaning.symbols) and self._twins.issuperset(meaning.symbols) and not meaning.partial
             return Use(
                 file,
                 index,
@@ -231,10 +223,7 @@ class UseSearch:
             inherits = self._is_constructed_by(member)
             search = UseSearch(self.code, member, self.budget)
             for use in search if inherits else ():
-                if (
-                    use.place.role is Role.BASE
-                    and (subclass := use.file.symbols[use.place.context]) not in known
-                ):
+                if use.place.role is Role.BASE and (subclass := use.file.symbols[use.place.context]) not in known:
                     known.add(subclass)
                     family.append(subclass)
                 elif use.place.role not in INERT_ROLES:

@@ -12,7 +12,7 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.api.options import ReviewOptions, read_input
 from moss_review.api.settings import read_settings, read_templates
-from moss_review.api.tools import open_tools
+from moss_review.api.tools import basic_tools, review_tools
 from moss_review.checks.rule import Selection
 from moss_review.checks.run import run_rules
 from moss_review.git import compare
@@ -59,9 +59,7 @@ class Project:
         if self._cache_dir is None:
             return self.repository.common_dir / "moss-review"
         folder = Path(self._cache_dir).absolute()
-        if any(
-            self.repository.is_tracked(folder / f"{FILE_NAME}{suffix}") for suffix in ("", "-wal", "-journal")
-        ):
+        if any(self.repository.is_tracked(folder / f"{FILE_NAME}{suffix}") for suffix in ("", "-wal", "-journal")):
             self._remark(
                 f"Git tracks the cache in {self._cache_dir}, so a change could have planted it. It is not used."
             )
@@ -83,10 +81,10 @@ class Project:
 
         def merge() -> Review | None:
             merged = compare.merged(self.repository, diff)
-            return self._assemble(merged, trusted, settings, Tools()) if merged else None
+            return self._assemble(merged, trusted, settings, tools) if merged else None
 
         with ExitStack() as stack:
-            tools = open_tools(stack, self.repository, trusted, settings, options)
+            tools = review_tools(stack, self.repository, diff, trusted, settings, options)
             return run_rules(self._assemble(diff, trusted, settings, tools), selection, merge)
 
     def templates(self, revision: str) -> dict[str, str]:
@@ -98,13 +96,13 @@ class Project:
         if self._workspace is None or self._workspace.code.id != tree.id:
             settings = read_settings(Snapshot(tree, self.index))
             code = Codebase(tree, self.index, settings)
-            self._workspace = Workspace(
-                code, Tools(), lambda base: self._current_change(code, base), self._reference
-            )
-        return self._workspace
+            tools = basic_tools(self.repository, self.index.store, settings)
 
-    def _current_change(self, code: Codebase, base: str | None) -> Review:
-        return self._assemble(compare.work_tree(self.repository, base), code, code.settings, Tools())
+            def change_since(base: str | None) -> Review:
+                return self._assemble(compare.work_tree(self.repository, base), code, settings, tools)
+
+            self._workspace = Workspace(code, tools, change_since, self._reference)
+        return self._workspace
 
     def _reference(self, folder: str) -> Workspace:
         path = (self.repository.root or Path()) / Path(folder).expanduser()
@@ -155,9 +153,7 @@ class Project:
         paths = {path for file in diff.files for path in (file.old_path, file.new_path) if path}
         own = self.repository.work_tree().files if self.repository.root else diff.base.files
         files = {path: blob for path, blob in own.items() if path not in paths}
-        return Tree(
-            diff.base.id, files | {path: diff.base.files[path] for path in paths if path in diff.base.files}
-        )
+        return Tree(diff.base.id, files | {path: diff.base.files[path] for path in paths if path in diff.base.files})
 
 
 def review(path: StrPath = ".", cache_dir: StrPath | None = None, **options: Unpack[ReviewOptions]) -> Report:

@@ -64,9 +64,7 @@ def read_templates(snapshot: Snapshot) -> dict[str, str]:
 def read_team_rules(snapshot: Snapshot, settings: Settings) -> dict[str, bytes]:
     rules: dict[str, bytes] = {}
     for pattern in settings.semgrep_rules:
-        paths = [
-            path for path in snapshot.paths if path.endswith((".yml", ".yaml")) and matches((pattern,), path)
-        ]
+        paths = [path for path in snapshot.paths if path.endswith((".yml", ".yaml")) and matches((pattern,), path)]
         if not paths:
             raise ReviewError(
                 f"`semgrep-rules` names `{pattern}`, but no YAML file in the repository fits it. Correct the path."

@@ -18,9 +18,7 @@ EXCERPT_LINES = 4
 EXCERPT_WIDTH = 200
 
 
-def findings_from(
-    review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]
-) -> list[Finding]:
+def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]) -> list[Finding]:
     findings: dict[tuple[str, Place], Finding] = {}
     occurrences = Counter[tuple[str, ...]]()
     for rule, claim in sorted(
@@ -43,10 +41,7 @@ def findings_from(
             continue
         code = review.base if claim.place.in_base else review.head
         lines = code.masked_lines(claim.place.path)
-        excerpt = [
-            line[:EXCERPT_WIDTH]
-            for line in lines[claim.place.line - 1 : claim.place.end_line][:EXCERPT_LINES]
-        ]
+        excerpt = [line[:EXCERPT_WIDTH] for line in lines[claim.place.line - 1 : claim.place.end_line][:EXCERPT_LINES]]
         file = code.source(claim.place.path)
         within = file.symbol_at(claim.place.line) if file else None
         enclosing = within.qualified if within and within.kind is not Kind.MODULE else ""

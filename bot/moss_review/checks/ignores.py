@@ -31,12 +31,8 @@ def added_ignores(review: Review) -> Iterator[Ignore]:
         if not file.new_path or not file.hunks or b"moss-review:" not in review.head.read(file.new_path):
             continue
         before = review.base.lines(file.old_path or "")
-        moved = {
-            found[0].strip() for line in file.removed_lines() if (found := COMMENT.search(before[line - 1]))
-        }
+        moved = {found[0].strip() for line in file.removed_lines() if (found := COMMENT.search(before[line - 1]))}
         for line in sorted(file.added_lines()):
-            if (found := COMMENT.search(review.head.lines(file.new_path)[line - 1])) and found[
-                0
-            ].strip() not in moved:
+            if (found := COMMENT.search(review.head.lines(file.new_path)[line - 1])) and found[0].strip() not in moved:
                 reason = found[2].removesuffix("-->").removesuffix("*/").strip()
                 yield from (Ignore(file.new_path, line, name, reason) for name in _rules(found))

@@ -104,9 +104,7 @@ def rules_named(name: str, where: str = "") -> list[Rule]:
     found = [rule for rule in all_rules() if name.partition("/")[0] in (rule.name, rule.check)]
     if not found:
         hint = nearest(name, [*CHECKS, *(rule.name for rule in all_rules())])
-        raise ReviewError(
-            f"`{name}`{where} is not a check or a rule.{hint} `moss-review explain` lists them all."
-        )
+        raise ReviewError(f"`{name}`{where} is not a check or a rule.{hint} `moss-review explain` lists them all.")
     return found
 
 
@@ -116,13 +114,9 @@ class Selection:
     def __init__(self, only: Iterable[str] = (), skip: Iterable[str] = ()) -> None:
         self._only, self._skip = set(only), set(skip)
         chosen = {rule.name for name in self._only for rule in rules_named(name, " in `--only`")}
-        dropped = {
-            rule.name for name in self._skip for rule in rules_named(name, " in `--skip`") if "/" not in name
-        }
+        dropped = {rule.name for name in self._skip for rule in rules_named(name, " in `--skip`") if "/" not in name}
         self.rules = [
-            rule
-            for rule in all_rules()
-            if (not self._only or rule.name in chosen) and rule.name not in dropped
+            rule for rule in all_rules() if (not self._only or rule.name in chosen) and rule.name not in dropped
         ]
 
     def admits(self, names: Iterable[str]) -> bool:

@@ -30,9 +30,7 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     on_merge = [rule for rule in selection.rules if rule.on_merge]
     with _recording(errors, "Checking the merge with the target branch"):
         if on_merge and review.sources and (merged := merge()):
-            findings += only_in_merge(
-                review, merged, findings, _findings(merged, selection, on_merge, errors)
-            )
+            findings += only_in_merge(review, merged, findings, _findings(merged, selection, on_merge, errors))
     with _recording(errors, "Listing the skipped files"):
         list_unread(review)
     report = Report(

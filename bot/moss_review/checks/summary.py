@@ -8,12 +8,8 @@ def describe_changes(review: Review, *, with_tests: bool) -> list[Change]:
     return [
         Change(
             symbol=change.symbol.qualified,
-            path=change.symbol.path
-            if change.new
-            else review.new_path(change.symbol.path) or change.symbol.path,
-            line=change.symbol.line
-            if change.new
-            else review.line_in_head(change.symbol.path, change.symbol.line),
+            path=change.symbol.path if change.new else review.new_path(change.symbol.path) or change.symbol.path,
+            line=change.symbol.line if change.new else review.line_in_head(change.symbol.path, change.symbol.line),
             kind=change.kind,
             drift=[],
             risk="low",

@@ -41,9 +41,7 @@ def list_unread(review: Review) -> None:
 def _damage_in_change(review: Review, path: str, damaged: list[tuple[int, int]]) -> int | None:
     """The first line of unknown syntax that lies in changed code."""
     spans = [
-        change.new.lines
-        for change in review.changes
-        if change.new and change.new.path == path and change.new.parent
+        change.new.lines for change in review.changes if change.new and change.new.path == path and change.new.parent
     ]
     added = review.added_lines(path)
     return next(

@@ -16,19 +16,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         import json
 
-        pages = [
-            {"rule": rule.name, "check": rule.check, "severity": rule.severity, "doc": rule.doc}
-            for rule in rules
-        ]
+        pages = [{"rule": rule.name, "check": rule.check, "severity": rule.severity, "doc": rule.doc} for rule in rules]
         write(json.dumps({"rules": pages}))
     elif arguments.format == "markdown":
         write(manual(rules))
     elif arguments.rule:
         write("\n\n".join(f"{rule.name} ({rule.check}, {rule.severity})\n\n{rule.doc}" for rule in rules))
     else:
-        write(
-            "\n".join(f"{rule.check:<12}{rule.name:<20}{rule.severity:<12}{_summary(rule)}" for rule in rules)
-        )
+        write("\n".join(f"{rule.check:<12}{rule.name:<20}{rule.severity:<12}{_summary(rule)}" for rule in rules))
     return 0
 
 
@@ -38,10 +33,7 @@ def _summary(rule: Rule) -> str:
 
 def manual(rules: list[Rule]) -> str:
     """The page `docs/rules.md`."""
-    rows = [
-        f"| {rule.check} | [`{rule.name}`](#{rule.name}) | {rule.severity} | {_summary(rule)} |"
-        for rule in rules
-    ]
+    rows = [f"| {rule.check} | [`{rule.name}`](#{rule.name}) | {rule.severity} | {_summary(rule)} |" for rule in rules]
     return "\n".join(
         [
             "# Rules\n",

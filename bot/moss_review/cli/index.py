@@ -11,9 +11,7 @@ from moss_review.model.prose import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--embed", action="store_true", help="also compute the vectors that search by meaning needs"
-    )
+    parser.add_argument("--embed", action="store_true", help="also compute the vectors that search by meaning needs")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_cache_option(parser)
 

@@ -54,7 +54,5 @@ def explain(error: Exception) -> str:
     if isinstance(error, ReviewError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return (
-            f"{error.strerror}{f': {error.filename}' if error.filename else ''}. Mend that and run it again."
-        )
+        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}. Mend that and run it again."
     return describe_crash(error)

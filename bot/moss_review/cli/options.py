@@ -19,9 +19,7 @@ def _names(text: str) -> list[str]:
 
 
 def add_cache_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--cache-dir", type=Path, metavar="DIR", help="where to keep the index (default: inside .git)"
-    )
+    parser.add_argument("--cache-dir", type=Path, metavar="DIR", help="where to keep the index (default: inside .git)")
 
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:

@@ -24,9 +24,7 @@ def query_parser(query: Query, *, add_help: bool = True) -> ArgumentParser:
         )
         flag = f"--{name.replace('_', '-')}"
         if parameter.kind is not parameter.KEYWORD_ONLY:
-            parser.add_argument(
-                name, nargs="?", metavar=name.upper(), default=argparse.SUPPRESS, help=help_text
-            )
+            parser.add_argument(name, nargs="?", metavar=name.upper(), default=argparse.SUPPRESS, help=help_text)
         elif kind is bool:
             parser.add_argument(flag, action="store_true", default=argparse.SUPPRESS, help=help_text)
         else:

@@ -13,9 +13,7 @@ from moss_review.report.escape import json_text, one_line, plain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "count", nargs="?", type=int, default=20, metavar="N", help="how many changes (default: 20)"
-    )
+    parser.add_argument("count", nargs="?", type=int, default=20, metavar="N", help="how many changes (default: 20)")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_selection_options(parser)
     add_cache_option(parser)
@@ -41,10 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
                 write(_entry(change.head, change.subject, report))
     reports = [report for _, report in replayed]
     if arguments.format == "json":
-        changes = [
-            {"commit": change.head, "subject": change.subject, "report": report}
-            for change, report in replayed
-        ]
+        changes = [{"commit": change.head, "subject": change.subject, "report": report} for change, report in replayed]
         write(json_text({"changes": changes}))
     else:
         write(_totals(reports))
@@ -53,10 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _entry(commit: str, subject: str, report: Report) -> str:
     loud = [finding for finding in report.findings if finding.severity is not Severity.SUGGESTION]
-    lines = [
-        f"{finding.severity} {finding.rule} {finding.path}:{finding.line}: {finding.message}"
-        for finding in loud
-    ]
+    lines = [f"{finding.severity} {finding.rule} {finding.path}:{finding.line}: {finding.message}" for finding in loud]
     lines += [f"error: {error}" for error in report.errors]
     return plain("\n  ".join([f"{commit[:10]} {one_line(subject)}", *map(one_line, lines)]))
 
@@ -69,5 +61,7 @@ def _totals(reports: list[Report]) -> str:
         for report in reports
         for finding in report.findings
     )
-    headline = f"\n{counted(len(reports), 'change')}: {blocked} with a critical, {quiet} with nothing above a suggestion."
+    headline = (
+        f"\n{counted(len(reports), 'change')}: {blocked} with a critical, {quiet} with nothing above a suggestion."
+    )
     return "\n".join([headline, *(f"{count:6} {name}" for (_, name), count in sorted(rules.items()))])

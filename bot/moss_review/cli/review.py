@@ -19,9 +19,7 @@ exit code: 0 passed, 1 a finding at or over --fail-on, 2 could not review"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = (
-        "%(prog)s [PATCH | - | --staged | --base REF [--head REF]] [options]\n       %(prog)s COMMAND ..."
-    )
+    parser.usage = "%(prog)s [PATCH | - | --staged | --base REF [--head REF]] [options]\n       %(prog)s COMMAND ..."
     parser.epilog = EPILOGUE
     add = parser.add_argument
     add("patch", nargs="?", metavar="PATCH", help="a diff file, applied already or not; - for standard input")

@@ -44,9 +44,7 @@ class Worker:
             complaint = self.process.stderr.read().decode(errors="replace").strip()
             self.close()
             if self.process.returncode == PYTHON_ERROR:
-                raise ReviewError(
-                    f"The {language} reader failed: {complaint}. Please report this as a bug."
-                ) from None
+                raise ReviewError(f"The {language} reader failed: {complaint}. Please report this as a bug.") from None
             return None
 
     def close(self) -> None:
@@ -64,9 +62,7 @@ class Pool:
         if not self._idle:
             self._idle.append(Worker(languages))
 
-    def extract(
-        self, jobs: Iterable[tuple[str, str, bytes]], size: int
-    ) -> Iterator[tuple[str, bytes | None]]:
+    def extract(self, jobs: Iterable[tuple[str, str, bytes]], size: int) -> Iterator[tuple[str, bytes | None]]:
         """For each key, language and content, the key and the encoded facts, as they finish."""
         count = min(os.cpu_count() or 1, MOST_WORKERS, max(len(self._idle), 1 + size // BYTES_PER_WORKER))
         waiting: SimpleQueue[tuple[str, str, bytes] | None] = SimpleQueue()

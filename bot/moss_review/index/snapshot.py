@@ -61,9 +61,7 @@ class Snapshot:
         try:
             return tomllib.loads(self.read(path).decode("utf-8-sig"))
         except UnicodeDecodeError:
-            raise ReviewError(
-                f"`{path}` is not saved as UTF-8, which TOML requires. Save it again as UTF-8."
-            ) from None
+            raise ReviewError(f"`{path}` is not saved as UTF-8, which TOML requires. Save it again as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise ReviewError(f"`{path}` is not valid TOML: {error}. Correct that line.") from None
 
@@ -81,9 +79,7 @@ class Snapshot:
 
     def requests(self, paths: Iterable[str]) -> dict[str, Request]:
         return {
-            path: (self.blobs[path], name)
-            for path in paths
-            if path in self.blobs and (name := language_name(path))
+            path: (self.blobs[path], name) for path in paths if path in self.blobs and (name := language_name(path))
         }
 
     def load(self, paths: Iterable[str]) -> list[SourceFile]:

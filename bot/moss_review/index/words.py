@@ -14,11 +14,7 @@ BYTES_PER_TRANSACTION = 8 << 20
 # The tokenizer folds case but leaves high bytes alone, so capitals move up there: `Model` is not `model`.
 # Digits part words. That costs little precision, and no credential survives it.
 _FOLD = bytes(
-    byte + 128
-    if chr(byte) in string.ascii_uppercase
-    else byte
-    if chr(byte) in f"{string.ascii_lowercase}_"
-    else 32
+    byte + 128 if chr(byte) in string.ascii_uppercase else byte if chr(byte) in f"{string.ascii_lowercase}_" else 32
     for byte in range(256)
 )
 
@@ -94,10 +90,6 @@ class WordTable:
         with database:
             for blob in blobs:
                 row = blob, self._sizes[blob], today()
-                added = database.execute(
-                    "INSERT OR IGNORE INTO blobs VALUES (NULL, ?, ?, ?) RETURNING id", row
-                ).get
+                added = database.execute("INSERT OR IGNORE INTO blobs VALUES (NULL, ?, ?, ?) RETURNING id", row).get
                 if added and (content := contents.get(blob)) and not is_binary(content):
-                    database.execute(
-                        "INSERT INTO words (rowid, text) VALUES (?, ?)", (added, content.translate(_FOLD))
-                    )
+                    database.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (added, content.translate(_FOLD)))

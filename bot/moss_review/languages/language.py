@@ -206,9 +206,7 @@ class Language(ABC):
     def outside_instances(self, annotation: Outside) -> Values:
         return (Outside(f"{annotation.name}()"),)
 
-    def outside_generic(
-        self, resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]
-    ) -> Values:
+    def outside_generic(self, resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
         """A library name with a subscript, such as `list[Order]`."""
         return (Outside(f"{owner.name}[]"),)
 

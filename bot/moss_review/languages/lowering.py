@@ -67,9 +67,7 @@ class Lowering:
     def __init__(self, root: Node, parser: Parser) -> None:
         self.root, self.parser = root, parser
         last_line = root.end_point[0] + 1
-        module = Definition(
-            MODULE_NAME, MODULE_NAME, Kind.MODULE, MODULE, 1, 1, last_line, 0, root.end_byte, 0
-        )
+        module = Definition(MODULE_NAME, MODULE_NAME, Kind.MODULE, MODULE, 1, 1, last_line, 0, root.end_byte, 0)
         self.definitions = [module]
         self.expressions: list[AnyExpr] = [Opaque()]
         self.mentions: dict[str, list[ExprId]] = {}

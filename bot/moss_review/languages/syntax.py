@@ -53,13 +53,9 @@ class SyntaxReader:
                 self._group("header", [], self.root, nested),
                 self._group(Form.BLOCK, self.parts(self.root), self.root, nested),
             )
-        node = (
-            self.root.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or self.root
-        )
+        node = self.root.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or self.root
         parts = [part for part in self.definition_parts(node) if part[0] not in ("name", "left")]
-        header = self._group(
-            "header", [part for part in parts if part[0] not in self.body_fields], node, nested
-        )
+        header = self._group("header", [part for part in parts if part[0] not in self.body_fields], node, nested)
         body = self._group(Form.BLOCK, [part for part in parts if part[0] in self.body_fields], node, nested)
         is_block = len(body.children) == 1 and body.children[0].form == Form.BLOCK
         return Syntax(header, body.children[0] if is_block else body)
@@ -78,10 +74,7 @@ class SyntaxReader:
             for child_field, child in parts
             if child.type not in PUNCTUATION
             and not self.is_noise(child)
-            and (
-                (child.type in self.forms and self.forms[child.type] == Form.BLOCK)
-                or child.byte_range not in nested
-            )
+            and ((child.type in self.forms and self.forms[child.type] == Form.BLOCK) or child.byte_range not in nested)
         ]
         lines = node.start_point[0] + 1, node.end_point[0] + 1
         return Node(form, field, token, children, *lines, node.start_byte, node.end_byte, self.source)

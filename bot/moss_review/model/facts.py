@@ -100,11 +100,7 @@ class Call(Placed, tag=5):
     """The byte at which it ends, which ties it to its node in a syntax tree."""
 
     def argument(self, position: int, keyword: str) -> ExprId:
-        return (
-            self.arguments[position]
-            if 0 <= position < len(self.arguments)
-            else self.keywords.get(keyword, OPAQUE)
-        )
+        return self.arguments[position] if 0 <= position < len(self.arguments) else self.keywords.get(keyword, OPAQUE)
 
 
 class Text(Placed, tag=6):

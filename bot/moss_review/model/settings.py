@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Level = Literal["critical", "warning", "suggestion", "off"]
 
@@ -24,14 +24,14 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     semgrep_rules: tuple[str, ...] = ()
     embedding_model: str = ""
     test_command: str = ""
+    test_seconds: Annotated[int, Meta(gt=0)] = 600
+    mutation_seconds: Annotated[int, Meta(gt=0)] = 120
     references: dict[str, str] = {}
 
     def level(self, names: tuple[str, ...], path: str) -> Level | None:
         """The level set for the first of `names` that has one. The last override that fits wins."""
         tables = [override.levels for override in reversed(self.overrides) if matches(override.paths, path)]
-        return next(
-            (table[name] for table in [*tables, self.levels] for name in names if name in table), None
-        )
+        return next((table[name] for table in [*tables, self.levels] for name in names if name in table), None)
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:

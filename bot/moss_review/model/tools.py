@@ -1,12 +1,25 @@
 """What reaches outside the repository, handed to the rules so that they need not know how it works."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from moss_review.model.scanning import Alert, Scanner
 
+if TYPE_CHECKING:
+    from moss_review.model.coverage import Coverage
+    from moss_review.model.embedding import Embedder
+    from moss_review.model.language_model import LanguageModel
+    from moss_review.model.running import TestRunner
+
 
 class Tools(Struct, frozen=True, kw_only=True):
+    embedder: "Callable[[], Embedder]"
+    """A function, so that a review which needs no vector imports nothing for them."""
     scanners: Sequence[Scanner] = ()
     imported_alerts: Sequence[Alert] = ()
+    coverage: "Coverage | None" = None
+    runner: "TestRunner | None" = None
+    mutate: bool = False
+    language_model: "LanguageModel | None" = None

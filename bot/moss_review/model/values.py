@@ -67,9 +67,7 @@ class Function(Struct, frozen=True):
             if left and parameter.passing <= Passing.EITHER:
                 left -= 1
             else:
-                parameters.append(
-                    replace(parameter, optional=True) if parameter.name in self.supplied else parameter
-                )
+                parameters.append(replace(parameter, optional=True) if parameter.name in self.supplied else parameter)
         takes_rest = any(parameter.passing is Passing.REST for parameter in parameters)
         return Signature(self.symbol, tuple(parameters), 0 if takes_rest else left)
 

@@ -32,17 +32,11 @@ class DeadCode(Answer):
         return [f"{each.path}::{each.symbol}" for each in self.dead]
 
 
-def dead(
-    workspace: Workspace, path: Annotated[str, Meta(description="look only under this path")] = ""
-) -> DeadCode:
+def dead(workspace: Workspace, path: Annotated[str, Meta(description="look only under this path")] = "") -> DeadCode:
     """Lists the functions, methods, classes and constants that nothing uses."""
     code = workspace.code
     files = [file for file in code.load(code.source_paths) if file.path.startswith(path.removeprefix("./"))]
-    ours = [
-        file
-        for file in files
-        if not matches(code.settings.ignore, file.path) and not code.is_generated(file.path)
-    ]
+    ours = [file for file in files if not matches(code.settings.ignore, file.path) and not code.is_generated(file.path)]
     candidates = [symbol for file in ours for symbol in file.symbols]
     found = dead_closure(code, candidates)
     return DeadCode(

@@ -20,8 +20,7 @@ class Graph(Answer):
 
     def text(self) -> str:
         return "\n".join(
-            f"{edge.source} -> {edge.target} ({edge.kind}{'' if edge.certain else ', possible'})"
-            for edge in self.edges
+            f"{edge.source} -> {edge.target} ({edge.kind}{'' if edge.certain else ', possible'})" for edge in self.edges
         )
 
     def symbols(self) -> list[str]:

@@ -51,18 +51,14 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
                 continue
             found = language.bound_member(resolver, ancestor, found)
             is_stored = name in ancestor.definition.fields and name not in ancestor.definition.bindings
-            values = (
-                found.values if is_stored else union(_bind(resolver, value, owner) for value in found.values)
-            )
+            values = found.values if is_stored else union(_bind(resolver, value, owner) for value in found.values)
             return Meaning(union([values, unseen]), found.symbols, found.partial or bool(unseen))
         has = language.outside_base_has(ancestor, name) if ancestor else None
         if has is not False:
             unseen.append(Outside(f"{ancestor.name}().{name}") if ancestor else UNKNOWN)
         if has:
             break
-    return (
-        Meaning(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
-    )
+    return Meaning(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
 
 
 def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values:
@@ -78,6 +74,4 @@ def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values
         return resolver.results((replace(value, receiver=owner, wrapped=False),))
     # A plain function kept in a class is often meant to be fetched through the class, or is a default.
     is_borrowed = symbol.kind is not Kind.METHOD and bool(takes)
-    return (
-        replace(value, receiver=owner, filled=value.filled + takes, wrapped=value.wrapped or is_borrowed),
-    )
+    return (replace(value, receiver=owner, filled=value.filled + takes, wrapped=value.wrapped or is_borrowed),)

@@ -77,16 +77,11 @@ def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Na
 
 def bound_meaning(resolver: "Resolver", scope: Symbol, name: str, bindings: list[Binding]) -> Meaning:
     file = scope.file
-    meaning = Meaning.merge(
-        _binding_meaning(resolver, file, binding) for binding in bindings if not binding.stores
-    )
+    meaning = Meaning.merge(_binding_meaning(resolver, file, binding) for binding in bindings if not binding.stores)
     if any(isinstance(value, Holder) for value in meaning.values):
         stored = union(resolver.values(file, binding.value) for binding in bindings if binding.stores)
         meaning = Meaning(
-            tuple(
-                _with_stored(value, stored) if isinstance(value, Holder) else value
-                for value in meaning.values
-            ),
+            tuple(_with_stored(value, stored) if isinstance(value, Holder) else value for value in meaning.values),
             meaning.symbols,
             meaning.partial,
         )
@@ -135,9 +130,7 @@ def scope_member(resolver: "Resolver", scope: Symbol, name: str) -> Meaning | No
     bindings = scopes.final(definition.bindings.get(name, [])) + definition.fields.get(name, [])
     if bindings:
         declared = [binding for binding in bindings if isinstance(scope.file[binding.value], Typed)]
-        meaning = bound_meaning(
-            resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings
-        )
+        meaning = bound_meaning(resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings)
         defined = tuple(
             scope.file.symbols[binding.definition] for binding in bindings if binding.definition is not None
         )

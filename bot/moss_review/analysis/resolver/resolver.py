@@ -39,9 +39,7 @@ Ancestor = Symbol | Outside | None
 
 
 class Resolver:
-    def __init__(
-        self, files: Files, language: Language, passed: Callable[[Passed], Values] | None = None
-    ) -> None:
+    def __init__(self, files: Files, language: Language, passed: Callable[[Passed], Values] | None = None) -> None:
         """With `passed`, a parameter also stands for what its function's callers give it."""
         self.files, self.language, self._passed = files, language, passed
         self._known: dict[Hashable, object] = {}
@@ -70,9 +68,7 @@ class Resolver:
 
     def scope_member(self, scope: Symbol, name: str) -> Meaning | None:
         # Modules may star-import each other in a ring, and going round it finds nothing new.
-        meanwhile = (
-            NOT_KNOWN if name in scope.definition.bindings or name in scope.definition.fields else None
-        )
+        meanwhile = NOT_KNOWN if name in scope.definition.bindings or name in scope.definition.fields else None
         return self._once((scope, name), meanwhile, lambda: names.scope_member(self, scope, name))
 
     def member(self, owners: Values, name: str) -> Meaning:
@@ -124,9 +120,9 @@ class Resolver:
         for callee in callees:
             if isinstance(callee, Function) and not callee.wrapped:
                 found.append(callee.signature())
-            elif (
-                isinstance(callee, Class) and (made := self.language.constructors(self, callee.symbol))
-            ) or (isinstance(callee, Instance) and (made := self._call_method(callee))):
+            elif (isinstance(callee, Class) and (made := self.language.constructors(self, callee.symbol))) or (
+                isinstance(callee, Instance) and (made := self._call_method(callee))
+            ):
                 found += made
             else:
                 return None
@@ -136,9 +132,7 @@ class Resolver:
     def _call_method(self, instance: Instance) -> list[Signature] | None:
         for name in self.language.protocol_methods.get("call", ()):
             methods = self.member((instance,), name).values
-            return (
-                self.signatures(methods) if all(isinstance(method, Function) for method in methods) else None
-            )
+            return self.signatures(methods) if all(isinstance(method, Function) for method in methods) else None
         return None
 
     def _evaluate(self, file: SourceFile, index: ExprId) -> Meaning:
@@ -167,9 +161,7 @@ class Resolver:
             case facts.Typed():
                 declared = self.instances(file, expr.annotation)
                 if any(map(is_vague, declared)):
-                    return union(
-                        [(value for value in declared if not is_vague(value)), self.values(file, expr.value)]
-                    )
+                    return union([(value for value in declared if not is_vague(value)), self.values(file, expr.value)])
                 return declared
             case facts.Text():
                 return (Outside(f"{self.language.string_type}()"),)
@@ -181,14 +173,10 @@ class Resolver:
                 return (self._collection(file, expr),)
             case facts.Subscript():
                 return union(
-                    self._item(file, expr, owner)
-                    for owner in self.values(file, expr.owner)
-                    if owner is not NULL
+                    self._item(file, expr, owner) for owner in self.values(file, expr.owner) if owner is not NULL
                 )
             case facts.Derived():
-                return union(
-                    results.derived_from(self, expr, source) for source in self.values(file, expr.source)
-                )
+                return union(results.derived_from(self, expr, source) for source in self.values(file, expr.source))
             case facts.Combined():
                 return self._combined(file, expr)
         return ANYTHING
@@ -196,9 +184,7 @@ class Resolver:
     def _result(self, file: SourceFile, call: Call, callee: Value) -> Values:
         if isinstance(callee, Outside):
             return self.language.outside_result(self, callee, file, call)
-        return results.result_of(
-            self, callee, lambda position, name: self.values(file, call.argument(position, name))
-        )
+        return results.result_of(self, callee, lambda position, name: self.values(file, call.argument(position, name)))
 
     def _receiver(self, method: Symbol, inherited: bool) -> Values:
         if (cls := self.language.owner_of(self, method)) is None:
@@ -231,9 +217,7 @@ class Resolver:
         if combined.operator == "|":
             types = [value for part in combined.parts for value in self.values(file, part)]
             if any(
-                value is NULL
-                or isinstance(value, Class)
-                or (isinstance(value, Holder) and value.shape is Shape.TYPE)
+                value is NULL or isinstance(value, Class) or (isinstance(value, Holder) and value.shape is Shape.TYPE)
                 for value in types
             ):
                 return (Holder(Shape.TYPE, (union(map(self._instances_of, types)),)),)

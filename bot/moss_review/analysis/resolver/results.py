@@ -34,9 +34,7 @@ def returned(resolver: "Resolver", function: Symbol) -> Values:
     values = resolver.instances(file, definition.annotation)
     if any(map(is_vague, values)):
         if function.has(Trait.GENERATOR):
-            values = (
-                Holder(Shape.SEQUENCE, (union(resolver.values(file, item) for item in definition.yields),)),
-            )
+            values = (Holder(Shape.SEQUENCE, (union(resolver.values(file, item) for item in definition.yields),)),)
         elif definition.results and not function.has(Trait.STUB):
             inferred = union(resolver.values(file, result) for result in definition.results)
             values = union([(value for value in values if not is_vague(value)), inferred])
@@ -67,15 +65,12 @@ def result_of(resolver: "Resolver", callee: Value, arguments: Arguments) -> Valu
 
 def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments: Arguments) -> Values:
     if isinstance(value, Passed) and value.function is callee.symbol:
-        return arguments(
-            value.position - callee.filled, callee.symbol.definition.parameters[value.position].name
-        )
+        return arguments(value.position - callee.filled, callee.symbol.definition.parameters[value.position].name)
     if isinstance(value, Holder) and value.shape is Shape.AWAITABLE:
         awaited = union(_in_context(resolver, part, callee, arguments) for part in value.parts[0])
         return (Holder(Shape.AWAITABLE, (awaited,)),)
     if callee.receiver and (
-        value == resolver.language.self_type
-        or (isinstance(value, Instance) and _returns_receiver(callee.symbol))
+        value == resolver.language.self_type or (isinstance(value, Instance) and _returns_receiver(callee.symbol))
     ):
         return (Instance(callee.receiver.symbol, callee.receiver.exact),)
     return (value,)
@@ -90,8 +85,7 @@ def _returns_receiver(method: Symbol) -> bool:
         for result in definition.results
     ]
     return all(
-        isinstance(file[target], Name) and file.name_of(target) == definition.parameters[0].name
-        for target in targets
+        isinstance(file[target], Name) and file.name_of(target) == definition.parameters[0].name for target in targets
     )
 
 
@@ -125,9 +119,7 @@ def elements_of(resolver: "Resolver", value: Value) -> Values:
 
 def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
     match owner:
-        case Holder(shape=Shape.TUPLE) if position is not None and -len(owner.parts) <= position < len(
-            owner.parts
-        ):
+        case Holder(shape=Shape.TUPLE) if position is not None and -len(owner.parts) <= position < len(owner.parts):
             return owner.parts[position]
         case Holder(shape=Shape.TUPLE):
             return union(owner.parts)

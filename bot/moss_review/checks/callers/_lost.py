@@ -37,13 +37,10 @@ def losses(review: Review) -> list[Loss]:
             language = review.base.language(old.file)
             gone = set(language.other_names(old)) - set(language.other_names(new) if new else ()) - {old.name}
             found += [
-                Loss(name, old.file.module, old.line, nominated(review.head, old.file, name))
-                for name in sorted(gone)
+                Loss(name, old.file.module, old.line, nominated(review.head, old.file, name)) for name in sorted(gone)
             ]
         if old and new and new.kind is Kind.CLASS and change.signature_changed:
-            inherited = [
-                member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children
-            ]
+            inherited = [member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children]
             found += _member_losses(review, old, inherited)
     return found
 
@@ -67,9 +64,7 @@ def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> I
         yield from (Loss(word, old.module, 1, _importers(review, old, word)) for word in words)
     kept = new.module.definition.bindings if new else {}
     unlisted = {
-        name
-        for name in kept
-        if new and language.wildcard_offers(old, name) and not language.wildcard_offers(new, name)
+        name for name in kept if new and language.wildcard_offers(old, name) and not language.wildcard_offers(new, name)
     }
     for name, bindings in old.module.definition.bindings.items():
         if name in kept and name not in unlisted:
@@ -97,9 +92,7 @@ def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> I
                     for name in source_file.module.definition.bindings
                     if language.wildcard_offers(source_file, name)
                 ]
-                yield from (
-                    Loss(name, old.module, wildcard.line, nominated(review.head, old, name)) for name in names
-                )
+                yield from (Loss(name, old.module, wildcard.line, nominated(review.head, old, name)) for name in names)
 
 
 def _importers(review: Review, module: SourceFile, word: str) -> list[str]:
@@ -131,12 +124,7 @@ def suspects(review: Review, lost: list[Loss]) -> Iterator[tuple[SourceFile, Exp
             if new and not added.isdisjoint(range(reference.line, reference.end_line + 1)):
                 yield new, index, reference
     for change in review.changes:
-        if (
-            change.old
-            and change.new
-            and change.kind != "cosmetic"
-            and change.new.kind not in (Kind.MODULE, Kind.CLASS)
-        ):
+        if change.old and change.new and change.kind != "cosmetic" and change.new.kind not in (Kind.MODULE, Kind.CLASS):
             users = (
                 [use.user for use in review.head.uses(change.new)]
                 if _gives_another_class(review, change.old, change.new)

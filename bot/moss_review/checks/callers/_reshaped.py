@@ -55,22 +55,14 @@ def reshaped_symbols(review: Review) -> list[Symbol]:
 
 def _reshaped_by(review: Review, change: ChangedSymbol) -> Iterator[Symbol]:
     old, new = change.old, change.new
-    if (
-        old
-        and new
-        and (change.signature_changed or change.moved)
-        and (new.is_callable or new.kind is Kind.CLASS)
-    ):
+    if old and new and (change.signature_changed or change.moved) and (new.is_callable or new.kind is Kind.CLASS):
         if narrowed(review, old, new):
             yield from [new, *review.head.inheritance.subclasses(new)] if new.kind is Kind.CLASS else [new]
     elif (
         old
         and new
         and new.kind is Kind.CONSTANT
-        and any(
-            isinstance(value, Function | Class)
-            for value in lookup(review.head, new.file.module, new.name).values
-        )
+        and any(isinstance(value, Function | Class) for value in lookup(review.head, new.file.module, new.name).values)
     ):
         yield new
     for symbol, counterpart in ((old, review.in_head), (new, review.in_base)):
@@ -79,9 +71,7 @@ def _reshaped_by(review: Review, change: ChangedSymbol) -> Iterator[Symbol]:
         before, after = (symbol.parent, other) if symbol is old else (other, symbol.parent)
         if change.kind in ("added", "removed", "moved"):
             yield from _rebound(review, before, after, symbol.name)
-        shapes_constructor = symbol.kind is Kind.FIELD or (
-            symbol.has(Trait.CONSTRUCTOR) and not (old and new)
-        )
+        shapes_constructor = symbol.kind is Kind.FIELD or (symbol.has(Trait.CONSTRUCTOR) and not (old and new))
         if shapes_constructor and after.kind is Kind.CLASS and narrowed(review, before, after):
             yield from [after, *review.head.inheritance.subclasses(after)]
 
@@ -91,14 +81,10 @@ def _rebound(review: Review, old_scope: Symbol, new_scope: Symbol, name: str) ->
     if name not in old_scope.definition.bindings and old_scope.kind is not Kind.CLASS:
         return []
     before, after = lookup(review.base, old_scope, name), lookup(review.head, new_scope, name)
-    if before.absent or [symbol.address for symbol in before.symbols] == [
-        symbol.address for symbol in after.symbols
-    ]:
+    if before.absent or [symbol.address for symbol in before.symbols] == [symbol.address for symbol in after.symbols]:
         return []
     return [
-        new
-        for new in after.symbols
-        if not before.symbols or any(narrowed(review, old, new) for old in before.symbols)
+        new for new in after.symbols if not before.symbols or any(narrowed(review, old, new) for old in before.symbols)
     ]
 
 
@@ -107,9 +93,7 @@ def new_calls(review: Review) -> Iterator[tuple[SourceFile, Call]]:
         added = review.added_lines(diff.path)
         if file and added:
             yield from (
-                (file, call)
-                for _, call in file.calls()
-                if not added.isdisjoint(range(call.line, call.end_line + 1))
+                (file, call) for _, call in file.calls() if not added.isdisjoint(range(call.line, call.end_line + 1))
             )
 
 

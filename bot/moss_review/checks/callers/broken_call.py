@@ -47,9 +47,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
         if infer:
             key = side, resolver.language.name
             resolver = inferring[key] = inferring.get(key) or searching_resolver(side, resolver.language)
-        callees = tuple(
-            callee for callee in resolver.callees(file, call) if not (infer and isinstance(callee, Passed))
-        )
+        callees = tuple(callee for callee in resolver.callees(file, call) if not (infer and isinstance(callee, Passed)))
         return _fault(side, resolver, file, call, callees)
 
     for file, call, suspected in suspects.values():
@@ -64,9 +62,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
             fault, inferred = fault_in(review.head, file, call, infer=True), True
         if not fault:
             continue
-        before = [
-            fault_in(review.base, old, former, inferred) for old, former in former_calls(review, file, call)
-        ]
+        before = [fault_in(review.base, old, former, inferred) for old, former in former_calls(review, file, call)]
         if not any(earlier and earlier[1] == fault[1] for earlier in before):
             yield _claim(review, file, call, fault, inferred)
 
@@ -83,15 +79,9 @@ def _fault(side: Codebase, resolver: Resolver, file: SourceFile, call: Call, cal
     """A call is broken only if it fits none of the functions that it may reach."""
     signatures = resolver.signatures(callees) if not call.spreads else None
     tolerated = side.language(file).tolerated_misfits
-    faults = [
-        (signature, misfit(signature, len(call.arguments), call.keywords)) for signature in signatures or ()
-    ]
+    faults = [(signature, misfit(signature, len(call.arguments), call.keywords)) for signature in signatures or ()]
     certain = [(signature, fault) for signature, fault in faults if fault and fault.kind not in tolerated]
-    if (
-        not certain
-        or len(certain) < len(faults)
-        or any(_subclass_may_fit(side, callee, call) for callee in callees)
-    ):
+    if not certain or len(certain) < len(faults) or any(_subclass_may_fit(side, callee, call) for callee in callees):
         return None
     return certain[0]
 
@@ -142,9 +132,7 @@ def _claim(review: Review, file: SourceFile, call: Call, fault: Fault, inferred:
         target,
     )
     assumption = (
-        f" Every caller in the repository gives it a {code(target.parent.name)}."
-        if inferred and target.parent
-        else ""
+        f" Every caller in the repository gives it a {code(target.parent.name)}." if inferred and target.parent else ""
     )
     return Claim(
         Place.at(file, call),

@@ -46,18 +46,10 @@ def _pairs(review: Review) -> Iterator[Pair]:
     for file, call in new_calls(review):
         # A call that starts to pass an optional argument is the first to need it of every override.
         for callee in review.head.resolver(file).callees(file, call):
-            if (
-                _is_virtual(callee)
-                and isinstance(callee, Function)
-                and _passes_optional(callee.signature(), call)
-            ):
-                shapes = [
-                    (len(old.arguments), old.keywords.keys()) for _, old in former_calls(review, file, call)
-                ]
+            if _is_virtual(callee) and isinstance(callee, Function) and _passes_optional(callee.signature(), call):
+                shapes = [(len(old.arguments), old.keywords.keys()) for _, old in former_calls(review, file, call)]
                 if (len(call.arguments), call.keywords.keys()) not in shapes:
-                    yield from (
-                        (callee.symbol, override) for override in inheritance.overrides(callee.symbol)
-                    )
+                    yield from ((callee.symbol, override) for override in inheritance.overrides(callee.symbol))
 
 
 def _is_virtual(callee: object) -> bool:
@@ -70,9 +62,7 @@ def _is_virtual(callee: object) -> bool:
 
 
 def _passes_optional(signature: Signature, call: Call) -> bool:
-    return len(call.arguments) + len(call.keywords) > sum(
-        not parameter.optional for parameter in signature.parameters
-    )
+    return len(call.arguments) + len(call.keywords) > sum(not parameter.optional for parameter in signature.parameters)
 
 
 def _misfits(review: Review, base: Symbol, override: Symbol) -> Iterator[Claim]:
@@ -92,9 +82,7 @@ def _misfits(review: Review, base: Symbol, override: Symbol) -> Iterator[Claim]:
         base.has(Trait.ASYNC)
         and not override.has(Trait.ASYNC, Trait.STUB)
         and not override.definition.results
-        and not (
-            old_base and old_override and old_base.has(Trait.ASYNC) and not old_override.has(Trait.ASYNC)
-        )
+        and not (old_base and old_override and old_base.has(Trait.ASYNC) and not old_override.has(Trait.ASYNC))
     )
     if not narrowing(wanted[0], offered[0]) and not awaits:
         return
@@ -130,9 +118,7 @@ def _misfits(review: Review, base: Symbol, override: Symbol) -> Iterator[Claim]:
 def _plainest_misfit(wanted: Signature, offered: Signature) -> Misfit | None:
     """How the call with only the base's required arguments fares with the override."""
     count = sum(not parameter.optional for parameter in positional(wanted.parameters))
-    keywords = [
-        each.name for each in wanted.parameters if each.passing is Passing.KEYWORD and not each.optional
-    ]
+    keywords = [each.name for each in wanted.parameters if each.passing is Passing.KEYWORD and not each.optional]
     has_rest = any(each.passing >= Passing.REST for each in wanted.parameters)
     return None if has_rest else misfit(offered, count, keywords)
 
@@ -140,12 +126,7 @@ def _plainest_misfit(wanted: Signature, offered: Signature) -> Misfit | None:
 def _call_through(review: Review, use: Use, override: Symbol) -> Call | None:
     """The use's call, if it certainly goes through the base on a receiver that may be of the override's class."""
     call, resolver = use.call, review.head.resolver(use.file)
-    if (
-        not call
-        or not use.certain
-        or call.spreads
-        or expects(use.file, use.expr, resolver.language.misfit_errors)
-    ):
+    if not call or not use.certain or call.spreads or expects(use.file, use.expr, resolver.language.misfit_errors):
         return None
     cls = resolver.language.owner_of(resolver, override)
     owners = resolver.values(use.file, getattr(use.place, "owner", 0))
@@ -179,11 +160,7 @@ def _maybe_abstract(review: Review) -> Iterator[Symbol]:
         symbol = change.symbol
         if change.new and change.new.kind is Kind.CLASS and (not change.old or change.signature_changed):
             yield change.new
-        elif (
-            symbol.kind is Kind.METHOD
-            and symbol.parent
-            and change.kind in ("added", "removed", "moved", "signature")
-        ):
+        elif symbol.kind is Kind.METHOD and symbol.parent and change.kind in ("added", "removed", "moved", "signature"):
             cls = change.new.parent if change.new else review.in_head(symbol.parent)
             names = {each.name for each in (change.old, change.new) if each}
             if (
@@ -196,10 +173,7 @@ def _maybe_abstract(review: Review) -> Iterator[Symbol]:
 
 def _abstract_methods(side: Codebase, cls: Symbol) -> list[Symbol]:
     declared = [
-        child
-        for base in side.inheritance.own_ancestors(cls)
-        for child in base.children
-        if child.has(Trait.ABSTRACT)
+        child for base in side.inheritance.own_ancestors(cls) for child in base.children if child.has(Trait.ABSTRACT)
     ]
     return [
         method

@@ -122,15 +122,9 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return None
 
     def awaited(use: Use) -> Verdict:
-        return (
-            ("this call still awaits it", Severity.CRITICAL) if Role.AWAITED in _result_roles(use) else None
-        )
+        return ("this call still awaits it", Severity.CRITICAL) if Role.AWAITED in _result_roles(use) else None
 
-    if (
-        old.has(Trait.ASYNC) != new.has(Trait.ASYNC)
-        and not new.has(Trait.GENERATOR)
-        and _is_plain(review, old, new)
-    ):
+    if old.has(Trait.ASYNC) != new.has(Trait.ASYNC) and not new.has(Trait.GENERATOR) and _is_plain(review, old, new):
         results = review.head.resolver(new.file).returned(new)
         gives_plain_value = all(
             value is NULL
@@ -176,9 +170,7 @@ def _generation(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
 
 def _is_measured(file: SourceFile, expr: ExprId, call: Call) -> bool:
-    holders = [
-        name for index, name in file.references_to(call.alias) if index > expr and name.scope == call.scope
-    ]
+    holders = [name for index, name in file.references_to(call.alias) if index > expr and name.scope == call.scope]
     rebound = len(file.symbols[call.scope].definition.bindings.get(call.alias, ())) > 1
     return any(
         place.role is Role.ARGUMENT and file.name_of(place.context) == "len"
@@ -194,11 +186,7 @@ def _access(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             return None
         is_sure = all(
             isinstance(value, Instance)
-            or (
-                isinstance(value, Outside)
-                and value.name.endswith("()")
-                and resolver.language.is_sealed(value)
-            )
+            or (isinstance(value, Outside) and value.name.endswith("()") and resolver.language.is_sealed(value))
             for value in values
         )
         return (
@@ -235,9 +223,7 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     was, now = signatures_of(review.base, old), signatures_of(review.head, new)
     if not was or not now:
         return
-    before, after = (
-        [parameter.name for parameter in positional(found[0].parameters)] for found in (was, now)
-    )
+    before, after = ([parameter.name for parameter in positional(found[0].parameters)] for found in (was, now))
     moved = [
         (place, name)
         for place, name in enumerate(before[: len(after)])
@@ -251,9 +237,7 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         call = use.call
         if not call or call.spreads or not place < len(call.arguments) <= len(after):
             return None
-        if len(call.arguments) + len(call.keywords) < sum(
-            not parameter.optional for parameter in now[0].parameters
-        ):
+        if len(call.arguments) + len(call.keywords) < sum(not parameter.optional for parameter in now[0].parameters):
             return None
         spelt = [use.file.name_of(argument) for argument in call.arguments]
         unchanged = _was_there(review, use) or (
@@ -264,11 +248,7 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             )
         )
         is_right = spelt[place] == after[place]
-        return (
-            (f"this call still passes {code(name)} there", Severity.WARNING)
-            if unchanged and not is_right
-            else None
-        )
+        return (f"this call still passes {code(name)} there", Severity.WARNING) if unchanged and not is_right else None
 
     yield Shift(f"now takes {code(after[place])} where it took {code(name)}", judge)
 
@@ -286,9 +266,7 @@ def _returns_nothing(function: Symbol) -> bool:
 
 
 def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    always = all(
-        isinstance(found := new.file[result], Literal) and not found.type for result in new.definition.results
-    )
+    always = all(isinstance(found := new.file[result], Literal) and not found.type for result in new.definition.results)
 
     def judge(use: Use) -> Verdict:
         roles = _awaited_roles(use) if new.has(Trait.ASYNC) else _result_roles(use)
@@ -323,10 +301,7 @@ def _awaited_roles(use: Use) -> set[Role]:
         if call and len(bindings) == 1 and file[bindings[0].value] == Derived(Step.AWAITED, use.place.context)
     ]
     return {
-        reference.role
-        for name in names
-        for index, reference in file.references_to(name)
-        if index in scope.expressions
+        reference.role for name in names for index, reference in file.references_to(name) if index in scope.expressions
     }
 
 

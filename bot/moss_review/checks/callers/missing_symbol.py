@@ -34,9 +34,7 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
     for file, index, reference in {
         (file, index): (file, index, found) for file, index, found in suspects(review, lost)
     }.values():
-        if _is_missing(review, file, index, reference) and not _is_tolerated(
-            review.head, file, index, reference
-        ):
+        if _is_missing(review, file, index, reference) and not _is_tolerated(review.head, file, index, reference):
             yield from _judge(review, file, index, reference, by_name)
     if lost:
         yield from _entry_points(review)
@@ -73,8 +71,7 @@ def _is_tolerated(head: Codebase, file: SourceFile, index: ExprId, reference: Re
     if any(file.symbol_at(probe.line).holds(user) for probe in probes):
         return True
     return isinstance(reference, Member) and any(
-        _may_gain(head, file, owner, reference.name)
-        for owner in head.resolver(file).values(file, reference.owner)
+        _may_gain(head, file, owner, reference.name) for owner in head.resolver(file).values(file, reference.owner)
     )
 
 
@@ -87,9 +84,7 @@ def _may_gain(head: Codebase, file: SourceFile, owner: Value, name: str) -> bool
         subclasses = [] if getattr(owner, "exact", False) else head.inheritance.subclasses(owner.symbol)
         family = [*head.inheritance.own_ancestors(owner.symbol), *subclasses]
         if isinstance(owner, Super):
-            mixed = {
-                base for subclass in subclasses for base in head.inheritance.own_ancestors(subclass)
-            } - set(family)
+            mixed = {base for subclass in subclasses for base in head.inheritance.own_ancestors(subclass)} - set(family)
             return any(not lookup(head, base, name).absent for base in mixed)
         if any(not lookup(head, subclass, name).absent for subclass in subclasses):
             return True
@@ -139,11 +134,7 @@ def _judge(
         yield _lost_claim(review, file, reference, owners, former, loss, severity)
     elif _moved_file(review, file, reference) or _is_mistake(review, file, reference, owners):
         name = reference.name if owners or not isinstance(reference, Import) else reference.module
-        where = (
-            f"{code(_owner_name(owners[0]))} has no {code(name)}"
-            if owners
-            else f"{code(name)} is not defined"
-        )
+        where = f"{code(_owner_name(owners[0]))} has no {code(name)}" if owners else f"{code(name)} is not defined"
         is_sure = isinstance(reference, Import)
         yield Claim(
             _place(review, file, reference),
@@ -190,13 +181,10 @@ def _is_about(
     review: Review, loss: Loss, file: SourceFile, reference: Reference, owners: list[Module | Symbol]
 ) -> bool:
     if isinstance(reference, Injected):
-        return any(
-            loss.name in review.base.language(file).other_names(symbol) for symbol in loss.scope.file.symbols
-        )
+        return any(loss.name in review.base.language(file).other_names(symbol) for symbol in loss.scope.file.symbols)
     if loss.scope.kind is Kind.CLASS:
         return any(
-            isinstance(owner, Symbol)
-            and review.in_head(loss.scope) in review.head.inheritance.own_ancestors(owner)
+            isinstance(owner, Symbol) and review.in_head(loss.scope) in review.head.inheritance.own_ancestors(owner)
             for owner in owners
         )
     if not isinstance(reference, Member | Import):
@@ -204,16 +192,13 @@ def _is_about(
     return any(
         isinstance(owner, Module)
         and (
-            loss.scope.path in owner.paths
-            or any(loss.scope.path.startswith(f"{folder}/") for folder in owner.folders)
+            loss.scope.path in owner.paths or any(loss.scope.path.startswith(f"{folder}/") for folder in owner.folders)
         )
         for owner in owners
     )
 
 
-def _is_mistake(
-    review: Review, file: SourceFile, reference: Reference, owners: list[Module | Symbol]
-) -> bool:
+def _is_mistake(review: Review, file: SourceFile, reference: Reference, owners: list[Module | Symbol]) -> bool:
     """Whether new code asks for a name that never was there, and that nothing could supply."""
     if isinstance(reference, Injected) or review.added_lines(file.path).isdisjoint(
         range(reference.line, reference.end_line + 1)
@@ -254,9 +239,7 @@ def _lost_claim(
 ) -> Claim:
     name = reference.name
     former = former or (
-        loss.scope.file.principal(
-            name if loss.scope.kind is Kind.MODULE else f"{loss.scope.qualified}.{name}"
-        )
+        loss.scope.file.principal(name if loss.scope.kind is Kind.MODULE else f"{loss.scope.qualified}.{name}")
         if loss
         else None
     )
@@ -280,9 +263,7 @@ def _lost_claim(
             if owners
             else f"{code(name)} is no longer {'imported' if not isinstance(reference, Injected) else 'a fixture'} here"
         )
-        path, line = (
-            (loss.scope.path, loss.line) if loss else (former.path, former.line) if former else ("", 0)
-        )
+        path, line = (loss.scope.path, loss.line) if loss else (former.path, former.line) if former else ("", 0)
         evidence = Evidence(path, line, "it came from here", review.base.id)
     return Claim(
         _place(review, file, reference),
@@ -300,9 +281,7 @@ def _lost_claim(
 def _verb(reference: Reference) -> str:
     if reference.role is Role.MOCKED:
         return "patches"
-    return (
-        "imports" if isinstance(reference, Import) else "calls" if reference.role is Role.CALLED else "uses"
-    )
+    return "imports" if isinstance(reference, Import) else "calls" if reference.role is Role.CALLED else "uses"
 
 
 def _place(review: Review, file: SourceFile, reference: Reference) -> Place:
@@ -325,9 +304,7 @@ def _rename(review: Review, file: SourceFile, reference: Reference, now: Symbol)
         reachable = resolver.member(resolver.values(file, reference.owner), now.name)
     else:
         reachable = (
-            Meaning(())
-            if isinstance(reference, Import | Injected)
-            else lookup(review.head, file.module, now.name)
+            Meaning(()) if isinstance(reference, Import | Injected) else lookup(review.head, file.module, now.name)
         )
     place = _place(review, file, reference)
     text = "\n".join(review.head.lines(file.path)[place.line - 1 : place.end_line])
@@ -344,9 +321,7 @@ def _entry_points(review: Review) -> Iterator[Claim]:
                 is_ours = any(isinstance(value, Module) for value in meaning.values)
                 for name in dotted.split("."):
                     meaning = (
-                        meaning
-                        if meaning.absent
-                        else side.resolver_named(language.name).member(meaning.values, name)
+                        meaning if meaning.absent else side.resolver_named(language.name).member(meaning.values, name)
                     )
                 found.append(meaning if is_ours else Meaning((ABSENT,)))
             if found[0].symbols and found[1].absent:

@@ -76,10 +76,7 @@ def _is_withdrawn(review: Review, old: SourceFile, new: SourceFile | None, name:
     if not new:
         return not _has_successor(review, old)
     module = review.head.language(new).module_of(review.head, new.path)
-    return (
-        name not in new.module.definition.bindings
-        and review.head.resolver(new).member((module,), name).absent
-    )
+    return name not in new.module.definition.bindings and review.head.resolver(new).member((module,), name).absent
 
 
 def _has_successor(review: Review, old: SourceFile) -> bool:

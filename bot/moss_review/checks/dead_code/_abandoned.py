@@ -22,9 +22,9 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
                 continue
             user = old.symbol_at(reference.line)
             change = review.change_of(user)
-            is_idle_import = reference.role is Role.IMPORTED and not review.base.language(
-                old
-            ).passes_imports_on(old.path)
+            is_idle_import = reference.role is Role.IMPORTED and not review.base.language(old).passes_imports_on(
+                old.path
+            )
             if is_idle_import or (change and change.kind == "cosmetic"):
                 continue
             for former in _targets(review, old, index, reference):
@@ -43,9 +43,7 @@ def _targets(review: Review, file: SourceFile, index: ExprId, reference: Referen
     ):
         for other in review.base.load(paths):
             yield from (
-                symbol
-                for symbol in other.symbols
-                if symbol.name == reference.name and symbol.kind is Kind.METHOD
+                symbol for symbol in other.symbols if symbol.name == reference.name and symbol.kind is Kind.METHOD
             )
 
 

@@ -17,11 +17,7 @@ def test_only(review: Review) -> Iterator[Claim]:
     It has the blind spots of `unused-new`. A helper that exists for the tests' sake looks the same.
     """
     head = review.head
-    left = [
-        symbol
-        for symbol, (file, _) in review.derived(abandoned).items()
-        if not review.base.is_test(file.path)
-    ]
+    left = [symbol for symbol, (file, _) in review.derived(abandoned).items() if not review.base.is_test(file.path)]
     for symbol in (*left, *(change.new for change in review.changes if change.new and not change.old)):
         if (
             head.is_test(symbol.path)

@@ -73,18 +73,14 @@ def has_hidden_machinery(resolver: Resolving, cls: Symbol) -> bool:
     if metaclass is not None and library_name(resolver, file, metaclass) != "abc.ABCMeta":
         return True
     return any(
-        library_name(resolver, file, decorator) not in NEUTRAL
-        and not _only_returns(resolver, file, decorator)
+        library_name(resolver, file, decorator) not in NEUTRAL and not _only_returns(resolver, file, decorator)
         for decorator in cls.definition.decorators
     )
 
 
 def _only_returns(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """A decorator of ours that gives the class back, and sets nothing on it by a computed name."""
-    sources = {
-        symbol.file
-        for symbol in resolver.meaning(file, getattr(file[decorator], "target", decorator)).symbols
-    }
+    sources = {symbol.file for symbol in resolver.meaning(file, getattr(file[decorator], "target", decorator)).symbols}
     return keeps_signature(resolver, file, decorator) and not any(
         "setattr" in source.facts.mentions or "dataclass" in source.facts.mentions for source in sources
     )
@@ -97,9 +93,7 @@ def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> M
         return NOT_KNOWN
     for cls in (ancestor for ancestor in resolver.ancestors(owner.symbol) if isinstance(ancestor, Symbol)):
         hooks = [
-            child
-            for child in cls.children
-            if child.name in ("__getattr__", "__getattribute__", "__init_subclass__")
+            child for child in cls.children if child.name in ("__getattr__", "__getattribute__", "__init_subclass__")
         ]
         if cls.has(Trait.OPEN) or cls.file.facts.damaged or has_hidden_machinery(resolver, cls):
             return NOT_KNOWN
@@ -114,13 +108,10 @@ def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
     if not any(symbol.kind is Kind.FIELD and not symbol.has(Trait.ASSIGNED) for symbol in meaning.symbols):
         return meaning
     if any(isinstance(base, Outside) and base.name in ENUM_BASES for base in resolver.ancestors(cls)):
-        is_member = all(
-            symbol.definition.results and not symbol.name.startswith("_") for symbol in meaning.symbols
-        )
+        is_member = all(symbol.definition.results and not symbol.name.startswith("_") for symbol in meaning.symbols)
         return replace(meaning, values=(Instance(cls, exact=True),)) if is_member else meaning
     is_descriptor = any(
-        isinstance(value, Instance) and resolver.member((value,), "__get__").symbols
-        for value in meaning.values
+        isinstance(value, Instance) and resolver.member((value,), "__get__").symbols for value in meaning.values
     )
     return replace(meaning, values=ANYTHING) if is_descriptor else meaning
 
@@ -217,13 +208,9 @@ def _record_fields(cls: Symbol, maker: str, options: Call | None) -> dict[str, P
         for decorator in child.definition.decorators
         if file.name_of(decorator) == "default"
     }
-    for field in (
-        child for child in cls.children if child.kind is Kind.FIELD and not child.has(Trait.ASSIGNED)
-    ):
+    for field in (child for child in cls.children if child.kind is Kind.FIELD and not child.has(Trait.ASSIGNED)):
         annotation, initial = field.definition.annotation, next(iter(field.definition.results), None)
-        type_name = file.name_of(
-            generic.owner if isinstance(generic := file[annotation], Subscript) else annotation
-        )
+        type_name = file.name_of(generic.owner if isinstance(generic := file[annotation], Subscript) else annotation)
         made = file[initial or OPAQUE]
         spec = made if isinstance(made, Call) and file.name_of(made.target) in FIELD_MAKERS else None
         if type_name == "KW_ONLY":
@@ -234,15 +221,11 @@ def _record_fields(cls: Symbol, maker: str, options: Call | None) -> dict[str, P
             has_default = initial is not None and (
                 not spec
                 or bool(
-                    spec.arguments
-                    or spec.spreads
-                    or spec.keywords.keys() & {"default", "default_factory", "factory"}
+                    spec.arguments or spec.spreads or spec.keywords.keys() & {"default", "default_factory", "factory"}
                 )
             )
             own_choice = _flag(file, spec, "kw_only")
-            passing = (
-                Passing.KEYWORD if (keyword_only if own_choice is None else own_choice) else Passing.EITHER
-            )
+            passing = Passing.KEYWORD if (keyword_only if own_choice is None else own_choice) else Passing.EITHER
             parameter = Parameter(name, passing, has_default or field.name in computed)
             fields[field.name] = None if _flag(file, spec, "init") is False else parameter
     return fields

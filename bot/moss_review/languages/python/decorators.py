@@ -67,9 +67,7 @@ def decorated(resolver: Resolving, symbol: Symbol) -> Function:
         if name in CONTEXT_MAKERS:
             function = replace(function, context=True)
         elif not (
-            name in NEUTRAL
-            or name.startswith(SIGNATURE_KEEPERS)
-            or keeps_signature(resolver, symbol.file, decorator)
+            name in NEUTRAL or name.startswith(SIGNATURE_KEEPERS) or keeps_signature(resolver, symbol.file, decorator)
         ):
             function = replace(function, wrapped=True)
     return function

@@ -190,11 +190,7 @@ def _injected_names(state: PythonState, function: Definition, parameters: list[P
     names = {parameter.name for parameter in parameters if not parameter.optional}
     for decorator in [*function.decorators, *state.current.decorators]:
         made = state.expressions[decorator]
-        if (
-            state.name_of(decorator) == "parametrize"
-            and isinstance(made, Call)
-            and "indirect" not in made.keywords
-        ):
+        if state.name_of(decorator) == "parametrize" and isinstance(made, Call) and "indirect" not in made.keywords:
             for given in made.arguments[:1]:
                 listed = state.expressions[given]
                 for item in listed.items if isinstance(listed, Collection) else [given]:

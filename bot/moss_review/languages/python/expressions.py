@@ -71,10 +71,7 @@ def string(state: PythonState, node: Node) -> ExprId:
         if "b" in text_of(pieces[0].children[0]).lower():
             return state.add(Literal("builtins.bytes"))
         return state.quoted_type(content, node) if state.role is Role.TYPE else state.text(content, node)
-    values = [
-        state.text(text_of(part), part) if part.type == "string_content" else state.value(part)
-        for part in parts
-    ]
+    values = [state.text(text_of(part), part) if part.type == "string_content" else state.value(part) for part in parts]
     return state.add(Combined("", values))
 
 

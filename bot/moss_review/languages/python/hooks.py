@@ -14,9 +14,7 @@ from moss_review.model.values import Class, Meaning, Outside, Values
 
 class Python(Language):
     name = "python"
-    checks = frozenset(
-        {"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"}
-    )
+    checks = frozenset({"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"})
     lowering = PythonLowering
     syntax = PythonSyntax
 

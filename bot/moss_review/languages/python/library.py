@@ -68,9 +68,7 @@ def _generic_instances(name: str, parts: list[Values], owner: Outside) -> Values
     if name in ("annotated", "final", "classvar", "required", "notrequired"):
         return parts[0]
     if name == "type":
-        return tuple(
-            Class(value.symbol, exact=False) if isinstance(value, Instance) else UNKNOWN for value in parts[0]
-        )
+        return tuple(Class(value.symbol, exact=False) if isinstance(value, Instance) else UNKNOWN for value in parts[0])
     match shape := SHAPES.get(name):
         case None:
             return instances(owner)
@@ -145,9 +143,7 @@ def _sequence(element: Values) -> Values:
 
 
 def _type(resolver: Resolving, arguments: list[Values], call: Call) -> Values:
-    return tuple(
-        Class(value.symbol, value.exact) if isinstance(value, Instance) else UNKNOWN for value in arguments[0]
-    )
+    return tuple(Class(value.symbol, value.exact) if isinstance(value, Instance) else UNKNOWN for value in arguments[0])
 
 
 Model = Callable[[Resolving, list[Values], Call], Values]
@@ -170,9 +166,7 @@ RESULTS: dict[str, Model] = {
     ),
     "builtins.filter": lambda resolver, arguments, call: _sequence(resolver.elements(arguments[-1])),
     "builtins.map": lambda resolver, arguments, call: _sequence(resolver.results(arguments[0])),
-    "builtins.next": lambda resolver, arguments, call: union(
-        [resolver.elements(arguments[0]), *arguments[1:]]
-    ),
+    "builtins.next": lambda resolver, arguments, call: union([resolver.elements(arguments[0]), *arguments[1:]]),
     "builtins.enumerate": lambda resolver, arguments, call: _sequence(
         (Holder(Shape.TUPLE, ((Outside("builtins.int()"),), resolver.elements(arguments[0]))),)
     ),

@@ -32,12 +32,7 @@ def _is_public_path(path: str) -> bool:
 
 def _published_project(resolver: Resolving, path: str) -> manifests.Project | None:
     project = manifests.project_of(resolver.files, path)
-    if (
-        not project
-        or not project.published
-        or is_test_file(path)
-        or SIDE_FOLDER.search(path[len(project.folder) :])
-    ):
+    if not project or not project.published or is_test_file(path) or SIDE_FOLDER.search(path[len(project.folder) :]):
         return None
     layout, folder = resolver.files.derived(Layout), path.rpartition("/")[0]
     in_source = layout.is_in_package(folder) or folder in layout.roots or "/src/" in f"/{path}"
@@ -89,9 +84,7 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
     name, file = symbol.name, symbol.file
     if is_special(name) or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD) or name == "_":
         return True
-    if is_test_file(symbol.path) and (
-        is_test(symbol) or any(map(is_test, symbol.children)) or name.startswith("Test")
-    ):
+    if is_test_file(symbol.path) and (is_test(symbol) or any(map(is_test, symbol.children)) or name.startswith("Test")):
         return True
     if any(fnmatchcase(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
         return True
@@ -125,9 +118,7 @@ def _lists_subclasses(resolver: Resolving, base: Symbol) -> bool:
 
 
 def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
-    if member.name in frameworks()["duck-methods"] or (
-        member.name.startswith("_") and member.name.endswith("_")
-    ):
+    if member.name in frameworks()["duck-methods"] or (member.name.startswith("_") and member.name.endswith("_")):
         return True
     for base in resolver.ancestors(member.parent or member):
         if isinstance(base, Symbol):

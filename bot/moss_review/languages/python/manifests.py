@@ -10,9 +10,7 @@ from moss_review.languages.language import Files
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 REQUIREMENTS = re.compile(r"(^|/)(Pipfile|requirements[^/]*(/[^/]+)?\.(txt|in))$")
 NAMED = re.compile(r"^\[(project|tool\.poetry|tool\.flit\.metadata|metadata)\]|\bsetup\(", re.MULTILINE)
-BUILT = re.compile(
-    r"^\[(build-system|tool\.poetry|tool\.setuptools|metadata|options)\b|\bsetup\(", re.MULTILINE
-)
+BUILT = re.compile(r"^\[(build-system|tool\.poetry|tool\.setuptools|metadata|options)\b|\bsetup\(", re.MULTILINE)
 UNPUBLISHED = re.compile(r"Private :: |^package(-mode)?\s*=\s*false", re.MULTILINE)
 ENTRY_POINT = re.compile(
     r"""^\s*["']?[\w.\-]+["']?\s*=\s*["']?([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)\s*(\[.*\])?["']?,?\s*(#.*)?$"""

@@ -23,9 +23,7 @@ from moss_review.model.values import (
 )
 
 SOURCE_FOLDERS = ("", "src", "lib", "python")
-SIDE_FOLDER = re.compile(
-    r"(^|/)(tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build)(/|$)"
-)
+SIDE_FOLDER = re.compile(r"(^|/)(tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build)(/|$)")
 BUILTINS = frozenset(dir(builtins)) | {"WindowsError", "reveal_type", "exit", "quit"}
 ALIASES = {"typing_extensions": "typing"}
 
@@ -88,18 +86,12 @@ class Layout:
             return (shadow, outside) if shadow and shadow.paths else (outside,)
         required = name.lower() in self.files.derived(manifests.required_names)
         rooted = [folder for folder in holders if folder in self.roots]
-        near = [
-            folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))
-        ]
+        near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
             closest = [
-                folder
-                for folder in rooted
-                if commonpath([folder, importer]) == commonpath([rooted[0], importer])
+                folder for folder in rooted if commonpath([folder, importer]) == commonpath([rooted[0], importer])
             ]
-            rivals = [
-                found for folder in closest if (found := self.module_in((folder,), name)) and found.paths
-            ]
+            rivals = [found for folder in closest if (found := self.module_in((folder,), name)) and found.paths]
             return tuple(rivals) if len(rivals) > 1 and not near else (module,)
         far = [folder for folder in holders if not self.is_in_package(folder)]
         packages = [
@@ -116,11 +108,7 @@ class Layout:
     def has_other_form(self, module: Module, name: str) -> bool:
         """Whether a submodule may be built from a file that is not Python source."""
         suffixes = (".pyi", ".pyx", ".c", ".cpp", ".rs", ".so", ".pyd", ".py.in")
-        return any(
-            join(folder, name + suffix) in self.files.paths
-            for folder in module.folders
-            for suffix in suffixes
-        )
+        return any(join(folder, name + suffix) in self.files.paths for folder in module.folders for suffix in suffixes)
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
@@ -189,9 +177,7 @@ def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Mea
         return NOT_KNOWN
     if file.facts.damaged or file.module.has(Trait.OPEN):
         return NOT_KNOWN
-    return (
-        NOT_KNOWN if any(may_supply(hook, name) for hook in file.named.get("__getattr__", ())) else NOT_THERE
-    )
+    return NOT_KNOWN if any(may_supply(hook, name) for hook in file.named.get("__getattr__", ())) else NOT_THERE
 
 
 def may_supply(hook: Symbol, name: str) -> bool:
@@ -199,9 +185,7 @@ def may_supply(hook: Symbol, name: str) -> bool:
     file, parameters = hook.file, hook.definition.parameters
     if not parameters or any(file.name_of(mention) != name for mention in file.facts.mentions.get(name, ())):
         return True
-    compared = {
-        file.name_of(index) for index, reference in file.references(hook) if reference.role is Role.TESTED
-    }
+    compared = {file.name_of(index) for index, reference in file.references(hook) if reference.role is Role.TESTED}
     if compared - {parameters[-1].name}:
         return True
     return not all(

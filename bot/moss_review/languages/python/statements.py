@@ -136,20 +136,12 @@ def while_statement(state: PythonState, node: Node) -> None:
 def _split_alias(node: Node) -> tuple[Node, Node | None]:
     while node.type == "parenthesized_expression" and operands(node):
         node = operands(node)[0]
-    return (
-        (node.named_children[0], node.child_by_field_name("alias"))
-        if node.type == "as_pattern"
-        else (node, None)
-    )
+    return (node.named_children[0], node.child_by_field_name("alias")) if node.type == "as_pattern" else (node, None)
 
 
 def _flatten(state: PythonState, errors: list[ExprId]) -> list[ExprId]:
     groups = [(error, state.expressions[error]) for error in errors]
-    return [
-        item
-        for error, found in groups
-        for item in (found.items if isinstance(found, Collection) else [error])
-    ]
+    return [item for error, found in groups for item in (found.items if isinstance(found, Collection) else [error])]
 
 
 def try_statement(state: PythonState, node: Node) -> None:

@@ -8,9 +8,7 @@ from moss_review.model.facts import OPAQUE, Call, Injected, Kind, Text, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NOT_THERE, Function, Holder, Meaning, Values, union
 
-TEST_FILE = re.compile(
-    r"(^|/)(tests?|testing|__tests__|\w+_tests)/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$"
-)
+TEST_FILE = re.compile(r"(^|/)(tests?|testing|__tests__|\w+_tests)/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
 COLLECTED_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
 
@@ -21,10 +19,7 @@ def is_test_file(path: str) -> bool:
 def is_test(symbol: Symbol) -> bool:
     is_function = symbol.kind in (Kind.FUNCTION, Kind.METHOD) and not symbol.is_local
     return (
-        is_function
-        and symbol.name.startswith("test")
-        and not fixture_name(symbol)
-        and not symbol.has(Trait.PROPERTY)
+        is_function and symbol.name.startswith("test") and not fixture_name(symbol) and not symbol.has(Trait.PROPERTY)
     )
 
 
@@ -51,14 +46,10 @@ def fixture(resolver: Resolving, file: SourceFile, reference: Injected) -> Meani
             for path in sorted(paths)
             if not COLLECTED_FILE.search(path) and not path.endswith("conftest.py")
         ]
-        found = [
-            symbol for plugin in plugins if plugin for symbol in _declared(plugin.module, reference.name)
-        ]
+        found = [symbol for plugin in plugins if plugin for symbol in _declared(plugin.module, reference.name)]
     if not found:
         return NOT_THERE
-    return Meaning(
-        union(_provided(resolver, symbol) for symbol in found), tuple(found), partial=len(found) > 1
-    )
+    return Meaning(union(_provided(resolver, symbol) for symbol in found), tuple(found), partial=len(found) > 1)
 
 
 def _visible_fixtures(resolver: Resolving, asker: Symbol, name: str) -> list[Symbol]:

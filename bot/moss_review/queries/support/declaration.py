@@ -43,9 +43,7 @@ class Query:
         self.doc = inspect.cleandoc(self.function.__doc__ or "")
         self.parameters = list(inspect.signature(self.function).parameters.values())[1:]
         fields: list[Any] = [
-            (each.name, each.annotation)
-            if each.default is each.empty
-            else (each.name, each.annotation, each.default)
+            (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
             for each in self.parameters
         ]
         self.arguments = msgspec.defstruct(name, fields, kw_only=True, forbid_unknown_fields=True)

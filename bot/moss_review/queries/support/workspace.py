@@ -29,18 +29,12 @@ class Workspace(Struct, frozen=True):
             return candidates[0]
         if candidates:
             listing = "".join(f"\n  {symbol.address}" for symbol in candidates[:MOST_CANDIDATES])
-            more = (
-                f"\n  and {len(candidates) - MOST_CANDIDATES} more"
-                if len(candidates) > MOST_CANDIDATES
-                else ""
-            )
+            more = f"\n  and {len(candidates) - MOST_CANDIDATES} more" if len(candidates) > MOST_CANDIDATES else ""
             raise ReviewError(f"{code(name)} could mean several symbols. Name one of them:{listing}{more}")
         path, _, qualified = name.rpartition("::")
         file = self.code.source(path)
         hint = nearest(qualified, file.named) if file else ""
-        raise ReviewError(
-            f"There is no symbol {code(name, 200)}.{hint} `moss-review search` finds code by its words."
-        )
+        raise ReviewError(f"There is no symbol {code(name, 200)}.{hint} `moss-review search` finds code by its words.")
 
     def candidates(self, name: str) -> list[Symbol]:
         path, _, dotted = name.removeprefix("./").rpartition("::")
