@@ -57,9 +57,7 @@ def publish(host, enter_job):
 
     def post(*findings, job=None, key="default", templates=None, **fields):
         job = job or enter_job(host)
-        publisher = Publisher(
-            job, report(*findings, head=job.head, files=FILES, **fields), key, templates or {}
-        )
+        publisher = Publisher(job, report(*findings, head=job.head, **{"files": FILES} | fields), key, templates or {})
         publisher.publish()
         return publisher
 

@@ -8,8 +8,8 @@ from moss_review.hosts.checkout import Checkout
 from moss_review.model.errors import ReviewError
 from support.fake_github import FakeGitHub
 from support.fake_gitlab import FakeGitLab
+from support.fake_project import check_out
 from support.fake_server import TOKEN
-from support.repository import ScratchRepository
 
 on_github = pytest.mark.parametrize("host", [FakeGitHub], indirect=True)
 on_gitlab = pytest.mark.parametrize("host", [FakeGitLab], indirect=True)
@@ -37,14 +37,6 @@ def commits(origin):
         "head": head,
         "merge": origin.git("rev-parse", "HEAD"),
     }
-
-
-def check_out(origin, ref, depth=1):
-    clone = ScratchRepository(origin.path.with_name("clone"))
-    clone.git("remote", "add", "origin", origin.path.as_uri())
-    clone.git("fetch", "--quiet", *([f"--depth={depth}"] if depth else []), "origin", ref)
-    clone.git("checkout", "--quiet", "FETCH_HEAD")
-    return clone
 
 
 def assert_found(job, clone, commits):

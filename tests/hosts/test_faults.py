@@ -92,16 +92,12 @@ def test_a_missing_or_bad_token_is_one_problem(host, publish, enter_job, token):
 
 
 def test_a_token_pasted_with_its_line_end_works(host, publish, enter_job):
-    assert_all_posted_once(
-        host, publish(*FINDINGS, job=enter_job(host, {host.token_variable: f"{TOKEN}\r\n"}))
-    )
+    assert_all_posted_once(host, publish(*FINDINGS, job=enter_job(host, {host.token_variable: f"{TOKEN}\r\n"})))
 
 
 @pytest.mark.parametrize("status", [200, 302, 500])
 def test_an_odd_reply_is_a_problem_that_never_shows_the_token(host, publish, status):
-    host.fail(
-        ".", status, times=99, message=f"Header was: {TOKEN}", headers={"Location": f"{host.url}/login"}
-    )
+    host.fail(".", status, times=99, message=f"Header was: {TOKEN}", headers={"Location": f"{host.url}/login"})
     publisher = publish(*FINDINGS)
     assert publisher.failed
     assert TOKEN not in "".join(publisher.problems)

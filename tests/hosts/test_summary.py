@@ -112,10 +112,7 @@ def test_a_clean_change_by_a_person_gets_a_comment(host, publish):
 
 @pytest.mark.parametrize("count", [markers.MOST_IDS, 900])
 def test_many_findings_fit_with_their_state(host, publish, count):
-    many = [
-        finding(path=f"jobs/{number}.py", message=f"`f{number}` {'is wrong ' * 40}")
-        for number in range(count)
-    ]
+    many = [finding(path=f"jobs/{number}.py", message=f"`f{number}` {'is wrong ' * 40}") for number in range(count)]
     publish(*many)
     host.origin.commit()
     assert publish(*many).problems == []

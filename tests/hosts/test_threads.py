@@ -148,9 +148,7 @@ def test_a_dismissed_finding_stays_dismissed(host, publish):
     assert "currency" not in host.summaries[0]
 
 
-@pytest.mark.parametrize(
-    ("author", "fork", "verdict"), [("ada", True, 1), ("grace", True, 0), ("ada", False, 0)]
-)
+@pytest.mark.parametrize(("author", "fork", "verdict"), [("ada", True, 1), ("grace", True, 0), ("ada", False, 0)])
 def test_an_author_dismisses_only_with_the_right_to_push(host, publish, author, fork, verdict):
     host.author, host.fork = author, fork
     publish(BROKEN)

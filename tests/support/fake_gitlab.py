@@ -66,9 +66,7 @@ class FakeGitLab(FakeServer):
 
     @property
     def threads(self):
-        return [
-            discussion["notes"][0] for discussion in self.discussions if "position" in discussion["notes"][0]
-        ]
+        return [discussion["notes"][0] for discussion in self.discussions if "position" in discussion["notes"][0]]
 
     def comment(self, body, by=BOT, **fields):
         note = {
@@ -171,9 +169,7 @@ class FakeGitLab(FakeServer):
             or not any(position["new_line"] in lines for lines in added)
             or position["new_line"] in self.unplaceable
         ):
-            return Reply(
-                400, {"message": '400 Bad request - Note {:line_code=>["must be a valid line code"]}'}
-            )
+            return Reply(400, {"message": '400 Bad request - Note {:line_code=>["must be a valid line code"]}'})
         return Reply(201, self._discussion(self.start_thread(request.body["body"], **position)["id"]))
 
     def _resolve(self, request, name):

@@ -60,15 +60,11 @@ class FakeServer:
 
     def fail(self, pattern, status, *, times=1, after_effect=False, headers=None, message="Injected fault"):
         """The next requests that match "METHOD path" fail, before or after they have had their effect."""
-        self.faults.append(
-            Fault(pattern, Reply(status, {"message": message}, headers or {}), times, after_effect)
-        )
+        self.faults.append(Fault(pattern, Reply(status, {"message": message}, headers or {}), times, after_effect))
 
     @property
     def writes(self):
-        return [
-            one for one in self.requests if one.method != "GET" and "query" not in one.body.get("query", "")
-        ]
+        return [one for one in self.requests if one.method != "GET" and "query" not in one.body.get("query", "")]
 
     def next_id(self):
         self._last_id += 1
@@ -121,9 +117,7 @@ def _handler(fake):
             url = urlsplit(self.path)
             content = self.rfile.read(int(self.headers.get("Content-Length") or 0))
             body = json.loads(content) if content else {}
-            reply = fake.answer(
-                Request(self.command, url.path, dict(parse_qsl(url.query)), self.headers, body)
-            )
+            reply = fake.answer(Request(self.command, url.path, dict(parse_qsl(url.query)), self.headers, body))
             payload = b"" if reply.body is None else json.dumps(reply.body).encode()
             self.send_response(reply.status)
             headers = {"Content-Type": "application/json", "Content-Length": len(payload), **reply.headers}

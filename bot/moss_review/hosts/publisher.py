@@ -89,9 +89,7 @@ class Publisher:
                 threads.update_old(self._report)
 
     def _post_summary(self, conversation: Conversation) -> Status:
-        own = [
-            one for one in conversation.comments() if markers.has_marker(one.body, self._key, SummaryState)
-        ]
+        own = [one for one in conversation.comments() if markers.has_marker(one.body, self._key, SummaryState)]
         if not own and is_clean(self._report) and not self._report.ignores and conversation.author_is_bot():
             self.remarks.append("A bot's clean change gets no comment.")
             return self._current(conversation)

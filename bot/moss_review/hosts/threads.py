@@ -83,9 +83,7 @@ class Threads:
             patiently(singly)
         if refused:
             reason = next(iter(refused.values()))
-            raise HostError(
-                f"The summary alone shows {counted(len(refused), 'finding')}. {reason}", reason.status
-            )
+            raise HostError(f"The summary alone shows {counted(len(refused), 'finding')}. {reason}", reason.status)
 
     def update_old(self, report: Report) -> None:
         """Marks the threads whose finding has gone, and reopens those whose finding is back."""
@@ -131,9 +129,7 @@ class Threads:
 
     def _inline(self, finding: Finding, anchor: Anchor, fixable: bool) -> Inline:
         text = self._wording.inline(finding, self._conversation.suggestion_tag(anchor) if fixable else None)
-        return Inline(
-            anchor, markers.marked(self._key, ThreadState(VERSION, finding_id(finding), "open"), text)
-        )
+        return Inline(anchor, markers.marked(self._key, ThreadState(VERSION, finding_id(finding), "open"), text))
 
     def _close(self, thread: Thread, state: ThreadState, head: str) -> None:
         self._require_current()

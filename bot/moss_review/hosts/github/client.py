@@ -55,9 +55,7 @@ class Client:
             content = {"query": query, "variables": variables}
             headers, answer = self._requester.requestJsonAndCheck("POST", self._graphql_url, input=content)
             if errors := answer.get("errors"):
-                status = {"FORBIDDEN": 403, "NOT_FOUND": 404, "RATE_LIMITED": 429}.get(
-                    errors[0].get("type"), 400
-                )
+                status = {"FORBIDDEN": 403, "NOT_FOUND": 404, "RATE_LIMITED": 429}.get(errors[0].get("type"), 400)
                 raise GithubException(status, errors[0], headers)
             return msgspec.convert(answer["data"], reply)
 
@@ -79,10 +77,7 @@ class Client:
         limited = (
             error.status == 429
             or isinstance(error, RateLimitExceededException)
-            or (
-                error.status == 403
-                and ("retry-after" in headers or headers.get("x-ratelimit-remaining") == "0")
-            )
+            or (error.status == 403 and ("retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"))
         )
         message = error.data.get("message") if isinstance(error.data, dict) else None
         wait = rate_limit_wait(headers) if limited else None

@@ -19,9 +19,7 @@ from moss_review.model.errors import ReviewError
 
 class GitHubJob(Job):
     host = "github"
-    remedy_for_denial = (
-        "That is normal for a pull request from a fork; otherwise give the job `pull-requests: write`."
-    )
+    remedy_for_denial = "That is normal for a pull request from a fork; otherwise give the job `pull-requests: write`."
 
     def __init__(self) -> None:
         self._event = event = _read_event()
@@ -38,9 +36,7 @@ class GitHubJob(Job):
         elif other := event.merge_group or event.workflow_run:
             self.head = commit_id(other.head_sha)
         else:
-            raise ReviewError(
-                "This job's event belongs to no pull request. Run it on `pull_request` or `merge_group`."
-            )
+            raise ReviewError("This job's event belongs to no pull request. Run it on `pull_request` or `merge_group`.")
 
     def base_and_target(self, checkout: Checkout) -> tuple[str, str]:
         checkout.authorise(self._server, "x-access-token", self._token)

@@ -10,9 +10,7 @@ from moss_review.model.errors import ReviewError
 
 class GitLabJob(Job):
     host = "gitlab"
-    remedy_for_denial = (
-        "GITLAB_TOKEN needs the `api` scope and the Developer role, and must not have expired."
-    )
+    remedy_for_denial = "GITLAB_TOKEN needs the `api` scope and the Developer role, and must not have expired."
 
     def __init__(self) -> None:
         if not _request("IID"):

@@ -89,9 +89,7 @@ class MergeRequest:
 
     def author_is_bot(self) -> bool:
         author = self._get(self._path, Details).author
-        return (
-            author.bot or bool(BOT_NAME.search(author.username)) or self._get(f"/users/{author.id}", User).bot
-        )
+        return author.bot or bool(BOT_NAME.search(author.username)) or self._get(f"/users/{author.id}", User).bot
 
     def is_maintainer(self, resolver: str) -> bool:
         # Only developers, and the author, are able to resolve a thread.
