@@ -80,9 +80,7 @@ def test_no_trigger_loses_a_result():
     cases = list(every_case())
     scans = scan(Bandit(MemoryCache()), [whole("app.py", text) for _, text in cases])
     assert {test for test, _ in cases} == TESTS.keys()
-    assert [
-        case for case, s in zip(cases, scans, strict=True) if case[0] not in {a.rule for a in s.alerts}
-    ] == []
+    assert [case for case, s in zip(cases, scans, strict=True) if case[0] not in {a.rule for a in s.alerts}] == []
 
 
 def test_everyday_code_starts_no_process():

@@ -209,9 +209,7 @@ TESTS = {
         "Load the known hosts and keep `RejectPolicy`.",
     ),
     "B508": BanditTest(("CommunityData",), 319, _PLAIN_TEXT, "Use SNMPv3 with authentication and privacy."),
-    "B509": BanditTest(
-        ("UsmUserData",), 319, _PLAIN_TEXT, "Give SNMPv3 an authentication and a privacy key."
-    ),
+    "B509": BanditTest(("UsmUserData",), 319, _PLAIN_TEXT, "Give SNMPv3 an authentication and a privacy key."),
     "B601": BanditTest(
         ("exec_command", "paramiko"),
         78,

@@ -12,6 +12,9 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+ON_ONE_LINE = ("B104", "B105", "B106", "B107", "B108", "B503")
+"""bandit's range for these is the whole function or collection around the flaw."""
+
 
 def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
     from bandit.core import config, meta_ast, metrics, node_visitor, test_set
@@ -25,7 +28,7 @@ def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
     found = [issue for issue in visitor.tester.results if issue.confidence != "LOW"]
     constant_calls = set(_constant_calls(text)) if found else set()
     for issue in found:
-        lines = issue.linerange or [issue.lineno]
+        lines = [issue.lineno] if issue.test_id in ON_ONE_LINE else issue.linerange
         yield {
             "test": issue.test_id,
             "line": min(lines),

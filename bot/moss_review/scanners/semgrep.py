@@ -118,9 +118,7 @@ class Semgrep(ProcessScanner):
         raise self._failure("is not installed beside moss-review")
 
     def _environment(self, folder: Path) -> dict[str, str]:
-        kept = {
-            name: value for name, value in os.environ.items() if not name.startswith(("SEMGREP_", "GIT_"))
-        }
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(("SEMGREP_", "GIT_"))}
         return kept | {
             "SEMGREP_SETTINGS_FILE": str(folder / "settings.yml"),
             "SEMGREP_LOG_FILE": str(folder / "semgrep.log"),

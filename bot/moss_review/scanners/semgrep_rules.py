@@ -72,9 +72,7 @@ def our_rules(language: str) -> list[Rule]:
     if not language:
         return []
     file = PACK / f"{'javascript' if language == 'typescript' else language}.yml"
-    return [
-        rule for rule in read_rules(file.read_bytes(), file.name, is_ours=True) if rule.language == language
-    ]
+    return [rule for rule in read_rules(file.read_bytes(), file.name, is_ours=True) if rule.language == language]
 
 
 def read_rules(data: bytes, name: str, *, is_ours: bool = False) -> list[Rule]:

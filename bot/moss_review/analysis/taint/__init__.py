@@ -1,0 +1,1 @@
+"""Follows request data through Python functions, by interpreting them on abstract values."""

@@ -1,0 +1,117 @@
+"""Finds the guards of a symbol that decide who may go on."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.model.facts import Role
+from moss_review.model.symbols import Symbol
+from moss_review.model.syntax import Form, Node
+from moss_review.model.values import Function
+
+REFUSAL = re.compile(
+    r"(?:[(=:,] ?|HTTP_)40[13](?![\d.])|Forbidden|FORBIDDEN|Unauthori[sz]ed|UNAUTHORIZED"
+    r"|PermissionDenied|AccessDenied"
+    r"|Not(?:Authenticated|Authori[sz]ed)|Auth(?:entication|ori[sz]ation)?(?:Failed|Error|Exception)"
+    r"|(?:Bad|Invalid)(?:Signature|Credentials|Token\b)|Signature(?:Expired|Error)"
+    r"|raise PermissionError|redirect_to_login"
+)
+"""Turns a caller away for who they are."""
+CREDENTIAL_TEST = re.compile(
+    r"\b(?:is_(?:authenticated|anonymous|staff|superuser|admin)|is(?:Authenticated|Admin)|has_(?:perms?|permission|role)"
+    r"|compare_digest|constant_time_compare|timingSafeEqual|check_password\w*|checkpw|verify_(?:password|signature|token))\b"
+)
+GATE = re.compile(
+    r"(?i)^(?:\w*(?:login|permissions?|auth|jwt|token|roles?|admin|staff|staff_member|superuser)_?required(?:mixin)?"
+    r"|requires?_?(?:auth|login|admin|role|permission|scope)\w*|user_?passes_?test(?:mixin)?|csrf_protect"
+    r"|Is(?:Authenticated|AdminUser)\w*|check_(?:object_)?permissions)$"
+)
+"""The decorators, mixins and calls that frameworks offer, and that projects name theirs after."""
+PURPOSE = re.compile(
+    r"(?i)authenticat|authori[sz]|(?:verify|validate|check|has)_?(?:token|signature|password|permission|access|jwt)|^login$"
+)
+SUBJECT = re.compile(r"(?i)token|passw|signature|user|role|session|expir|claims|scope|\bexp\b")
+HINT = re.compile("|".join(f"(?:{p.pattern.removeprefix('(?i)')})" for p in (REFUSAL, CREDENTIAL_TEST)))
+
+
+class Guard(Struct, frozen=True):
+    text: str
+    line: int
+
+
+def guards_of(code: Codebase, symbol: Symbol) -> list[Guard]:
+    return [*_conditions(code, symbol), *_gates(code, symbol)]
+
+
+def _conditions(code: Codebase, symbol: Symbol) -> Iterator[Guard]:
+    has_purpose = bool(PURPOSE.search(symbol.name))
+    if not symbol.is_callable or not (has_purpose or HINT.search(_source(code, symbol))):
+        return
+    guarded: set[Node] = set()
+    for node in code.syntax(symbol).body.walk():
+        condition = node.child("condition") if node.form == Form.IF else None
+        if condition:
+            then, otherwise = _ending(node.child("consequence")), _ending(node.child("alternative"))
+            refusals = {end for end in (then, otherwise) if end and REFUSAL.search(end.text)}
+            rejects = then and (then.form == Form.RAISE or re.fullmatch(r"return( None| [Ff]alse| null)?;?", then.text))
+            is_about_them = has_purpose and SUBJECT.search(condition.text)
+            if refusals or CREDENTIAL_TEST.search(condition.text) or (rejects and is_about_them):
+                guarded |= refusals
+                joint = ("or", "||") if then in refusals or rejects else ("and", "&&")
+                yield from (Guard(part.text, part.line) for part in _operands(condition, joint))
+        elif node.form in (Form.RAISE, Form.RETURN, Form.ASSERT) or node is _ending(node):
+            pattern = REFUSAL if node.form == Form.RAISE or node.form == Form.CALL else HINT
+            if node not in guarded and not guarded.intersection(node.walk()) and pattern.search(node.text):
+                guarded |= set(node.walk())
+                if node.form != Form.RETURN or not node.children[1:] or REFUSAL.search(node.text):
+                    yield Guard(node.text, node.line)
+                else:
+                    yield from (Guard(part.text, part.line) for part in _operands(node.children[-1], ("and", "&&")))
+
+
+def _ending(branch: Node | None) -> Node | None:
+    """The last statement of a branch, if it can end the function."""
+    while branch and branch.form in (Form.BLOCK, Form.ELSE, "expression_statement") and branch.children:
+        branch = branch.children[-1]
+    is_exit = branch and (
+        branch.form in (Form.RAISE, Form.RETURN)
+        or (branch.form == Form.CALL and re.match(r"(?i)[\w.]*abort", branch.text))
+    )
+    return branch if is_exit else None
+
+
+def _operands(condition: Node, joint: tuple[str, str]) -> list[Node]:
+    """The parts of which each alone can turn a caller away."""
+    left, right = condition.child("left"), condition.child("right")
+    if left and right and any(child.token in joint for child in condition.children if child.form == Form.TOKEN):
+        return [*_operands(left, joint), *_operands(right, joint)]
+    return [condition]
+
+
+def _gates(code: Codebase, symbol: Symbol) -> Iterator[Guard]:
+    """Decorators, base classes, dependencies and calls that can turn a caller away."""
+    file, seen = symbol.file, set()
+    for expr, reference in file.references():
+        if reference.line not in symbol.lines or reference.role in (Role.IMPORTED, Role.OWNER, Role.TYPE):
+            continue
+        if file.symbol_at(reference.line) is not symbol or reference.name in seen:
+            continue
+        if GATE.match(reference.name) or any(
+            isinstance(value, Function) and value.symbol is not symbol and _refuses(code, value.symbol)
+            for value in code.resolver(file).values(file, expr)
+        ):
+            seen.add(reference.name)
+            yield Guard(reference.name, reference.line)
+
+
+def _refuses(code: Codebase, function: Symbol) -> bool:
+    """Whether turning callers away is what it is for. A long function that can also do so is not a guard."""
+    return len(function.lines) <= 30 and bool(
+        re.search(rf"(?:raise|throw|abort|return)\b.*(?:{REFUSAL.pattern})", _source(code, function))
+    )
+
+
+def _source(code: Codebase, symbol: Symbol) -> str:
+    return "\n".join(code.lines(symbol.path)[symbol.lines.start - 1 : symbol.lines.stop - 1])

@@ -1,0 +1,114 @@
+"""Runs the scanners, and weighs their alerts by what else we know."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.review import Review
+from moss_review.analysis.taint.flows import is_only_given_safe_values, tracers
+from moss_review.analysis.taint.frame import Use
+from moss_review.checks.rule import Claim
+from moss_review.checks.security._focus import sources_of
+from moss_review.checks.security._ledger import Ledger
+from moss_review.checks.security._novelty import function_at, only_new
+from moss_review.checks.security._weaknesses import HAZARDS, lowered
+from moss_review.model.errors import ReviewError
+from moss_review.model.report import Severity
+from moss_review.model.scanning import Alert, Scanner, Source, language_of
+
+
+class Scans:
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self._sides: dict[str, tuple[list[Source], list[Source]]] = {}
+        self._started: list[tuple[Scanner, list[Source], list[Source]]] = []
+        self._failures: dict[str, ReviewError] = {}
+
+    def start(self, name: str) -> None:
+        for scanner in (scanner for scanner in self._review.tools.scanners if scanner.name == name):
+            diffs = [diff for diff in self._review.files if scanner.reads(diff.path)]
+            for diff in diffs:
+                if diff.path not in self._sides:
+                    self._sides[diff.path] = sources_of(self._review, diff)
+            sides = [self._sides[diff.path] for diff in diffs]
+            if new := [source for _, sources in sides for source in sources if scanner.could_flag(source)]:
+                # Base goes into the same run, which costs far less than a second one would.
+                old = [source for sources, _ in sides for source in sources]
+                scanner.start([*new, *old])
+                self._started.append((scanner, old, new))
+
+    def report(self, name: str) -> Iterator[Claim]:
+        yield from (claim for tool, claim in self.claims if tool == name)
+        if name in self._failures:
+            raise self._failures[name]
+
+    @cached_property
+    def claims(self) -> list[tuple[str, Claim]]:
+        """Those of all the scanners at once, so that the graver of two alerts on one flaw is the one kept."""
+        alerts: list[Alert] = []
+        for scanner, old, new in self._started:
+            try:
+                alerts += self._introduced(scanner, old, new)
+            except ReviewError as error:
+                self._failures[scanner.name] = error
+        ledger = self._review.derived(Ledger)
+        alerts.sort(key=lambda alert: alert.severity.rank)
+        return [(alert.tool, claim) for alert in alerts if (claim := ledger.claim(alert.tool, alert.rule, alert))]
+
+    def _introduced(self, scanner: Scanner, old: list[Source], new: list[Source]) -> list[Alert]:
+        review = self._review
+        after, before = scanner.scan(new), scanner.scan(old)
+        for source, scan in zip(new, after, strict=True):
+            if scan.unread:
+                review.skip(source.path, scan.unread, changed_source=True)
+        # Where base could not be read, only the lines that the change wrote are known to be new.
+        unread = {review.new_path(source.path) for source, scan in zip(old, before, strict=True) if scan.unread}
+        found = [
+            weighed
+            for scan in after
+            for alert in scan.alerts
+            if (alert.path not in unread or touches_added_lines(review, alert))
+            and (weighed := _weighed(review, review.head, alert))
+        ]
+        if not found:
+            return []
+        known = [
+            weighed for scan in before for alert in scan.alerts if (weighed := _weighed(review, review.base, alert))
+        ]
+        return [_by_its_callers(review, alert) for alert in only_new(review, known, found)]
+
+
+def touches_added_lines(review: Review, alert: Alert) -> bool:
+    return any(alert.line <= line <= alert.end_line for line in review.added_lines(alert.path))
+
+
+def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
+    """None for a call that is only given constants and checked values."""
+    uses = _uses(review, code, alert)
+    if uses and not any(use.taints for use in uses):
+        return None
+    severity = lowered(alert.severity) if code.is_test(alert.path) else alert.severity
+    return replace(alert, severity=severity) if severity else None
+
+
+def _by_its_callers(review: Review, alert: Alert) -> Alert:
+    uses = _uses(review, review.head, alert) if alert.severity is Severity.WARNING else []
+    if not uses or not all(is_only_given_safe_values(review, use) for use in uses):
+        return alert
+    message = f"{alert.message} For now, every caller passes a harmless value."
+    return replace(alert, severity=Severity.SUGGESTION, message=message)
+
+
+def _uses(review: Review, code: Codebase, alert: Alert) -> list[Use]:
+    """What the interpreter knows of the call that an alert is about."""
+    function = function_at(code, alert) if language_of(alert.path) == "python" else None
+    if not function:
+        return []
+    tracer = review.derived(tracers)[code is review.head]
+    return [
+        use
+        for use in tracer.study(function).uses
+        if use.function is function and alert.line in use.lines and HAZARDS[use.hazard][0] == alert.cwe
+    ]

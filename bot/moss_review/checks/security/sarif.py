@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from moss_review.analysis.review import Review
+from moss_review.checks.rule import Claim, rule
+from moss_review.checks.security._ledger import Ledger
+from moss_review.checks.security._scans import Scans, touches_added_lines
+from moss_review.model.report import Severity
+
+
+@rule("sarif", Severity.WARNING)
+def sarif(review: Review) -> Iterator[Claim]:
+    """Another tool, whose results were passed with `--sarif FILE`, objects to a line that the change wrote.
+
+    The rule's name says which, as in `sarif/ruff/F401`. An error or a warning is a warning, and a note is a
+    suggestion. A result is critical only if it comes with a data flow and a security severity of 9 or more.
+
+    The file must have been made from head: its line numbers are taken as they are.
+    """
+    if not review.tools.imported_alerts:
+        return
+    # The scanners enter their flaws first, since they come with a remedy.
+    review.derived(Scans).claims  # noqa: B018
+    ledger = review.derived(Ledger)
+    for alert in review.tools.imported_alerts:
+        placed = replace(alert, path=_in_repository(review, alert.path))
+        if touches_added_lines(review, placed) and (
+            claim := ledger.claim("sarif", f"{alert.tool}/{alert.rule}", placed)
+        ):
+            yield claim
+
+
+def _in_repository(review: Review, path: str) -> str:
+    """An absolute path may be from another checkout. Its longest ending that is a file here is the one."""
+    parts = path.split("/")
+    endings = ("/".join(parts[start:]) for start in range(len(parts)))
+    return next((ending for ending in endings if ending in review.head.paths), path) if path[:1] == "/" else path
