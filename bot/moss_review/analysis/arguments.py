@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from moss_review.model.facts import Parameter, Passing
+from moss_review.model.facts import Call, Parameter, Passing
 from moss_review.model.values import Signature
 
 
@@ -38,6 +38,12 @@ def misfit(signature: Signature, count: int, keywords: Collection[str]) -> Misfi
         parameter.name for parameter in parameters if not parameter.optional and parameter.name not in given
     )
     return Misfit("missing", missing) if missing else None
+
+
+def call_misfit(signature: Signature, call: Call) -> Misfit | None:
+    """Unpacked arguments may supply what is missing, but they cannot take back what is written out."""
+    found = misfit(signature, len(call.arguments), call.keywords)
+    return None if found and found.kind == "missing" and call.spreads else found
 
 
 def narrowing(old: Signature, new: Signature) -> Misfit | None:

@@ -8,6 +8,7 @@ from moss_review.analysis.changes import ChangedSymbol, changed_symbols
 from moss_review.analysis.codebase import Codebase
 from moss_review.index.snapshot import Snapshot
 from moss_review.model.diff import Diff
+from moss_review.model.facts import Placed
 from moss_review.model.report import FileDiff, Skipped
 from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
@@ -79,6 +80,10 @@ class Review:
         if path not in self._added_lines:
             self._added_lines[path] = self._by_new_path[path].added_lines() if path in self._by_new_path else set()
         return self._added_lines[path]
+
+    def edits(self, path: str, expr: Placed) -> bool:
+        """Whether the change wrote any line of an expression in head."""
+        return not self.added_lines(path).isdisjoint(expr.lines)
 
     def line_in_head(self, old_path: str, line: int) -> int:
         """Where a line of base stands in head or, if it is gone, where it was."""

@@ -67,6 +67,10 @@ class Placed(Expr):
     alias: str
     """The name or field that it is assigned to."""
 
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.end_line + 1)
+
 
 class Reference(Placed):
     name: str

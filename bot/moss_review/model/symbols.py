@@ -12,6 +12,7 @@ from moss_review.model.facts import (
     ExprId,
     Facts,
     Guard,
+    Import,
     Kind,
     Reference,
     Trait,
@@ -167,6 +168,12 @@ class SourceFile:
         for index in self.facts.mentions.get(name, ()):
             if isinstance(expr := self[index], Reference):
                 yield index, expr
+
+    def imports(self) -> Iterator[tuple[ExprId, Import]]:
+        return ((index, found) for index in self.facts.imports if isinstance(found := self[index], Import))
+
+    def wildcards(self) -> Iterator[tuple[ExprId, Import]]:
+        return ((index, found) for index, found in self.imports() if index in self.facts.wildcards)
 
     def name_of(self, expr: ExprId) -> str:
         """The last name in a reference, or in what a call calls: `c` for `a.b.c` and `a.b.c()`."""

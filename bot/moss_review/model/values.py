@@ -6,7 +6,7 @@ from enum import Enum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.model.facts import Parameter, Passing, Shape
+from moss_review.model.facts import Parameter, Passing, Shape, Trait
 from moss_review.model.symbols import Symbol
 
 MOST_VALUES = 24
@@ -59,6 +59,11 @@ class Function(Struct, frozen=True):
     """Whether a decorator that is not modelled may have changed what it takes and returns."""
     context: bool = False
     """Whether a decorator turned the generator into a context manager."""
+
+    @property
+    def is_virtual(self) -> bool:
+        """Whether a subclass's override may run in its place."""
+        return self.receiver is not None and not self.receiver.exact and not self.symbol.has(Trait.CONSTRUCTOR)
 
     def signature(self, filled: int = 0) -> "Signature":
         """What is left to pass, after `filled` more leading parameters."""

@@ -1,5 +1,6 @@
 """Looks a member up on a value."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -43,15 +44,18 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Meaning:
 
 
 def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped: int) -> Meaning:
-    language = resolver.language
+    language, ancestors = resolver.language, resolver.ancestors(owner.symbol)[skipped:]
     unseen: list[Value] = []
-    for ancestor in resolver.ancestors(owner.symbol)[skipped:]:
+    for position, ancestor in enumerate(ancestors):
         if isinstance(ancestor, Symbol):
             if (found := language.own_member(resolver, ancestor, name)) is None:
                 continue
             found = language.bound_member(resolver, ancestor, found)
-            is_stored = name in ancestor.definition.fields and name not in ancestor.definition.bindings
-            values = found.values if is_stored else union(_bind(resolver, value, owner) for value in found.values)
+            values = found.values
+            if name not in ancestor.definition.fields or name in ancestor.definition.bindings:
+                values = union(_bind(resolver, value, owner) for value in values)
+            if isinstance(owner, Instance) and _is_shadowed(found, name, ancestors[position + 1 :]):
+                values = (*values, UNKNOWN)
             return Meaning(union([values, unseen]), found.symbols, found.partial or bool(unseen))
         has = language.outside_base_has(ancestor, name) if ancestor else None
         if has is not False:
@@ -59,6 +63,12 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
         if has:
             break
     return Meaning(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
+
+
+def _is_shadowed(found: Meaning, name: str, bases: Sequence[Symbol | Outside | None]) -> bool:
+    """What a base's methods assign to the instance hides the value that the class gives."""
+    is_given = any(symbol.definition.results and not symbol.has(Trait.PROPERTY) for symbol in found.symbols)
+    return is_given and any(isinstance(base, Symbol) and name in base.definition.fields for base in bases)
 
 
 def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values:

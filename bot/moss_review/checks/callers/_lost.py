@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from moss_review.analysis.changes import ChangedSymbol
+from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import nominated
 from moss_review.checks.callers._reshaped import lookup
-from moss_review.model.facts import ExprId, Import, Kind, Reference
+from moss_review.model.facts import ExprId, Import, Kind
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Instance, Module
+from moss_review.model.values import ABSENT, Instance, Module, is_vague
 
 
 class Loss(Struct, frozen=True):
@@ -20,131 +22,130 @@ class Loss(Struct, frozen=True):
     line: int
     paths: list[str]
     """The files of head that may refer to it."""
+    symbol: Symbol | None = None
+    is_injected: bool = False
+    """Whether it is a name under which a framework supplied the symbol."""
 
 
-def losses(review: Review) -> list[Loss]:
+def losses(review: Review) -> dict[str, list[Loss]]:
     found = [loss for _, old, new in review.sources if old for loss in _module_losses(review, old, new)]
-    for change in review.changes:
-        old, new = change.old, change.new
-        if old and old.is_member and change.kind in ("removed", "moved"):
-            resolver = review.base.resolver(old.file)
-            found += _member_losses(review, resolver.language.owner_of(resolver, old), [old])
-            found += [
-                Loss(name, old, old.line, nominated(review.head, old.file, name))
-                for name in resolver.language.other_names(old)
-            ]
-        elif old and change.kind != "cosmetic":
-            language = review.base.language(old.file)
-            gone = set(language.other_names(old)) - set(language.other_names(new) if new else ()) - {old.name}
-            found += [
-                Loss(name, old.file.module, old.line, nominated(review.head, old.file, name)) for name in sorted(gone)
-            ]
-        if old and new and new.kind is Kind.CLASS and change.signature_changed:
-            inherited = [member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children]
-            found += _member_losses(review, old, inherited)
-    return found
+    found += [loss for change in review.changes for loss in _symbol_losses(review, change)]
+    by_name: dict[str, list[Loss]] = {}
+    for loss in found:
+        by_name.setdefault(loss.name, []).append(loss)
+    return by_name
 
 
-def _member_losses(review: Review, cls: Symbol | None, members: list[Symbol]) -> Iterator[Loss]:
-    now = review.in_head(cls) if cls else None
+def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
+    old, new = change.old, change.new
+    if not old or change.kind == "cosmetic":
+        return
+    resolver = review.base.resolver(old.file)
+    kept = resolver.language.other_names(new) if new and new.path == old.path else []
+    for name in resolver.language.other_names(old):
+        if name not in kept:
+            yield Loss(name, old.file.module, old.line, nominated(review.head, old.file, name), old, is_injected=True)
+    if change.kind in ("removed", "moved") and (cls := resolver.language.owner_of(resolver, old)):
+        yield from _member_losses(review, cls, [old])
+    if old.kind is Kind.CLASS and change.signature_changed:
+        inherited = [member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children]
+        yield from _member_losses(review, old, inherited)
+
+
+def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterator[Loss]:
+    now = review.in_head(cls)
     for member in members:
-        if cls and now and lookup(review.head, now, member.name).absent:
-            yield Loss(
-                member.name,
-                cls,
-                member.line if member.file is cls.file else cls.line,
-                nominated(review.head, cls.file, member.name),
-            )
+        if now and lookup(review.head, now, member.name).absent:
+            line = member.line if cls.holds(member) else cls.line
+            yield Loss(member.name, cls, line, nominated(review.head, cls.file, member.name), member)
 
 
 def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> Iterator[Loss]:
-    language, resolver = review.base.language(old), review.base.resolver(old)
+    language = review.base.language(old)
     words = language.module_words(old.path)
     if not new or new.path != old.path:
         yield from (Loss(word, old.module, 1, _importers(review, old, word)) for word in words)
-    kept = new.module.definition.bindings if new else {}
-    unlisted = {
-        name for name in kept if new and language.wildcard_offers(old, name) and not language.wildcard_offers(new, name)
-    }
     for name, bindings in old.module.definition.bindings.items():
-        if name in kept and name not in unlisted:
+        is_bound = new is not None and name in new.module.definition.bindings
+        if new and is_bound and language.wildcard_offers(new, name) >= language.wildcard_offers(old, name):
             continue
-        source = old[bindings[-1].value]
-        paths = nominated(review.head, old, name)
-        if isinstance(source, Import):
+        paths, symbol = nominated(review.head, old, name), old.principal(name)
+        if isinstance(source := old[bindings[-1].value], Import):
             # Most modules import `os`, and few take it from here. Those that do must name this module.
-            importers = {path for word in words for path in _importers(review, old, word)}
-            paths = [path for path in paths if path in importers or path == (new or old).path]
-        definition = bindings[-1].definition
-        yield Loss(
-            name,
-            old.module,
-            old.symbols[definition].line if definition else getattr(source, "line", 1),
-            paths,
-        )
-    still = {getattr(new[index], "module", "") for index in new.facts.wildcards} if new else set()
-    for index in old.facts.wildcards:
-        if isinstance(wildcard := old[index], Import) and wildcard.module not in still:
-            modules = [module for module in resolver.values(old, index) if isinstance(module, Module)]
-            for source_file in review.base.load(path for module in modules for path in module.paths):
-                names = [
-                    name
-                    for name in source_file.module.definition.bindings
-                    if language.wildcard_offers(source_file, name)
-                ]
-                yield from (Loss(name, old.module, wildcard.line, nominated(review.head, old, name)) for name in names)
+            importers = {(new or old).path, *(path for word in words for path in _importers(review, old, word))}
+            yield Loss(name, old.module, source.line, [path for path in paths if path in importers])
+        else:
+            yield Loss(name, old.module, symbol.line if symbol else 1, paths, symbol)
+    yield from _wildcard_losses(review, old, new)
+
+
+def _wildcard_losses(review: Review, old: SourceFile, new: SourceFile | None) -> Iterator[Loss]:
+    resolver = review.base.resolver(old)
+    kept = {wildcard.module for _, wildcard in new.wildcards()} if new else set()
+    for index, wildcard in old.wildcards():
+        modules = [] if wildcard.module in kept else resolver.values(old, index)
+        for source in review.base.load(path for each in modules if isinstance(each, Module) for path in each.paths):
+            for name in source.module.definition.bindings:
+                if resolver.language.wildcard_offers(source, name):
+                    yield Loss(name, old.module, wildcard.line, nominated(review.head, old, name))
 
 
 def _importers(review: Review, module: SourceFile, word: str) -> list[str]:
     """A package's own files can import it without naming it."""
     folder, _, name = module.path.rpartition("/")
     inside = (
-        [path for path in review.head.source_paths if path.startswith(f"{folder}/")]
-        if not name.startswith(word)
-        else []
+        [] if name.startswith(word) else [path for path in review.head.source_paths if path.startswith(f"{folder}/")]
     )
     return [*nominated(review.head, module, word), *inside]
 
 
-def suspects(review: Review, lost: list[Loss]) -> Iterator[tuple[SourceFile, ExprId, Reference]]:
+def deleted_module(review: Review, file: SourceFile, imported: Import) -> str | None:
+    """The file that an import found in base, if it is gone. In head such an import may look like a library's."""
+    if not review.derived(_removes_a_path):
+        return None
+    language = review.head.language(file)
+    now = language.find_module(review.head, file.path, imported.module)
+    is_library = now != (ABSENT,) and language.is_dependency(review.head, imported.module)
+    if is_library or any(isinstance(module, Module) or is_vague(module) for module in now):
+        return None
+    before = language.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
+    paths = [path for module in before if isinstance(module, Module) for path in module.paths]
+    return paths[0] if len(before) == 1 and paths and paths[0] not in review.head.paths else None
+
+
+def _removes_a_path(review: Review) -> bool:
+    return any(diff.old_path not in (None, diff.new_path) for diff, _, _ in review.sources)
+
+
+def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[SourceFile, ExprId]]:
     """References to a lost name, in changed code, or on a result whose class the change replaced."""
-    review.head.load({path: None for loss in lost for path in loss.paths})
-    for loss in lost:
-        for file in review.head.load(loss.paths):
-            yield from ((file, index, reference) for index, reference in file.references_to(loss.name))
-            imports = [(index, file[index]) for index in file.facts.imports]
-            yield from (
-                (file, index, found)
-                for index, found in imports
-                if isinstance(found, Import) and loss.name in found.module
-            )
+    review.head.load(dict.fromkeys(path for found in lost.values() for loss in found for path in loss.paths))
+    for name, found in lost.items():
+        for file in review.head.load(dict.fromkeys(path for loss in found for path in loss.paths)):
+            yield from ((file, index) for index, _ in file.references_to(name))
+            yield from ((file, index) for index, imported in file.imports() if name in imported.module)
     for diff, _, new in review.sources:
-        added = review.added_lines(diff.path)
-        for index, reference in new.references() if new and added else ():
-            if new and not added.isdisjoint(range(reference.line, reference.end_line + 1)):
-                yield new, index, reference
+        if new:
+            yield from ((new, index) for index, reference in new.references() if review.edits(new.path, reference))
+            yield from ((new, index) for index, _ in new.imports() if diff.old_path != diff.new_path)
     for change in review.changes:
-        if change.old and change.new and change.kind != "cosmetic" and change.new.kind not in (Kind.MODULE, Kind.CLASS):
-            users = (
-                [use.user for use in review.head.uses(change.new)]
-                if _gives_another_class(review, change.old, change.new)
-                else []
-            )
-            for user in dict.fromkeys([change.new, *users]):
-                yield from ((user.file, index, reference) for index, reference in user.file.references(user))
+        old, now = change.old, change.new
+        if old and now and change.kind != "cosmetic" and now.kind not in (Kind.MODULE, Kind.CLASS):
+            users = [use.user for use in review.head.uses(now)] if _gives_another_class(review, old, now) else []
+            for user in dict.fromkeys([now, *users]):
+                yield from ((user.file, index) for index, _ in user.file.references(user))
 
 
 def _gives_another_class(review: Review, old: Symbol, new: Symbol) -> bool:
-    def classes(symbol: Symbol, in_head: bool) -> set[str]:
-        side = review.head if in_head else review.base
+    def spelling(symbol: Symbol) -> list[str]:
+        definition = symbol.definition
+        return list(map(symbol.file.name_of, [definition.annotation] if definition.annotation else definition.results))
+
+    def classes(side: Codebase, symbol: Symbol) -> set[str]:
         values = side.resolver(symbol.file).returned(symbol)
         return {value.symbol.qualified for value in values if isinstance(value, Instance)}
 
-    written = [
-        [symbol.file.name_of(expr) for expr in (symbol.definition.annotation, *symbol.definition.results)]
-        for symbol in (old, new)
-    ]
-    if written[0] == written[1] or (old.definition.annotation and written[0][0] == written[1][0]):
+    if spelling(old) == spelling(new):
         return False
-    before, after = classes(old, in_head=False), classes(new, in_head=True)
-    return bool(before and after and not before & after)
+    before, after = classes(review.base, old), classes(review.head, new)
+    return bool(before and after and before.isdisjoint(after))

@@ -45,11 +45,10 @@ def reshaped_symbols(review: Review) -> list[Symbol]:
     for change in review.changes:
         if change.kind != "cosmetic":
             found += _reshaped_by(review, change)
-    for diff, old, new in review.sources:
-        added = review.added_lines(diff.path)
-        for index in new.facts.imports if old and new else ():
-            if new and old and isinstance(imported := new[index], Reference) and imported.line in added:
-                found += _rebound(review, old.module, new.module, imported.alias)
+    for _, old, new in review.sources:
+        if old and new:
+            names = [imported.alias for _, imported in new.imports() if review.edits(new.path, imported)]
+            found += [symbol for name in names for symbol in _rebound(review, old.module, new.module, name)]
     return list(dict.fromkeys(found))
 
 
@@ -89,12 +88,9 @@ def _rebound(review: Review, old_scope: Symbol, new_scope: Symbol, name: str) ->
 
 
 def new_calls(review: Review) -> Iterator[tuple[SourceFile, Call]]:
-    for diff, _, file in review.sources:
-        added = review.added_lines(diff.path)
-        if file and added:
-            yield from (
-                (file, call) for _, call in file.calls() if not added.isdisjoint(range(call.line, call.end_line + 1))
-            )
+    for _, _, file in review.sources:
+        if file:
+            yield from ((file, call) for _, call in file.calls() if review.edits(file.path, call))
 
 
 def former_references(
@@ -128,6 +124,6 @@ def expects(file: SourceFile, expr: ExprId, errors: frozenset[str]) -> bool:
     return any(not errors.isdisjoint(guard.errors) for guard in file.guards_around(expr))
 
 
-def display_name(symbol: Symbol) -> str:
-    """As a caller writes it: a constructor goes by its class."""
-    return symbol.parent.name if symbol.has(Trait.CONSTRUCTOR) and symbol.parent else symbol.name
+def called_as(symbol: Symbol) -> Symbol:
+    """What a caller names: a constructor goes by its class."""
+    return symbol.parent if symbol.has(Trait.CONSTRUCTOR) and symbol.parent else symbol

@@ -1,336 +1,205 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
-from moss_review.analysis.uses import nominated
-from moss_review.checks.callers._lost import Loss, losses, suspects
-from moss_review.checks.callers._reshaped import expects, former_references, lookup
+from moss_review.checks.callers import _absence as absence
+from moss_review.checks.callers._entry_points import dangling_entry_points
+from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
+from moss_review.checks.callers._reshaped import former_references, lookup
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import ABSENT, Class, Instance, Meaning, Module, Super, Value, is_vague
+from moss_review.model.values import Module
 
 LONGEST_SPAN = 30
+INCOMPLETE_CLASS = re.compile("Mixin|Base|Abstract")
+"""A class with such a name may rely on members that only its users bring."""
 
 
 @rule("missing-symbol", Severity.CRITICAL, on_merge=True)
 def missing_symbol(review: Review) -> Iterator[Claim]:
     """An import, name, attribute, fixture, mock target or entry point asks for something that is gone.
 
-    It fails as soon as it runs. A name that only a type checker reads is a warning, and so is new code that
-    asks for a name which never existed, since it may be supplied in a way that we cannot see.
+    It fails as soon as it runs. It is a warning if only a type checker reads the name, or if some subclasses
+    still have the member. New code that asks for a name which never existed is reported too: an import as
+    critical, an attribute as a warning, and a plain name, which anyone can inject, as a suggestion.
 
-    It stays quiet if the name is inherited, re-exported, defined by a subclass, assigned from outside, or may
-    come from `__getattr__`, a metaclass or a library base class, and where the code expects `ImportError` or
-    checks with `hasattr`. It cannot see attributes of a receiver whose class is unknown.
+    It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
+    a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
+    cannot see attributes of a receiver whose class is unknown.
     """
     lost = losses(review)
-    by_name: dict[str, list[Loss]] = {}
-    for loss in lost:
-        by_name.setdefault(loss.name, []).append(loss)
-    for file, index, reference in {
-        (file, index): (file, index, found) for file, index, found in suspects(review, lost)
-    }.values():
-        if _is_missing(review, file, index, reference) and not _is_tolerated(review.head, file, index, reference):
-            yield from _judge(review, file, index, reference, by_name)
+    for file, index in dict.fromkeys(suspects(review, lost)):
+        if isinstance(reference := file[index], Reference) and (claim := _judge(review, file, index, reference, lost)):
+            yield claim
     if lost:
-        yield from _entry_points(review)
-
-
-def _is_missing(review: Review, file: SourceFile, index: ExprId, reference: Reference) -> bool:
-    if review.head.resolver(file).meaning(file, index).absent:
-        return True
-    # A top-level module that is gone looks like a library, unless base shows that it was ours.
-    return isinstance(reference, Import) and bool(_deleted_module(review, file, reference))
-
-
-def _deleted_module(review: Review, file: SourceFile, imported: Import) -> str:
-    if all(diff.old_path in (None, diff.new_path) for diff, _, _ in review.sources):
-        return ""
-    language = review.head.language(file)
-    now = language.find_module(review.head, file.path, imported.module)
-    if any(isinstance(module, Module) or is_vague(module) for module in now) or (
-        now != (ABSENT,) and language.is_dependency(review.head, imported.module)
-    ):
-        return ""
-    before = language.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
-    paths = [path for module in before if isinstance(module, Module) for path in module.paths]
-    return paths[0] if len(before) == 1 and paths and paths[0] not in review.head.paths else ""
-
-
-def _is_tolerated(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
-    if reference.role in (Role.WRITTEN, Role.PROBED) or file.is_damaged(reference.line, reference.end_line):
-        return True
-    if expects(file, index, head.language(file).absence_errors):
-        return True
-    user = file.symbol_at(reference.line)
-    probes = [other for _, other in file.references_to(reference.name) if other.role is Role.PROBED]
-    if any(file.symbol_at(probe.line).holds(user) for probe in probes):
-        return True
-    return isinstance(reference, Member) and any(
-        _may_gain(head, file, owner, reference.name) for owner in head.resolver(file).values(file, reference.owner)
-    )
-
-
-def _may_gain(head: Codebase, file: SourceFile, owner: Value, name: str) -> bool:
-    """Whether a subclass, or an assignment from outside, may supply the member."""
-    if not isinstance(owner, Instance | Class | Super | Module):
-        return False
-    family: list[Symbol] = []
-    if not isinstance(owner, Module):
-        subclasses = [] if getattr(owner, "exact", False) else head.inheritance.subclasses(owner.symbol)
-        family = [*head.inheritance.own_ancestors(owner.symbol), *subclasses]
-        if isinstance(owner, Super):
-            mixed = {base for subclass in subclasses for base in head.inheritance.own_ancestors(subclass)} - set(family)
-            return any(not lookup(head, base, name).absent for base in mixed)
-        if any(not lookup(head, subclass, name).absent for subclass in subclasses):
-            return True
-    for other in head.load(nominated(head, file, name)):
-        for _, write in other.references_to(name):
-            if write.role is Role.WRITTEN and isinstance(write, Member):
-                targets = head.resolver(other).values(other, write.owner)
-                if any(
-                    is_vague(target) or target == owner or getattr(target, "symbol", None) in family
-                    for target in targets
-                ):
-                    return True
-    return False
+        yield from dangling_entry_points(review)
 
 
 def _judge(
     review: Review, file: SourceFile, index: ExprId, reference: Reference, lost: dict[str, list[Loss]]
-) -> Iterator[Claim]:
-    if isinstance(reference, Import) and (path := _deleted_module(review, file, reference)):
-        moved = review.new_path(path)
-        cause = f"The module {code(reference.module)} was {f'moved to {code(moved)}' if moved else 'deleted'}"
-        evidence = Evidence(moved, 1, "moved here") if moved else Evidence(path, 1, "deleted", review.base.id)
-        yield Claim(
-            _place(review, file, reference),
-            reference.module,
-            f"{cause}, but this still imports it.",
-            [evidence],
-            cause,
-        )
-        return
-    before = [
-        review.base.resolver(old).meaning(old, former)
-        for old, former, _ in former_references(review, file, reference.line, reference.name)
-    ]
-    if before and all(meaning.absent for meaning in before):
-        return
-    owners = _owners(review.head, file, reference)
-    former = next((symbol for meaning in before for symbol in meaning.symbols), None)
-    loss = next(
-        (loss for loss in lost.get(reference.name, ()) if _is_about(review, loss, file, reference, owners)),
-        None,
-    )
-    severity = Severity.WARNING if file.is_type_only(index) else None
-    if isinstance(reference, Member | Import) and not owners and not _moved_file(review, file, reference):
-        return
-    if former or loss:
-        yield _lost_claim(review, file, reference, owners, former, loss, severity)
-    elif _moved_file(review, file, reference) or _is_mistake(review, file, reference, owners):
-        name = reference.name if owners or not isinstance(reference, Import) else reference.module
-        where = f"{code(_owner_name(owners[0]))} has no {code(name)}" if owners else f"{code(name)} is not defined"
-        is_sure = isinstance(reference, Import)
-        yield Claim(
-            _place(review, file, reference),
-            name,
-            f"{where}, but this {_verb(reference)} it.",
-            cause=where,
-            severity=severity if is_sure else Severity.WARNING,
-        )
+) -> Claim | None:
+    deleted = deleted_module(review, file, reference) if isinstance(reference, Import) else None
+    is_absent = deleted or review.head.resolver(file).meaning(file, index).absent
+    if not is_absent or absence.is_expected(review.head, file, index, reference):
+        return None
+    miss = Miss(review, file, index, reference)
+    return miss.module_claim(deleted) if deleted else miss.claim(lost.get(reference.name, []))
 
 
-def _owners(head: Codebase, file: SourceFile, reference: Reference) -> list[Module | Symbol]:
-    """The modules or classes of this repository in which the name was looked up."""
-    resolver = head.resolver(file)
-    values = (
-        resolver.values(file, reference.owner)
-        if isinstance(reference, Member)
-        else resolver.language.find_module(head, file.path, reference.module)
-        if isinstance(reference, Import)
-        else ()
-    )
-    return [
-        value if isinstance(value, Module) else value.symbol
-        for value in values
-        if isinstance(value, Module | Instance | Class | Super)
-    ]
+class Miss:
+    """A reference in head that finds nothing."""
 
+    def __init__(self, review: Review, file: SourceFile, index: ExprId, reference: Reference) -> None:
+        self.review, self.file, self.reference, self.name = review, file, reference, reference.name
+        self.owners = absence.owners_of(review.head, file, reference)
+        self.severity = Severity.WARNING if file.is_type_only(index) else Severity.CRITICAL
 
-def _owner_name(owner: Module | Symbol) -> str:
-    return owner.name if isinstance(owner, Symbol) else next(iter(owner.paths), owner.name)
+    def module_claim(self, path: str) -> Claim:
+        module, moved = self._module(), self.review.new_path(path)
+        cause = f"The module {code(module)} was {f'moved to {code(moved)}' if moved else 'deleted'}"
+        evidence = Evidence(moved, 1, "moved here") if moved else Evidence(path, 1, "deleted", self.review.base.id)
+        return Claim(self._place(), module, f"{cause}, but this still imports it.", [evidence], cause, self.severity)
 
+    def claim(self, losses: list[Loss]) -> Claim | None:
+        review = self.review
+        formers = former_references(review, self.file, self.reference.line, self.name)
+        before = [review.base.resolver(old).meaning(old, index) for old, index, _ in formers]
+        if before and all(meaning.absent for meaning in before):
+            return None
+        if isinstance(self.reference, Member | Import) and not self.owners:
+            return self._mistake() if self._worked_before_the_move() else None
+        former = next((symbol for meaning in before for symbol in meaning.symbols), None)
+        if isinstance(self.reference, Member) and self._may_be_supplied(former):
+            return None
+        loss = next(filter(self._is_about, losses), None)
+        if former or loss:
+            return self._loss(former or (loss and loss.symbol) or None, loss)
+        return self._mistake() if self._is_new_and_unexplained() else None
 
-def _moved_file(review: Review, file: SourceFile, reference: Reference) -> bool:
-    """Whether an import worked from where its file used to lie."""
-    old = review.old_path(file.path)
-    if not isinstance(reference, Import) or not old or old == file.path:
+    def _may_be_supplied(self, former: Symbol | None) -> bool:
+        head = self.review.head
+        for owner in self.owners:
+            heirs = absence.heirs_of(head, owner)
+            if having := absence.suppliers(head, heirs, self.name):
+                if not former or len(having) == len(heirs) or self._counts_on(having):
+                    return True
+                self.severity = Severity.WARNING
+            if absence.is_assigned_from_outside(head, self.file, owner, self.name):
+                return True
         return False
-    return any(
-        isinstance(module, Module)
-        for module in review.base.language(file).find_module(review.base, old, reference.module)
-    )
 
+    def _counts_on(self, subclasses: list[Symbol]) -> bool:
+        """Whether the code picks one of these subclasses out, or the change moved the member down into one."""
+        user = self.file.symbol_at(self.reference.line)
+        named = {reference.name for _, reference in self.file.references(user)}
+        members = [symbol for cls in subclasses for symbol in lookup(self.review.head, cls, self.name).symbols]
+        changes = filter(None, map(self.review.change_of, members))
+        return any(cls.name in named for cls in subclasses) or any(each.kind in ("added", "moved") for each in changes)
 
-def _is_about(
-    review: Review, loss: Loss, file: SourceFile, reference: Reference, owners: list[Module | Symbol]
-) -> bool:
-    if isinstance(reference, Injected):
-        return any(loss.name in review.base.language(file).other_names(symbol) for symbol in loss.scope.file.symbols)
-    if loss.scope.kind is Kind.CLASS:
+    def _is_about(self, loss: Loss) -> bool:
+        review, scope = self.review, loss.scope
+        if isinstance(self.reference, Injected) or loss.is_injected:
+            return isinstance(self.reference, Injected) and loss.is_injected
+        if scope.kind is Kind.CLASS:
+            classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
+            return any(review.in_head(scope) in review.head.inheritance.own_ancestors(cls) for cls in classes)
+        if not self.owners:
+            return review.new_path(scope.path) == self.file.path or bool(self.file.facts.wildcards)
+        modules = [owner for owner in self.owners if isinstance(owner, Module)]
         return any(
-            isinstance(owner, Symbol) and review.in_head(loss.scope) in review.head.inheritance.own_ancestors(owner)
-            for owner in owners
+            scope.path in each.paths or scope.path.startswith(tuple(f"{folder}/" for folder in each.folders))
+            for each in modules
         )
-    if not isinstance(reference, Member | Import):
-        return review.new_path(loss.scope.path) == file.path or bool(file.facts.wildcards)
-    return any(
-        isinstance(owner, Module)
-        and (
-            loss.scope.path in owner.paths or any(loss.scope.path.startswith(f"{folder}/") for folder in owner.folders)
+
+    def _worked_before_the_move(self) -> bool:
+        old = self.review.old_path(self.file.path)
+        if not isinstance(self.reference, Import) or not old or old == self.file.path:
+            return False
+        before = self.review.base.language(self.file).find_module(self.review.base, old, self.reference.module)
+        return any(isinstance(module, Module) for module in before)
+
+    def _is_new_and_unexplained(self) -> bool:
+        reference, file = self.reference, self.file
+        if isinstance(reference, Injected) or not self.review.edits(file.path, reference):
+            return False
+        if self.owners and all(isinstance(owner, Module) for owner in self.owners):
+            # A build step may add a submodule to a package, such as the one that holds its version.
+            is_package = any(isinstance(owner, Module) and owner.folders for owner in self.owners)
+            return not is_package or not (self.name.startswith("_") or "version" in self.name or "_pb2" in self.name)
+        if len(self.name) < 2 or absence.is_spelt_somewhere(self.review.head, file, self.name):
+            return False
+        around = [outer for outer in file.symbol_at(reference.line).enclosing() if outer.kind is Kind.CLASS]
+        if self.owners:
+            return not any(INCOMPLETE_CLASS.search(cls.name) for cls in around)
+        return file.symbols[reference.scope].is_callable
+
+    def _mistake(self) -> Claim:
+        if self.owners:
+            name, cause = self.name, f"{self._owner_name()} has no {code(self.name)}"
+        elif isinstance(self.reference, Import):
+            name, cause = self._module(), f"There is no module {code(self._module())} from where this file now lies"
+        else:
+            name, cause = self.name, f"{code(self.name)} is neither defined nor imported here"
+        unsure = Severity.WARNING if self.owners else Severity.SUGGESTION
+        severity = self.severity if isinstance(self.reference, Import) else unsure
+        return Claim(self._place(), name, f"{cause}, but this {self._verb()} it.", (), cause, severity)
+
+    def _loss(self, former: Symbol | None, loss: Loss | None) -> Claim:
+        review, name = self.review, code(self.name)
+        change = review.change_of(former) if former else None
+        now, fix = change.new if change else None, None
+        if former and change and now and change.moved:
+            whither = now.path if now.path != former.path else now.qualified
+            what = f"renamed to {code(now.name)}" if now.name != self.name else f"moved to {code(whither)}"
+            cause, evidence = f"{name} was {what}", [Evidence(now.path, now.line, "it is here now")]
+            fix = None if change.body_changed or change.signature_changed else self._renamed_to(now)
+        elif former and change and not now:
+            cause = f"{code(former.qualified)} was removed"
+            evidence = [Evidence(former.path, former.line, "removed here", review.base.id)]
+        else:
+            cause = f"{self._owner_name()} no longer has {name}" if self.owners else f"{name} is no longer in scope"
+            origins = [(loss.scope.path, loss.line)] if loss else [(former.path, former.line)] if former else []
+            evidence = [Evidence(path, line, "it came from here", review.base.id) for path, line in origins]
+        message = f"{cause}, but this still {self._verb()} it."
+        return Claim(
+            self._place(), former.qualified if former else self.name, message, evidence, cause, self.severity, fix=fix
         )
-        for owner in owners
-    )
 
-
-def _is_mistake(review: Review, file: SourceFile, reference: Reference, owners: list[Module | Symbol]) -> bool:
-    """Whether new code asks for a name that never was there, and that nothing could supply."""
-    if isinstance(reference, Injected) or review.added_lines(file.path).isdisjoint(
-        range(reference.line, reference.end_line + 1)
-    ):
-        return False
-    if isinstance(reference, Member | Import) and all(isinstance(owner, Module) for owner in owners):
-        # A build step may add a submodule to a package, such as the one that holds its version.
-        return (
-            not (reference.name.startswith("_") and any(getattr(owner, "folders", ()) for owner in owners))
-            and reference.name != "version"
+    def _renamed_to(self, now: Symbol) -> Fix | None:
+        """The fix is certain if the new name leads to the same symbol from here."""
+        head, place = self.review.head, self._place()
+        if isinstance(self.reference, Import | Injected):
+            return None
+        found = (
+            head.resolver(self.file).member(tuple(self.owners), now.name)
+            if self.owners
+            else lookup(head, self.file.module, now.name)
         )
-    spelt = any(
-        not isinstance(other[mention], Reference) or other[mention].role is Role.WRITTEN  # type: ignore[union-attr]
-        for other in review.head.load(nominated(review.head, file, reference.name)[:20])
-        for mention in other.facts.mentions.get(reference.name, ())
-    )
-    if spelt or len(reference.name) < 2:
-        return False
-    if isinstance(reference, Member):
-        # A mixin relies on members that only its users bring.
-        return not any(
-            isinstance(owner, Symbol)
-            and owner.holds(file.symbol_at(reference.line))
-            and re.search("Mixin|Base|Abstract", owner.name)
-            for owner in owners
-        )
-    return file.symbols[reference.scope].is_callable
+        text = "\n".join(head.lines(place.path)[place.line - 1 : place.end_line])
+        mended, count = re.subn(rf"\b{re.escape(self.name)}\b", now.name, text)
+        return Fix(mended) if count == 1 and found.symbols == (now,) else None
 
+    def _module(self) -> str:
+        return self.reference.module if isinstance(self.reference, Import) else self.name
 
-def _lost_claim(
-    review: Review,
-    file: SourceFile,
-    reference: Reference,
-    owners: list[Module | Symbol],
-    former: Symbol | None,
-    loss: Loss | None,
-    severity: Severity | None,
-) -> Claim:
-    name = reference.name
-    former = former or (
-        loss.scope.file.principal(name if loss.scope.kind is Kind.MODULE else f"{loss.scope.qualified}.{name}")
-        if loss
-        else None
-    )
-    now = review.in_head(former) if former else None
-    change = review.change_of(former) if former else None
-    if former and now and change and change.moved:
-        what = (
-            f"renamed to {code(now.name)}"
-            if now.name != name
-            else f"moved to {code(now.path if now.path != former.path else now.qualified)}"
-        )
-        cause, evidence = f"{code(name)} was {what}", Evidence(now.path, now.line, "it is here now")
-    elif former and not now:
-        cause, evidence = (
-            f"{code(former.qualified)} was removed",
-            Evidence(former.path, former.line, "removed here", review.base.id),
-        )
-    else:
-        cause = (
-            f"{code(_owner_name(owners[0]))} no longer has {code(name)}"
-            if owners
-            else f"{code(name)} is no longer {'imported' if not isinstance(reference, Injected) else 'a fixture'} here"
-        )
-        path, line = (loss.scope.path, loss.line) if loss else (former.path, former.line) if former else ("", 0)
-        evidence = Evidence(path, line, "it came from here", review.base.id)
-    return Claim(
-        _place(review, file, reference),
-        former.qualified if former else name,
-        f"{cause}, but this still {_verb(reference)} it.",
-        [evidence],
-        cause,
-        severity,
-        fix=_rename(review, file, reference, now)
-        if now and change and not change.body_changed and not change.signature_changed
-        else None,
-    )
+    def _owner_name(self) -> str:
+        owner = self.owners[0]
+        return code(next(iter(owner.paths), owner.name) if isinstance(owner, Module) else owner.symbol.name)
 
+    def _verb(self) -> str:
+        verbs = {Role.MOCKED: "patches", Role.CALLED: "calls"}
+        return verbs.get(self.reference.role, "imports" if isinstance(self.reference, Import) else "uses")
 
-def _verb(reference: Reference) -> str:
-    if reference.role is Role.MOCKED:
-        return "patches"
-    return "imports" if isinstance(reference, Import) else "calls" if reference.role is Role.CALLED else "uses"
-
-
-def _place(review: Review, file: SourceFile, reference: Reference) -> Place:
-    call = file[reference.context] if reference.role is Role.CALLED else None
-    place = Place.at(file, call if isinstance(call, Call) else reference)
-    if place.end_line - place.line < LONGEST_SPAN:
-        return place
-    lines = review.head.lines(file.path)
-    word = re.compile(rf"\b{re.escape(reference.name)}\b")
-    line = next(
-        (line for line in range(reference.line, reference.end_line + 1) if word.search(lines[line - 1])),
-        place.line,
-    )
-    return Place(file.path, line, line)
-
-
-def _rename(review: Review, file: SourceFile, reference: Reference, now: Symbol) -> Fix | None:
-    resolver = review.head.resolver(file)
-    if isinstance(reference, Member):
-        reachable = resolver.member(resolver.values(file, reference.owner), now.name)
-    else:
-        reachable = (
-            Meaning(()) if isinstance(reference, Import | Injected) else lookup(review.head, file.module, now.name)
-        )
-    place = _place(review, file, reference)
-    text = "\n".join(review.head.lines(file.path)[place.line - 1 : place.end_line])
-    mended, count = re.subn(rf"\b{re.escape(reference.name)}\b", now.name, text)
-    return Fix(mended) if count == 1 and reachable.symbols == (now,) else None
-
-
-def _entry_points(review: Review) -> Iterator[Claim]:
-    for language in {review.base.language(old) for _, old, _ in review.sources if old}:
-        for path, line, module, dotted in language.declared_entry_points(review.head):
-            found = []
-            for side in (review.base, review.head):
-                meaning = Meaning(language.find_module(side, path, module))
-                is_ours = any(isinstance(value, Module) for value in meaning.values)
-                for name in dotted.split("."):
-                    meaning = (
-                        meaning if meaning.absent else side.resolver_named(language.name).member(meaning.values, name)
-                    )
-                found.append(meaning if is_ours else Meaning((ABSENT,)))
-            if found[0].symbols and found[1].absent:
-                former, cause = found[0].symbols[0], f"{code(f'{module}:{dotted}')} is gone"
-                evidence = Evidence(former.path, former.line, "it was here", review.base.id)
-                yield Claim(
-                    Place(path, line, line),
-                    former.qualified,
-                    f"{cause}, but this entry point still names it.",
-                    [evidence],
-                    cause,
-                )
+    def _place(self) -> Place:
+        """The whole call or statement, unless that is so long that it points at nothing."""
+        reference = self.reference
+        call = self.file[reference.context] if reference.role is Role.CALLED else None
+        place = Place.at(self.file, call if isinstance(call, Call) else reference)
+        if place.end_line - place.line < LONGEST_SPAN:
+            return place
+        lines, word = self.review.head.lines(place.path), re.compile(rf"\b{re.escape(self.name)}\b")
+        line = next((line for line in reference.lines if word.search(lines[line - 1])), place.line)
+        return Place(place.path, line, line)

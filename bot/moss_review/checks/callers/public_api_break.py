@@ -3,19 +3,20 @@ from collections.abc import Iterator
 
 from moss_review.analysis.arguments import narrowing
 from moss_review.analysis.review import Review
-from moss_review.checks.callers._reshaped import display_name, lookup, signatures_of
+from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.languages.registry import is_source
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import code
-from moss_review.model.report import Evidence, Severity
+from moss_review.model.report import Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 
 CHANGELOG = re.compile(
-    r"(?i)(^|/)(change(log|s)|history|news|release[-_ ]?notes|releases|upgrading|\.changeset|whatsnew|newsfragments)[^/]*(/|$)"
+    r"(?i)(^|/)(change(log|s)|history|news|release[-_ ]?notes|releases|upgrading|\.changeset|whatsnew)[^/]*(/|$)"
 )
 DEPRECATED = re.compile(r"(?i)deprecat|RemovedIn")
+HARM = "which breaks the package's users."
 REMEDY = "Deprecate it first, or say so in the changelog."
 
 
@@ -31,41 +32,33 @@ def public_api_break(review: Review) -> Iterator[Claim]:
     """
     if any(CHANGELOG.search(file.path) and not is_source(file.path) for file in review.diff.files):
         return
-    reported = set[Symbol]()
-    for diff, old, new in review.sources:
-        for name in _promised(review, old) if old else ():
-            former = next(iter(lookup(review.base, old.module, name).symbols), None) if old else None
-            if (
-                old
-                and former not in reported
-                and _is_withdrawn(review, old, new if diff.new_path == diff.old_path else None, name)
-                and not (former and _is_deprecated(review, former))
-            ):
-                reported.update([former] if former else [])
-                line = next(
-                    (
-                        number
-                        for number in sorted(diff.removed_lines())
-                        if re.search(rf"\b{re.escape(name)}\b", review.base.lines(old.path)[number - 1])
-                    ),
-                    1,
-                )
-                yield Claim(
-                    Place(old.path, line, line, in_base=True),
-                    name,
-                    f"{code(name)} is no longer exported, which breaks the package's users.",
-                    remedy=REMEDY,
-                )
+    withdrawn = dict(each for diff, old, new in review.sources if old for each in _withdrawn(review, diff, old, new))
+    yield from withdrawn.values()
     for change in review.changes:
-        old_symbol, new_symbol = change.old, change.new
+        old = change.old
+        is_reshaped = change.signature_changed or change.kind in ("removed", "moved")
         if (
-            not old_symbol
-            or old_symbol in reported
-            or not (change.signature_changed or change.kind in ("removed", "moved"))
+            old
+            and is_reshaped
+            and old not in withdrawn
+            and _is_promised(review, old)
+            and not _is_deprecated(review, old)
         ):
-            continue
-        if _is_promised(review, old_symbol) and not _is_deprecated(review, old_symbol):
-            yield from _narrowed(review, old_symbol, new_symbol)
+            yield from _narrowed(review, old, change.new)
+
+
+def _withdrawn(
+    review: Review, diff: FileDiff, old: SourceFile, new: SourceFile | None
+) -> Iterator[tuple[Symbol | str, Claim]]:
+    """Each claim comes with what it is about, so that a symbol exported from two files is reported once."""
+    for name in _promised(review, old):
+        if _is_withdrawn(review, old, new if diff.new_path == diff.old_path else None, name):
+            former = next(iter(lookup(review.base, old.module, name).symbols), None)
+            word, lines = re.compile(rf"\b{re.escape(name)}\b"), review.base.lines(old.path)
+            line = min((line for line in diff.removed_lines() if word.search(lines[line - 1])), default=1)
+            if not (former and _is_deprecated(review, former)):
+                message = f"{code(name)} is no longer exported, {HARM}"
+                yield former or name, Claim(Place(old.path, line, line, in_base=True), name, message, remedy=REMEDY)
 
 
 def _promised(review: Review, file: SourceFile) -> list[str]:
@@ -119,19 +112,11 @@ def _is_deprecated(review: Review, symbol: Symbol) -> bool:
 def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim]:
     cls = review.in_head(old.parent) if old.parent and old.is_member else None
     if cls and not old.has(Trait.ASSIGNED, Trait.CONSTRUCTOR) and lookup(review.head, cls, old.name).absent:
-        yield Claim(
-            Place.of(old, in_base=True),
-            old.qualified,
-            f"{code(old.qualified)} is gone from an exported class, which breaks the package's users.",
-            remedy=REMEDY,
-        )
-    elif new and (before := signatures_of(review.base, old)) and (after := signatures_of(review.head, new)):
-        if len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
-            message = f"{code(display_name(new))} is exported, and {demand(fault, after[0], changed=True)}, which breaks the package's users."
-            yield Claim(
-                Place.of(new),
-                new.qualified,
-                message,
-                [Evidence(old.path, old.line, "its former signature", review.base.id)],
-                remedy=REMEDY,
-            )
+        message = f"{code(old.qualified)} is gone from an exported class, {HARM}"
+        yield Claim(Place.of(old, in_base=True), old.qualified, message, remedy=REMEDY)
+        return
+    before, after = signatures_of(review.base, old) or [], (new and signatures_of(review.head, new)) or []
+    if new and len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
+        message = f"{code(called_as(new).name)} is exported and {demand(fault, after[0], changed=True)}, {HARM}"
+        evidence = [Evidence(old.path, old.line, "its former signature", review.base.id)]
+        yield Claim(Place.of(new), new.qualified, message, evidence, remedy=REMEDY)

@@ -87,6 +87,8 @@ def assign(state: PythonState, target: Node | None, value: ExprId, statement: No
         state.member(owner, name, target, Role.WRITTEN)
         if (cls := state.class_of_receiver(owner)) is not None:
             state.bind_field(cls, name, value, statement or target)
+        if name == "__dict__":
+            state.open_class_of(owner)
     elif target.type == "subscript":
         owner, *_ = [state.value(part) for part in operands(target)]
         if isinstance(holder := state.expressions[state.mark(owner, Role.INDEXED)], Name):

@@ -116,7 +116,7 @@ def _set_attribute(state: PythonState, made: Call, node: Node) -> None:
             if cls is not None:
                 state.bind_field(cls, name, made.arguments[2], node)
         elif cls is not None:
-            state.definitions[cls].traits.add(Trait.OPEN)
+            state.open_class_of(owner)
         elif state.scope == MODULE:
             _open_named_scope(state, state.name_of(owner))
 

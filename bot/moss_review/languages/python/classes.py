@@ -2,6 +2,7 @@
 
 import builtins
 import enum
+import operator
 from functools import cache
 
 from msgspec.structs import replace
@@ -34,6 +35,7 @@ from moss_review.model.values import (
 
 EMPTY_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
+PLAIN_METACLASSES = (Outside("builtins.type"), Outside("abc.ABCMeta"))
 NAMED_TUPLE = "typing.NamedTuple"
 TUPLE_MEMBERS = frozenset({"_asdict", "_replace", "_make", "_fields", "_field_defaults", *dir(tuple)})
 ENUM_MEMBERS = frozenset(
@@ -67,13 +69,27 @@ def known_members(base: str) -> frozenset[str] | None:
     return frozenset(dir(known)) if isinstance(known, type) else None
 
 
-def has_hidden_machinery(resolver: Resolving, cls: Symbol) -> bool:
-    """Whether a metaclass or a decorator may change what the class statement says."""
-    file, metaclass = cls.file, cls.definition.options.get("metaclass")
-    if metaclass is not None and library_name(resolver, file, metaclass) != "abc.ABCMeta":
-        return True
+def metaclass_may(resolver: Resolving, cls: Symbol, *hooks: str) -> bool:
+    """Whether the metaclass that a class names may have one of these members."""
+    if (metaclass := cls.definition.options.get("metaclass")) is None:
+        return False
+    lines = [
+        resolver.ancestors(value.symbol) if isinstance(value, Class) else [value]
+        for value in resolver.values(cls.file, metaclass)
+    ]
     return any(
-        library_name(resolver, file, decorator) not in NEUTRAL and not _only_returns(resolver, file, decorator)
+        not base.definition.bindings.keys().isdisjoint(hooks)
+        if isinstance(base, Symbol)
+        else base not in PLAIN_METACLASSES
+        for line in lines
+        for base in line
+    )
+
+
+def may_be_rewritten(resolver: Resolving, cls: Symbol) -> bool:
+    """Whether a decorator, or syntax that we could not read, may change what the class statement says."""
+    return cls.file.is_damaged(cls.line, cls.lines.stop) or any(
+        library_name(resolver, cls.file, decorator) not in NEUTRAL and not _only_returns(resolver, cls.file, decorator)
         for decorator in cls.definition.decorators
     )
 
@@ -89,19 +105,22 @@ def _only_returns(resolver: Resolving, file: SourceFile, decorator: ExprId) -> b
 def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
     if name == "__class__" and isinstance(owner, Instance):
         return Meaning((Class(owner.symbol, owner.exact),))
-    if is_special(name) or (isinstance(owner, Class) and name in ("mro", "register")):
+    is_operator = hasattr(operator, name) and not hasattr(type, name)
+    if (is_special(name) and not is_operator) or (isinstance(owner, Class) and name in ("mro", "register")):
         return NOT_KNOWN
-    for cls in (ancestor for ancestor in resolver.ancestors(owner.symbol) if isinstance(ancestor, Symbol)):
-        hooks = [
-            child for child in cls.children if child.name in ("__getattr__", "__getattribute__", "__init_subclass__")
-        ]
-        if cls.has(Trait.OPEN) or cls.file.facts.damaged or has_hidden_machinery(resolver, cls):
-            return NOT_KNOWN
-        if name.startswith(f"_{cls.name.lstrip('_')}__") or any(
-            hook.name != "__init_subclass__" and may_supply(hook, name) for hook in hooks
-        ):
-            return NOT_KNOWN
-    return NOT_THERE
+    classes = [ancestor for ancestor in resolver.ancestors(owner.symbol) if isinstance(ancestor, Symbol)]
+    return NOT_KNOWN if any(_may_gain(resolver, cls, name) for cls in classes) else NOT_THERE
+
+
+def _may_gain(resolver: Resolving, cls: Symbol, name: str) -> bool:
+    return (
+        cls.has(Trait.OPEN)
+        or bool(cls.file.facts.damaged)
+        or name.startswith(f"_{cls.name.lstrip('_')}__")
+        or any(may_supply(child, name) for child in cls.children if child.name in ("__getattr__", "__getattribute__"))
+        or metaclass_may(resolver, cls, name, "__getattr__", "__new__", "__init__", "__prepare__")
+        or may_be_rewritten(resolver, cls)
+    )
 
 
 def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
@@ -118,7 +137,7 @@ def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
 
 def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:
     return any(
-        "metaclass" in base.definition.options and not has_hidden_machinery(resolver, base)
+        library_name(resolver, base.file, base.definition.options.get("metaclass", OPAQUE)) == "abc.ABCMeta"
         if isinstance(base, Symbol)
         else base is not None and base.name.removesuffix("[]") in ("abc.ABC", "typing.Protocol")
         for base in resolver.ancestors(cls)
@@ -141,25 +160,20 @@ def error_ancestry(resolver: Resolving, error: Class | Outside) -> set[str] | No
 def constructors(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
     ancestors = resolver.ancestors(cls)
     own = [ancestor for ancestor in ancestors if isinstance(ancestor, Symbol)]
-    if any(ancestor.file.facts.damaged or has_hidden_machinery(resolver, ancestor) for ancestor in own):
+    if any(may_be_rewritten(resolver, base) or metaclass_may(resolver, base, "__call__") for base in own):
         return None
-    allocator = next((ancestor for ancestor in own if "__new__" in ancestor.definition.bindings), None)
-    for ancestor in ancestors:
-        if not isinstance(ancestor, Symbol):
-            if ancestor and ancestor.name.removesuffix("[]") in EMPTY_BASES:
-                continue
-            return (
-                _declared(resolver, allocator, "__new__")
-                if allocator
-                and ancestor
-                and known_members(ancestor.name) is not None
-                and ancestor.name not in ENUM_BASES
-                else None
-            )
-        if "__init__" in ancestor.definition.bindings:
-            return _declared(resolver, ancestor, "__init__")
-        if _record_maker(resolver, ancestor):
-            return _generated(resolver, ancestor)
+    allocator = next((base for base in own if "__new__" in base.definition.bindings), None)
+    for base in ancestors:
+        if isinstance(base, Symbol):
+            if "__init__" in base.definition.bindings:
+                return _declared(resolver, base, "__init__")
+            if _record_maker(resolver, base):
+                return _generated(resolver, base)
+            if metaclass_may(resolver, base, "__new__", "__init__"):
+                return None
+        elif base is None or base.name.removesuffix("[]") not in EMPTY_BASES:
+            is_builtin = base is not None and base.name.startswith("builtins.")
+            return _declared(resolver, allocator, "__new__") if allocator and is_builtin else None
     return _declared(resolver, allocator, "__new__") if allocator else [Signature(cls, ())]
 
 

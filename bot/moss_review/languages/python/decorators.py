@@ -3,42 +3,16 @@
 from msgspec.structs import replace
 
 from moss_review.languages.language import Resolving
-from moss_review.model.facts import Call, ExprId, Name, Passing, Role
+from moss_review.model.facts import Call, ExprId, Member, Name, Passing, Role, Typed
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Function, Outside, Passed, Value, is_vague
 
 NEUTRAL = frozenset(
-    [
-        "builtins.staticmethod",
-        "builtins.classmethod",
-        "builtins.property",
-        "abc.abstractmethod",
-        "abc.abstractproperty",
-        "functools.cache",
-        "functools.lru_cache",
-        "functools.cached_property",
-        "functools.wraps",
-        "functools.total_ordering",
-        "typing.override",
-        "typing.final",
-        "typing.overload",
-        "typing.no_type_check",
-        "typing.runtime_checkable",
-        "typing.deprecated",
-        "warnings.deprecated",
-        "enum.unique",
-        "dataclasses.dataclass",
-        "attr.s",
-        "attr.attrs",
-        "attr.define",
-        "attr.frozen",
-        "attr.mutable",
-        "attr.dataclass",
-        "attrs.define",
-        "attrs.frozen",
-        "attrs.mutable",
-        "django.utils.functional.cached_property",
-    ]
+    """builtins.staticmethod builtins.classmethod builtins.property abc.abstractmethod abc.abstractproperty
+    functools.cache functools.lru_cache functools.cached_property functools.wraps functools.total_ordering
+    typing.override typing.final typing.overload typing.no_type_check typing.runtime_checkable typing.deprecated
+    warnings.deprecated enum.unique dataclasses.dataclass attr.s attr.attrs attr.define attr.frozen attr.mutable
+    attr.dataclass attrs.define attrs.frozen attrs.mutable django.utils.functional.cached_property""".split()
 )
 """These neither change how a definition is called nor hand it to anyone."""
 CONTEXT_MAKERS = ("contextlib.contextmanager", "contextlib.asynccontextmanager")
@@ -96,8 +70,19 @@ def _returned(resolver: Resolving, function: Value) -> list[Value]:
 
 
 def _uncast(file: SourceFile, expr: ExprId) -> ExprId:
-    inner = getattr(file[expr], "value", expr)
-    return inner if isinstance(inner, int) else expr
+    return found.value if isinstance(found := file[expr], Typed) else expr
+
+
+def _root(file: SourceFile, expr: ExprId) -> ExprId:
+    """`a` in `a.b(c)`."""
+    found = file[expr]
+    return (
+        _root(file, found.target)
+        if isinstance(found, Call)
+        else _root(file, found.owner)
+        if isinstance(found, Member)
+        else expr
+    )
 
 
 def keeps_signature(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
@@ -147,7 +132,7 @@ def _forwards(wrapper: Value, applier: Function) -> bool:
 def may_register(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """Whether a decorator may keep the definition somewhere, to use it later."""
     name = library_name(resolver, file, decorator)
-    if name in NEUTRAL or name in CONTEXT_MAKERS:
+    if name in NEUTRAL or name in CONTEXT_MAKERS or resolver.meaning(file, _root(file, decorator)).absent:
         return False
     appliers = _appliers(resolver, file, decorator)
     return not appliers or any(_lets_escape(applier) for applier in appliers)

@@ -1,5 +1,7 @@
 """Lowers Python's expressions."""
 
+import re
+
 from tree_sitter import Node
 
 from moss_review.languages.lowering import operands, text_of
@@ -28,13 +30,14 @@ LITERAL_TYPES = {
     "false": "builtins.bool",
     "none": "",
 }
+READ_ONLY_DICT = re.compile(r"__dict__(\.(items|keys|values|get|copy|pop)$| ==)|in \w+\.__dict__")
 TRUTHS = {"true": True, "false": False}
 
 
 def attribute(state: PythonState, node: Node) -> ExprId:
     owner, name = state.value(node.named_child(0)), text_of(node.named_children[-1])
-    if name == "__dict__" and (cls := state.class_of_receiver(owner)) is not None:
-        state.definitions[cls].traits.add(Trait.OPEN)
+    if name == "__dict__" and node.parent and not READ_ONLY_DICT.search(text_of(node.parent)):
+        state.open_class_of(owner)
     elif name == "modules" and state.scope == MODULE and state.name_of(owner) == "sys":
         state.current.traits.add(Trait.OPEN)
     return state.member(owner, name, node)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moss_review.languages.language import Resolving
 from moss_review.languages.python import manifests
-from moss_review.languages.python.classes import has_hidden_machinery, known_members
+from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
 from moss_review.languages.python.modules import SIDE_FOLDER, Layout, is_special, package_files
 from moss_review.languages.python.testing import is_test, is_test_file
@@ -88,6 +88,8 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
         return True
     if any(fnmatchcase(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
         return True
+    if name.isupper() and any(fnmatchcase(f"/{symbol.path}", pattern) for pattern in frameworks()["settings-files"]):
+        return True
     spellings = [name, symbol.qualified, symbol.address]
     for expr in (*symbol.definition.decorators, *symbol.definition.bases):
         spellings += [file.name_of(expr), library_name(resolver, file, expr)]
@@ -103,18 +105,20 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
 def _may_be_discovered(resolver: Resolving, cls: Symbol) -> bool:
     inert = tuple(frameworks()["inert-bases"])
     return any(
-        "__init_subclass__" in base.definition.bindings
-        or ("metaclass" in base.definition.options and has_hidden_machinery(resolver, base))
-        or _lists_subclasses(resolver, base)
+        _tracks_subclasses(resolver, base)
         if isinstance(base, Symbol)
         else base is None or not base.name.startswith(inert)
         for base in resolver.ancestors(cls)[1:]
     )
 
 
-def _lists_subclasses(resolver: Resolving, base: Symbol) -> bool:
+def _tracks_subclasses(resolver: Resolving, base: Symbol) -> bool:
     files = resolver.files
-    return not set(files.containing("__subclasses__")).isdisjoint(files.containing(base.name))
+    return (
+        "__init_subclass__" in base.definition.bindings
+        or metaclass_may(resolver, base, "__new__", "__init__")
+        or not set(files.containing("__subclasses__")).isdisjoint(files.containing(base.name))
+    )
 
 
 def _library_may_use(resolver: Resolving, member: Symbol) -> bool:

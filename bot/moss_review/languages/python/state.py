@@ -3,7 +3,10 @@
 from tree_sitter import Node, Parser
 
 from moss_review.languages.lowering import Lowering
-from moss_review.model.facts import OPAQUE, DefinitionId, ExprId, Name, Receiver, Typed
+from moss_review.model.facts import OPAQUE, DefinitionId, ExprId, Name, Receiver, Trait, Typed
+
+RESTORING_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
+"""These set only names that some other code chose."""
 
 
 class PythonState(Lowering):
@@ -46,3 +49,8 @@ class PythonState(Lowering):
         if isinstance(value, Typed):
             value = self.expressions[value.value]
         return scope.parent if isinstance(value, Receiver) else None
+
+    def open_class_of(self, owner: ExprId) -> None:
+        """Notes that members with computed names are set on a method's receiver."""
+        if (cls := self.class_of_receiver(owner)) is not None and self.current.name not in RESTORING_METHODS:
+            self.definitions[cls].traits.add(Trait.OPEN)

@@ -1,0 +1,74 @@
+"""Whether a name that a lookup does not find will really be missed when the code runs."""
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.uses import nominated
+from moss_review.checks.callers._reshaped import expects, lookup
+from moss_review.model.facts import ExprId, Import, Member, Reference, Role
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Class, Instance, Module, Super, is_vague
+
+Owner = Module | Instance | Class | Super
+MOST_SEARCHED = 20
+
+
+def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Owner]:
+    """The modules or classes of this repository in which a name was looked up."""
+    resolver = head.resolver(file)
+    if isinstance(reference, Member):
+        return [value for value in resolver.values(file, reference.owner) if isinstance(value, Owner)]
+    if isinstance(reference, Import):
+        modules = resolver.language.find_module(head, file.path, reference.module)
+        return [module for module in modules if isinstance(module, Module)]
+    return []
+
+
+def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
+    """Whether the code does not need the name to be there."""
+    if reference.role in (Role.WRITTEN, Role.PROBED) or file.is_damaged(reference.line, reference.end_line):
+        return True
+    user = file.symbol_at(reference.line)
+    probes = [other for _, other in file.references_to(reference.name) if other.role is Role.PROBED]
+    is_probed = any(file.symbol_at(probe.line).holds(user) for probe in probes)
+    return is_probed or expects(file, index, head.language(file).absence_errors)
+
+
+def heirs_of(head: Codebase, owner: Owner) -> list[Symbol]:
+    """The other classes whose members a receiver may turn out to have."""
+    if isinstance(owner, Module) or (not isinstance(owner, Super) and owner.exact):
+        return []
+    inheritance = head.inheritance
+    subclasses = inheritance.subclasses(owner.symbol)
+    if not isinstance(owner, Super):
+        return subclasses
+    known = {*subclasses, *inheritance.own_ancestors(owner.symbol)}
+    return [base for subclass in subclasses for base in inheritance.own_ancestors(subclass) if base not in known]
+
+
+def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
+    return [heir for heir in heirs if not lookup(head, heir, name).absent]
+
+
+def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:
+    family = (
+        [] if isinstance(owner, Module) else [*head.inheritance.own_ancestors(owner.symbol), *heirs_of(head, owner)]
+    )
+    targets = [
+        target
+        for other in head.load(nominated(head, file, name))
+        for _, write in other.references_to(name)
+        if write.role is Role.WRITTEN and isinstance(write, Member)
+        for target in head.resolver(other).values(other, write.owner)
+    ]
+    return any(
+        is_vague(target) or target == owner or (isinstance(target, Instance | Class) and target.symbol in family)
+        for target in targets
+    )
+
+
+def is_spelt_somewhere(head: Codebase, file: SourceFile, name: str) -> bool:
+    """Whether a string or an assignment anywhere holds the name, as the code that supplies it would."""
+    return any(
+        not isinstance(mention := other[index], Reference) or mention.role is Role.WRITTEN
+        for other in head.load(nominated(head, file, name)[:MOST_SEARCHED])
+        for index in other.facts.mentions.get(name, ())
+    )

@@ -1,0 +1,61 @@
+"""Classes that can no longer be instantiated, because they lack a method which a base requires."""
+
+from collections.abc import Iterator
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.review import Review
+from moss_review.checks.callers._reshaped import expects, lookup
+from moss_review.checks.rule import Claim, Place
+from moss_review.model.facts import Kind, Trait
+from moss_review.model.prose import code, listed
+from moss_review.model.report import Evidence
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import Class
+
+
+def unimplemented_methods(review: Review) -> Iterator[Claim]:
+    for cls in dict.fromkeys(_suspects(review)):
+        resolver, old = review.head.resolver(cls.file), review.in_base(cls)
+        missing = [method for method in _still_abstract(review.head, cls) if method.parent is not cls]
+        if (
+            not missing
+            or (old and _still_abstract(review.base, old))
+            or not resolver.language.enforces_abstract(resolver, cls)
+        ):
+            continue
+        for use in review.head.uses(cls):
+            call, is_expected = use.call, expects(use.file, use.expr, resolver.language.misfit_errors)
+            if call and not is_expected and resolver.callees(use.file, call) == (Class(cls),):
+                names = listed(code(method.name) for method in missing)
+                message = f"{code(cls.name)} lacks {names}, which its base requires, so it cannot be instantiated."
+                evidence = [
+                    Evidence(missing[0].path, missing[0].line, "declared abstract here"),
+                    Evidence(use.file.path, call.line, "instantiated here"),
+                ]
+                yield Claim(Place.of(cls), cls.qualified, message, evidence, f"Classes must now implement {names}")
+                break
+
+
+def _suspects(review: Review) -> Iterator[Symbol]:
+    for change in review.changes:
+        symbol = change.symbol
+        if change.new and symbol.kind is Kind.CLASS and (not change.old or change.signature_changed):
+            yield symbol
+        elif symbol.kind is Kind.METHOD and symbol.parent and change.kind not in ("behaviour", "cosmetic"):
+            cls = symbol.parent if change.new else review.in_head(symbol.parent)
+            names = {each.name for each in (change.old, change.new) if each}
+            if (
+                cls
+                and cls.kind is Kind.CLASS
+                and any(method.name in names for method in _still_abstract(review.head, cls))
+            ):
+                yield from [cls, *review.head.inheritance.subclasses(cls)]
+
+
+def _still_abstract(side: Codebase, cls: Symbol) -> list[Symbol]:
+    declared = [
+        each for base in side.inheritance.own_ancestors(cls) for each in base.children if each.has(Trait.ABSTRACT)
+    ]
+    return [
+        each for each in declared if (found := lookup(side, cls, each.name)).symbols == (each,) and not found.partial
+    ]
