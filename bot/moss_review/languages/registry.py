@@ -2,12 +2,29 @@
 
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from moss_review.languages.language import Language
 
+LANGUAGES = {
+    "python": "py pyw",
+    "javascript": "js jsx mjs cjs",
+    "typescript": "ts mts cts",
+    "typescript.tsx": "tsx",
+    "go": "go",
+    "rust": "rs",
+    "java": "java",
+    "csharp": "cs",
+    "c": "c h",
+    "sql": "sql",
+    "markdown": "md markdown",
+}
+"""For each module of this package that has a `LANGUAGE`, the suffixes of its files."""
 SUFFIXES = {
-    "py": "python",
-    "pyw": "python",
+    suffix: name
+    for name, suffixes in LANGUAGES.items()
+    if Path(__file__).with_name(name.partition(".")[0]).is_dir()
+    for suffix in suffixes.split()
 }
 OTHER_SOURCE_SUFFIXES = frozenset(
     """bash c cc cjs clj cpp cs cts cxx dart erl ex exs f90 fs go groovy h hh hpp hs ipynb java jl js jsx kt kts lua m

@@ -85,6 +85,12 @@ class Symbol:
         """Whether it is defined inside a function."""
         return any(outer.is_callable for outer in self.enclosing())
 
+    @property
+    def is_unimplemented(self) -> bool:
+        """Whether it is a method that only its overrides can carry out."""
+        is_refusal = self.has(Trait.STUB) and bool(self.definition.raises)
+        return is_refusal or self.has(Trait.ABSTRACT) or any(outer.has(Trait.INTERFACE) for outer in self.enclosing())
+
     def has(self, *traits: Trait) -> bool:
         """Whether it has any of them."""
         return not self.definition.traits.isdisjoint(traits)

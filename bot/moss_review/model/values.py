@@ -57,13 +57,16 @@ class Function(Struct, frozen=True):
     """The keywords that a partial application supplies."""
     wrapped: bool = False
     """Whether a decorator that is not modelled may have changed what it takes and returns."""
+    direct: bool = False
+    """Whether it was picked through `super`, so that no override runs in its place."""
     context: bool = False
     """Whether a decorator turned the generator into a context manager."""
 
     @property
     def is_virtual(self) -> bool:
         """Whether a subclass's override may run in its place."""
-        return self.receiver is not None and not self.receiver.exact and not self.symbol.has(Trait.CONSTRUCTOR)
+        is_fixed = self.direct or self.symbol.has(Trait.CONSTRUCTOR)
+        return self.receiver is not None and not self.receiver.exact and not is_fixed
 
     def signature(self, filled: int = 0) -> "Signature":
         """What is left to pass, after `filled` more leading parameters."""

@@ -33,7 +33,9 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Meaning:
         case Instance() | Class():
             return _inherited(resolver, owner, name, skipped=0)
         case Super():
-            return _inherited(resolver, Instance(owner.symbol), name, skipped=1)
+            found = _inherited(resolver, Instance(owner.symbol), name, skipped=1)
+            values = tuple(replace(each, direct=True) if isinstance(each, Function) else each for each in found.values)
+            return replace(found, values=values)
         case Module():
             return module_member(resolver, owner, name)
         case Outside():

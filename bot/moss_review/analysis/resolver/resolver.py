@@ -72,6 +72,9 @@ class Resolver:
         return self._once((scope, name), meanwhile, lambda: names.scope_member(self, scope, name))
 
     def member(self, owners: Values, name: str) -> Meaning:
+        if self._passed:
+            # What is passed stands beside its marker, and is unknown in its own right if need be.
+            owners = tuple(owner for owner in owners if not isinstance(owner, Passed))
         return Meaning.merge(members.member_of(self, owner, name) for owner in owners if owner is not NULL)
 
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:

@@ -11,7 +11,7 @@ from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind, Trait
+from moss_review.model.facts import Call, Kind
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -89,7 +89,7 @@ def _subclass_may_fit(side: Codebase, callee: Value, call: Call) -> bool:
     if isinstance(callee, Class) and not callee.exact:
         subclasses = side.inheritance.subclasses(callee.symbol)
         options = [side.resolver(cls.file).signatures((Class(cls),)) for cls in subclasses]
-    elif isinstance(callee, Function) and callee.is_virtual and callee.symbol.has(Trait.STUB, Trait.ABSTRACT):
+    elif isinstance(callee, Function) and callee.is_virtual and callee.symbol.is_unimplemented:
         overrides = side.inheritance.overrides(callee.symbol)
         options = [[Function(override, filled=callee.filled).signature()] for override in overrides]
     return bool(options) and all(not found or not all(call_misfit(each, call) for each in found) for found in options)

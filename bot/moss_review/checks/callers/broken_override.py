@@ -7,7 +7,7 @@ from moss_review.checks.callers._abstract import unimplemented_methods
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind, Member, Passing, Role, Trait
+from moss_review.model.facts import Call, Kind, Passing, Role, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -114,19 +114,12 @@ def _calls_through(head: Codebase, base: Symbol, override: Symbol) -> Iterator[t
     resolver = head.resolver(base.file)
     cls = resolver.language.owner_of(resolver, override)
     for use in head.uses(base):
-        call, member = use.call, use.place
-        if (
-            cls
-            and call
-            and use.certain
-            and isinstance(member, Member)
-            and not expects(use.file, use.expr, resolver.language.misfit_errors)
-        ):
-            owners = resolver.values(use.file, member.owner)
+        call = use.call
+        if cls and call and use.certain and not expects(use.file, use.expr, resolver.language.misfit_errors):
             receivers = [
                 each.receiver
                 for each in resolver.callees(use.file, call)
                 if isinstance(each, Function) and each.is_virtual
             ]
-            if any(each and each in owners and head.inheritance.may_stand_in(cls, each.symbol) for each in receivers):
+            if any(each and head.inheritance.may_stand_in(cls, each.symbol) for each in receivers):
                 yield use.file, call

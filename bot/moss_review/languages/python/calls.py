@@ -134,14 +134,15 @@ def _patch(state: PythonState, made: Call, node: Node) -> None:
 
 
 def _mock(state: PythonState, made: Call, node: Node) -> None:
-    role = Role.PROBED if made.keywords.keys() & {"create", "raising"} else Role.MOCKED
+    if made.keywords.keys() & {"create", "raising"}:
+        return
     if DOTTED_PATH.fullmatch(path := _string(state, made.arguments, 0)):
         top, *names = path.split(".")
-        target = state.imported(top, "", node, role)
+        target = state.imported(top, "", node, Role.MOCKED)
         for name in names:
-            target = state.member(target, name, node, role)
+            target = state.member(target, name, node, Role.MOCKED)
     elif name := _string(state, made.arguments, 1):
-        state.member(made.arguments[0], name, node, role)
+        state.member(made.arguments[0], name, node, Role.MOCKED)
 
 
 def _namespace(state: PythonState, made: Call, node: Node) -> None:
