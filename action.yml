@@ -75,17 +75,20 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         cd "$GITHUB_ACTION_PATH"
+        home=${MOSS_REVIEW_HOME:-$RUNNER_TEMP/moss-review}
+        # A virtual environment works only at the path, and with the Python, that it was made for.
         digest=$({
-          echo "$PYTHON $RUNNER_TEMP"
+          echo "$PYTHON $home"
           find bot templates scripts/install pyproject.toml requirements.lock -type f ! -name '*.pyc' -print0 |
             LC_ALL=C sort -z | xargs -0 cksum
         } | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
+        echo "home=$home" >>"$GITHUB_OUTPUT"
 
     - id: restored
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/moss-review/install
+        path: ${{ steps.install.outputs.home }}/install
         key: moss-review-install-${{ runner.os }}-${{ runner.arch }}-${{ steps.install.outputs.digest }}
 
     - name: Install
@@ -93,20 +96,21 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-      run: sh "$GITHUB_ACTION_PATH/scripts/install" "$RUNNER_TEMP/moss-review/install"
+        FOLDER: ${{ steps.install.outputs.home }}/install
+      run: sh "$GITHUB_ACTION_PATH/scripts/install" "$FOLDER"
 
     # Saved now: a failing verdict would stop a later save, and the change's tests could alter the install.
     - if: steps.restored.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/moss-review/install
+        path: ${{ steps.install.outputs.home }}/install
         key: ${{ steps.restored.outputs.cache-primary-key }}
 
     - id: index
       if: inputs.post == ''
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/moss-review/index
+        path: ${{ steps.install.outputs.home }}/index
         key: moss-review-index-${{ steps.install.outputs.digest }}-${{ github.sha }}
         restore-keys: moss-review-index-${{ steps.install.outputs.digest }}-
 
@@ -115,7 +119,8 @@ runs:
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
-        HF_HOME: ${{ runner.temp }}/moss-review/install/models
+        FOLDER: ${{ steps.install.outputs.home }}
+        HF_HOME: ${{ steps.install.outputs.home }}/install/models
         FAIL_ON: ${{ inputs.fail-on }}
         ONLY: ${{ inputs.only }}
         SKIP: ${{ inputs.skip }}
@@ -126,15 +131,14 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
         POST: ${{ inputs.post }}
       run: |
-        home="$RUNNER_TEMP/moss-review"
-        command="$home/install/bin/moss-review"
+        command="$FOLDER/install/bin/moss-review"
         if [ -n "$POST" ]; then
           exec "$command" post --key="$KEY" -- "$POST"
         elif [ "$GITHUB_EVENT_NAME" = push ]; then
-          exec "$command" index --cache-dir="$home/index"
+          exec "$command" index --cache-dir="$FOLDER/index"
         fi
-        set -- --fail-on="$FAIL_ON" --key="$KEY" --cache-dir="$home/index"
-        set -- "$@" --report="$(mktemp -d "$home/report.XXXXXX")/report.json"
+        set -- --fail-on="$FAIL_ON" --key="$KEY" --cache-dir="$FOLDER/index"
+        set -- "$@" --report="$(mktemp -d "$FOLDER/report.XXXXXX")/report.json"
         if [ -n "$ONLY" ]; then set -- "$@" --only="$ONLY"; fi
         if [ -n "$SKIP" ]; then set -- "$@" --skip="$SKIP"; fi
         if [ -n "$COVERAGE" ]; then set -- "$@" --coverage="$COVERAGE"; fi
@@ -150,5 +154,5 @@ runs:
     - if: github.event_name == 'push' && inputs.post == '' && steps.index.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/moss-review/index
+        path: ${{ steps.install.outputs.home }}/index
         key: ${{ steps.index.outputs.cache-primary-key }}

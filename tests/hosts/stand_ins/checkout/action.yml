@@ -1,0 +1,11 @@
+name: A stand-in for actions/checkout
+description: Fetches the one commit GITHUB_SHA from STAND_IN_ORIGIN.
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: |
+        git init --quiet
+        git remote add origin "$STAND_IN_ORIGIN"
+        git fetch --quiet --depth=1 origin "$GITHUB_SHA"
+        git checkout --quiet "$GITHUB_SHA"
