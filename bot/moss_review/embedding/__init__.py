@@ -1,0 +1,1 @@
+"""Vectors for text: the model that computes them, and the cache that keeps them."""
