@@ -41,7 +41,7 @@ def download(name: str = DEFAULT_MODEL) -> Path:
         return Path(paths[0]).parent
     except Exception as error:  # The hub's client passes on the errors of whichever HTTP library it uses.
         raise NoModelError(
-            f"The embedding model `{name}` is not on this machine and could not be downloaded ({_first_sentence(error)}). "
+            f"The embedding model `{name}` is not here and could not be downloaded ({_first_sentence(error)}). "
             "Connect to the network once, or set `embedding-model` to a folder that holds a model."
         ) from None
 
