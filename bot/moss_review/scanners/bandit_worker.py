@@ -7,6 +7,7 @@ does none of that. Arguments: the folder that holds bandit, and a JSON file of j
 import ast
 import io
 import json
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -14,6 +15,10 @@ from pathlib import Path
 
 ON_ONE_LINE = ("B104", "B105", "B106", "B107", "B108", "B503")
 """bandit's range for these is the whole function or collection around the flaw."""
+
+
+NO_PASSWORD = r"(?s)Possible hardcoded password: '(.{0,3}|None|True|False|[A-Z_]+|\W+|(https?:)?/.*|.*\s.*\s.*)'"
+"""bandit goes by the name alone, so it also objects to blanks, variables' names, URLs and sentences."""
 
 
 def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
@@ -25,7 +30,11 @@ def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
         "./source.py", data, meta_ast.BanditMetaAst(), chosen, False, {}, metrics.Metrics()
     )
     visitor.process(text)
-    found = [issue for issue in visitor.tester.results if issue.confidence != "LOW"]
+    found = [
+        issue
+        for issue in visitor.tester.results
+        if issue.confidence != "LOW" and not re.fullmatch(NO_PASSWORD, issue.text)
+    ]
     constant_calls = set(_constant_calls(text)) if found else set()
     for issue in found:
         lines = [issue.lineno] if issue.test_id in ON_ONE_LINE else issue.linerange

@@ -29,6 +29,9 @@ from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Function
 
+SETS_CONTENT_TYPE = r"""(?i)(?:\.mimetype|\.content_type|["']content-type["']\]) *= *(?!["']text/html)\S"""
+RAISING_CHECK = r"(?i)validate|ensure|assert|require|verify|check"
+
 
 def call(frame: Frame, node: ast.Call) -> Value:
     callee = frame.body.callee(node)
@@ -53,19 +56,20 @@ def call(frame: Frame, node: ast.Call) -> Value:
         result = _own_class(frame, node, invocation, callee.symbol)
     else:
         for hazard, value in library.risks(invocation):
-            frame.use(hazard, value, node, invocation.library if "(" not in invocation.library else "")
+            if hazard is not Hazard.HTML or not re.search(SETS_CONTENT_TYPE, frame.body.page.source(frame.body.symbol)):
+                frame.use(hazard, value, node, invocation.library if "(" not in invocation.library else "")
         result = _library_function(frame, invocation) or (_method(frame, invocation, node, owner) if owner else None)
     return result or _opaque(frame, node, invocation)
 
 
 def _opaque(frame: Frame, node: ast.Call, call: Invocation) -> Value:
     """What it returns accuses nobody, and what it is given it may have checked or filled."""
-    unknown = frame.unknown(node)
+    unknown = frame.unknown(node, mixed([call.receiver or CLEAN, *call.given]))
     for argument, value in zip(node.args, call.arguments, strict=False):
         if value.shape is Shape.COLLECTION and not call.library:
             frame.update(argument, value.storing(None, unknown))
     test = predicate(frame, call)
-    if test and test.tests and re.search(r"(?i)(?<!is_)validate|ensure|assert|require|verify|check", call.name):
+    if test and test.tests and re.search(RAISING_CHECK, call.name):
         frame.state.checks |= test.tests[0]
     return replace(unknown, tests=test.tests) if test else unknown
 
@@ -121,6 +125,8 @@ def _enter(
             frame.update(place, value)
     result = outcome.result
     frame.tested |= outcome.tested
+    if re.search(RAISING_CHECK, call.name) and function.definition.raises:
+        frame.state.checks |= outcome.tested
     is_opaque = any(taint.origin is Origin.UNKNOWN for taint in result.taints)
     if (outcome.tested or is_opaque) and not result.is_followed and re.search(r"(?i)valid|safe|allow", call.name):
         # It is meant as a check, and may be a sound one by means that we do not model.

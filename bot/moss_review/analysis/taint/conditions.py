@@ -79,36 +79,37 @@ def boolean(frame: Frame, node: ast.BoolOp) -> Value:
 def comparison(frame: Frame, node: ast.Compare) -> Value:
     left, right, *_ = [frame.evaluate(operand) for operand in (node.left, *node.comparators)]
     operator = node.ops[0]
-    if left.tests and right.shape is Shape.LITERAL and right.text in ("None", "False", "True"):
-        if_true, if_false = left.tests if right.text == "True" else left.tests[::-1]
-    else:
-        if_true, if_false = _compared(operator, left, right)
-    is_negated = isinstance(operator, ast.NotIn | ast.NotEq | ast.IsNot)
-    return frame.test(if_false, if_true) if is_negated else frame.test(if_true, if_false)
+    order = -1 if isinstance(operator, ast.NotIn | ast.NotEq | ast.IsNot) else 1
+    if right.constant == "" or (right.shape is Shape.LITERAL and right.text in ("None", "False", "True")):
+        # Only another way to ask whether it is true.
+        if_true, if_false = settled(left)[:: 1 if right.text == "True" else -1][::order]
+        return Value(tests=(if_true, if_false))
+    if isinstance(operator, ast.In | ast.NotIn):
+        return frame.test(*_membership(left, right)[::order])
+    return frame.test(*_compared(operator, left, right)[::order])
+
+
+def _membership(member: Value, whole: Value) -> tuple[Checks, Checks]:
+    if whole.shape is Shape.TEXT and not whole.taints:
+        # A character among those of a text, which may be the allowed or the forbidden ones.
+        return member.examined(), member.examined()
+    if member.taints and not _is_requested(whole):
+        return member.examined(), NO_CHECKS
+    if _is_requested(member) or re.fullmatch(r"\w[\w-]*", member.text):
+        return NO_CHECKS, NO_CHECKS
+    # The input is searched for something forbidden.
+    return NO_CHECKS, whole.examined(PLACE_HAZARDS if re.fullmatch(r"[./\\:]+", member.text) else EVERY_HAZARD)
 
 
 def _compared(operator: ast.cmpop, left: Value, right: Value) -> tuple[Checks, Checks]:
-    if isinstance(operator, ast.In | ast.NotIn):
-        is_sought = left.shape is Shape.TEXT and not left.taints
-        if right.shape is Shape.TEXT and not right.taints:
-            # A character among those of a text, which may be the allowed or the forbidden ones.
-            return left.checked(), left.checked()
-        if not is_sought and not _is_requested(right):
-            # `for word in FORBIDDEN: if word in text` reads the same as an allow-list, but for its sides.
-            return left.checked(), NO_CHECKS if left.taints else right.checked()
-        if re.fullmatch(r"[\w-]+", left.text) or _is_requested(left):
-            return NO_CHECKS, NO_CHECKS
-        hazards = PLACE_HAZARDS if re.fullmatch(r"[./\\:]+", left.text) else EVERY_HAZARD
-        return NO_CHECKS, right.checked(hazards)
+    both = mixed([left, right])
     if _is_requested(left) and _is_requested(right):
-        # As in `name == secure_filename(name)`: one side is known to be harmless.
-        harmless = (EVERY_HAZARD - taint.hazards for taint in mixed([left, right]).taints)
-        return mixed([left, right]).checked(frozenset().union(*harmless)), NO_CHECKS
-    if isinstance(operator, ast.Eq | ast.NotEq | ast.Is | ast.IsNot):
-        return mixed([left, right]).checked(), NO_CHECKS
-    # One set within another, or a character within a range.
-    both = mixed([left, right]).checked()
-    return both, both
+        # As in `name == secure_filename(name)`, where one side is known to be harmless.
+        harmless = (EVERY_HAZARD - taint.hazards for taint in both.taints)
+        return both.checked(frozenset().union(*harmless)), NO_CHECKS
+    subject = both.checked() if Shape.LITERAL in (left.shape, right.shape) else both.examined()
+    # An ordering puts one set within another, or a character within a range.
+    return subject, NO_CHECKS if isinstance(operator, ast.Eq | ast.NotEq | ast.Is | ast.IsNot) else subject
 
 
 def _is_requested(value: Value) -> bool:
@@ -125,12 +126,12 @@ def predicate(frame: Frame, call: Invocation) -> Value | None:
         is_number = call.arguments[1].text in ("int", "float", "bool")
         return frame.test(call.arguments[0].checked() if is_number else NO_CHECKS, NO_CHECKS)
     if call.name in ("startswith", "is_relative_to", "endswith"):
-        place = receiver.checked(URL_HAZARDS if call.name == "endswith" else PLACE_HAZARDS)
+        place = receiver.examined(URL_HAZARDS if call.name == "endswith" else PLACE_HAZARDS)
         return frame.test(place, place)
     if call.library.startswith("os.path.") or call.name in ("is_file", "is_dir", "isspace", "islower", "isupper"):
         return None
     is_pattern = call.library.startswith("re.") or re.search(r"(?:[A-Z]{2}|(?i:pattern|regex|_re))\w*\.", call.spelling)
     if re.search(CHECKING_NAME, call.name) or (is_pattern and call.name in ("search", "findall")):
-        subject = mixed([*call.given, *([] if call.given and call.name != "issubset" else [receiver])]).checked()
+        subject = mixed([*call.given, *([] if call.given and call.name != "issubset" else [receiver])]).examined()
         return frame.test(subject, NO_CHECKS if re.match(r"is[a-z]+$|fullmatch", call.name) else subject)
     return None

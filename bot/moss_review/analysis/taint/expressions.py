@@ -155,7 +155,7 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
             Value(tuple(taint.part(name) for taint in owner.loose), Shape.TEXT) if owner.loose else frame.unknown(node)
         )
     others = [taint.part(name) for taint in owner.loose if taint.origin is not Origin.REQUEST]
-    return Value(tuple(others)) if others else frame.unknown(node)
+    return Value(tuple(others)) if others else frame.unknown(node, owner)
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
@@ -163,7 +163,7 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     if isinstance(node.slice, ast.Slice):
         return Value(owner.taints, owner.shape)
     key = evaluate(frame, node.slice)
-    if key.taints and not owner.is_followed:
+    if key.taints and not owner.is_followed and isinstance(node.ctx, ast.Load):
         # A table raises for a key that it lacks.
         frame.state.checks |= key.checked()
     return owner.item(None if key.text.startswith("-") else key.constant)

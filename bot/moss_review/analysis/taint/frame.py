@@ -8,7 +8,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from moss_review.analysis.taint.bodies import Body, Page
-from moss_review.analysis.taint.values import CLEAN, NO_CHECKS, Checks, Hazard, Origin, Taint, Value, either
+from moss_review.analysis.taint.values import (
+    CLEAN,
+    MOST_TAINTS,
+    NO_CHECKS,
+    Checks,
+    Hazard,
+    Origin,
+    Taint,
+    Value,
+    either,
+)
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 
@@ -83,10 +93,12 @@ class Frame(ABC):
     def step(self, node: ast.expr | ast.stmt | ast.arg, note: str) -> Evidence:
         return Evidence(self.body.symbol.path, self.body.lines(node).start, note)
 
-    def unknown(self, node: ast.expr) -> Value:
+    def unknown(self, node: ast.expr, given: Value = CLEAN) -> Value:
         """It has a key of its own, so that a check on it counts."""
         place = f"{self.body.symbol.address}:{node.lineno}:{node.col_offset}:{node.end_col_offset}"
-        return Value((Taint(Origin.UNKNOWN, (place,)),))
+        inputs = (taint.made_from if taint.origin is Origin.UNKNOWN else [taint.key] for taint in given.taints)
+        made_from = tuple(dict.fromkeys(key for keys in inputs for key in keys))[:MOST_TAINTS]
+        return Value((Taint(Origin.UNKNOWN, (place,), made_from=made_from),))
 
     def test(self, if_true: Checks, if_false: Checks) -> Value:
         self.tested |= if_true | if_false

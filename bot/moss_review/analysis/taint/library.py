@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 
@@ -148,7 +149,17 @@ CHECKING_NAME = r"(?i)valid|safe|allow|check|verif|match|ensure|assert|require|s
 
 
 def is_named(pattern: str, call: Invocation) -> bool:
-    return bool(call.library and re.fullmatch(pattern, call.library))
+    return bool(call.library) and _matches(pattern, call.library)
+
+
+@cache
+def _matches(pattern: str, name: str) -> bool:
+    return bool(re.fullmatch(pattern, name))
+
+
+@cache
+def _sinks_named(name: str) -> list[tuple[Hazard, str, int, tuple[str, ...]]]:
+    return [sink for sink in _SINKS if re.fullmatch(_names(sink[1]), name)]
 
 
 def risks(call: Invocation) -> Iterator[tuple[Hazard, Value]]:
@@ -161,9 +172,8 @@ def risks(call: Invocation) -> Iterator[tuple[Hazard, Value]]:
 def _library_risks(call: Invocation) -> Iterator[tuple[Hazard, Value | None]]:
     if not call.library:
         return
-    for hazard, names, position, keywords in _SINKS:
-        if is_named(_names(names), call) and not (hazard is Hazard.FETCH and "base_url" in call.keywords):
-            yield hazard, call.argument(position, *keywords)
+    for hazard, _, position, keywords in _sinks_named(call.library):
+        yield hazard, call.argument(position, *keywords)
     if is_named(_PROCESS, call) and (command := call.argument(0, "args")):
         yield Hazard.COMMAND, _command(command, call.keywords.get("shell"))
     if is_named(_HTML_BY_DEFAULT, call) and (body := call.argument(0, "content", "response")):

@@ -38,8 +38,12 @@ _MEMBERS = {
     **dict.fromkeys(("META", "environ"), Shape.ENVIRON),
     "FILES": Shape.OTHER,
 }
-# Nobody can choose the headers of another person's browser, so a redirect by them harms only the sender.
-_OWN_BROWSER = ("cookies", "COOKIES", "headers", "META", "environ")
+# Nobody can choose the headers of another person's browser, so a page or a redirect made of them
+# harms only the sender. A cookie can be planted.
+_HARMLESS = {
+    **dict.fromkeys(("headers", "META", "environ"), (Hazard.REDIRECT, Hazard.HTML)),
+    **dict.fromkeys(("cookies", "COOKIES"), (Hazard.REDIRECT,)),
+}
 _VERBS = ("route", "get", "post", "put", "patch", "delete", "api_route", "websocket")
 _ONE_SEGMENT = EVERY_HAZARD - URL_HAZARDS - {Hazard.PATH}
 _PLAIN_TYPES = {"str", "bytes", "dict", "list", "set", "Any", "Dict", "List", "Optional", "Union", "UploadFile"}
@@ -49,7 +53,7 @@ def request_member(frame: Frame, node: ast.expr, name: str) -> Value | None:
     if name not in _MEMBERS:
         return None
     label = f"request.{name}{'()' if isinstance(node, ast.Call) else ''}"
-    hazards = EVERY_HAZARD - {Hazard.REDIRECT} if name in _OWN_BROWSER else EVERY_HAZARD
+    hazards = EVERY_HAZARD.difference(_HARMLESS.get(name, ()))
     trail = (frame.step(node, f"{code(label)} is read here"),)
     key = (SENT, name.removeprefix("get_"))
     return Value((Taint(Origin.REQUEST, key, hazards, label, trail, frame.depth),), _MEMBERS[name])

@@ -59,6 +59,8 @@ class Taint(Struct, frozen=True):
     trail: tuple[Evidence, ...] = ()
     depth: int = 0
     """The fewest calls that have stood between it and the function under study."""
+    made_from: tuple[Key, ...] = ()
+    """For the result of a call that we cannot look into: the inputs that it was given."""
 
     def part(self, name: str) -> "Taint":
         if len(self.key) >= LONGEST_KEY:
@@ -129,6 +131,11 @@ class Value(Struct, frozen=True):
 
     def checked(self, hazards: Hazards = EVERY_HAZARD) -> Checks:
         return frozenset((taint.key, hazard) for taint in self.taints for hazard in hazards)
+
+    def examined(self, hazards: Hazards = EVERY_HAZARD) -> Checks:
+        """A test of what a parser made of an input is a test of that input."""
+        inputs = (key for taint in self.taints for key in taint.made_from)
+        return self.checked(hazards) | {(key, hazard) for key in inputs for hazard in hazards}
 
     def field(self, name: str) -> "Value | None":
         return next((value for key, value in self.fields if key == name), None)

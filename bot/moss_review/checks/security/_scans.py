@@ -18,6 +18,8 @@ from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
 
+LONGEST_WRITTEN_LINE = 2000
+
 
 class Scans:
     def __init__(self, review: Review) -> None:
@@ -86,11 +88,11 @@ def touches_added_lines(review: Review, alert: Alert) -> bool:
 
 def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
     """None for a call that is only given constants and checked values."""
-    uses = _uses(review, code, alert)
-    if uses and not any(use.taints for use in uses):
-        return None
     severity = lowered(alert.severity) if code.is_test(alert.path) else alert.severity
-    return replace(alert, severity=severity) if severity else None
+    if not severity or ((uses := _uses(review, code, alert)) and not any(use.taints for use in uses)):
+        return None
+    is_minified = any(len(line) > LONGEST_WRITTEN_LINE for line in code.lines(alert.path)[alert.line - 1 : alert.line])
+    return replace(alert, severity=Severity.SUGGESTION if is_minified and severity is Severity.WARNING else severity)
 
 
 def _by_its_callers(review: Review, alert: Alert) -> Alert:
@@ -104,7 +106,7 @@ def _by_its_callers(review: Review, alert: Alert) -> Alert:
 def _uses(review: Review, code: Codebase, alert: Alert) -> list[Use]:
     """What the interpreter knows of the call that an alert is about."""
     function = function_at(code, alert) if language_of(alert.path) == "python" else None
-    if not function:
+    if not function or all(cwe != alert.cwe for cwe, _, _ in HAZARDS.values()):
         return []
     tracer = review.derived(tracers)[code is review.head]
     return [
