@@ -1,0 +1,1 @@
+"""The client for a language model behind an OpenAI-compatible endpoint."""

@@ -1,0 +1,1 @@
+"""Runs a project's own pytest in a scratch copy."""
