@@ -11,7 +11,6 @@ from moss_review.model.syntax import Form, Node, Syntax
 
 PUNCTUATION = frozenset(",;(){}")
 MEMBER_FIELDS = frozenset({"attribute", "property", "field", "name", "key"})
-"""An identifier in one of these parts names a member or a keyword, never a variable."""
 
 
 class SyntaxReader:
@@ -29,6 +28,14 @@ class SyntaxReader:
     def is_noise(self, node: tree_sitter.Node) -> bool:
         """Whether a node leaves behaviour as it is, as a comment does."""
         return node.is_extra and not node.is_error
+
+    def is_label(self, node: tree_sitter.Node, field: str) -> bool:
+        """Whether an identifier names a member or a keyword, so that renaming a variable leaves it alone."""
+        return field in MEMBER_FIELDS
+
+    def tidy(self, converted: Node, node: tree_sitter.Node) -> Node:
+        """Gives one shape to what the grammar reads in several ways."""
+        return converted
 
     def spelling(self, node: tree_sitter.Node) -> str | None:
         """For a node that is to be one leaf, its text with the freedom of spelling taken out."""
@@ -81,12 +88,12 @@ class SyntaxReader:
 
     def _convert(self, node: tree_sitter.Node, field: str, nested: set[tuple[int, int]]) -> Node:
         form = self.forms.get(node.type, node.type) if node.is_named else Form.TOKEN
-        if form == Form.NAME and field in MEMBER_FIELDS:
+        if form == Form.NAME and self.is_label(node, field):
             form = "label"
         if (token := self.spelling(node)) is not None:
             return self._group(form, [], node, nested, field, token)
         converted = self._group(form, self.parts(node), node, nested, field)
-        if node.type in self.transparent and len(converted.children) == 1:
-            converted = converted.children[0]
-            converted.field = field
+        is_wrapper = node.type in self.transparent and len(converted.children) == 1
+        converted = converted.children[0] if is_wrapper else self.tidy(converted, node)
+        converted.field = field
         return converted

@@ -2,13 +2,16 @@
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from moss_review.languages.lowering import operands, text_of
 from moss_review.languages.syntax import SyntaxReader
+from moss_review.model import syntax
 from moss_review.model.syntax import Form
 
-ESCAPED_QUOTE = re.compile(r"""\\(\\)|\\(['"])|\\\r?\n""")
+ESCAPE = re.compile(r"""(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|.)""")
+CONTROLS = {"\n": "", "n": "\n", "t": "\t", "'": "'", '"': '"'}
 STRINGS = ("string", "concatenated_string")
 FORMS = {
     "block": Form.BLOCK,
@@ -41,42 +44,103 @@ FORMS = {
     **dict.fromkeys(("integer", "float", "true", "false", "none"), Form.LITERAL),
     **dict.fromkeys(("import_statement", "import_from_statement", "future_import_statement"), Form.IMPORT),
     **dict.fromkeys(("expression_list", "pattern_list", "tuple_pattern"), "tuple"),
+    "list_pattern": "list",
+    "list_splat_pattern": "list_splat",
+    # An annotation has its own grammar, until it is put in parentheses.
+    "generic_type": "subscript",
+    "union_type": Form.BINARY,
+    "member_type": Form.MEMBER,
+    "splat_type": "list_splat",
 }
+TYPE_FIELDS = {"union_type": ("left", "operator", "right"), "member_type": ("object", "", "attribute")}
 
 
 class PythonSyntax(SyntaxReader):
     forms = FORMS
-    transparent = (*SyntaxReader.transparent, "type")
+    transparent = (*SyntaxReader.transparent, "type", "as_pattern_target", "case_pattern")
 
     def is_noise(self, node: Node) -> bool:
         if node.type == "expression_statement":
-            return node.named_child_count == 1 and node.named_children[0].type in (*STRINGS, "ellipsis")
+            first = node.named_children[0]
+            while first.type == "parenthesized_expression":
+                first = operands(first)[0]
+            return node.named_child_count == 1 and (first.type == "ellipsis" or _is_plain_string(first))
         if node.type == "argument_list" and node.parent and node.parent.type == "class_definition":
             return not operands(node)
         return node.type == "pass_statement" or super().is_noise(node)
 
+    def is_label(self, node: Node, field: str) -> bool:
+        return field == "attribute" or (
+            field == "name" and bool(node.parent and node.parent.type == "keyword_argument")
+        )
+
     def spelling(self, node: Node) -> str | None:
-        if node.type in STRINGS:
-            pieces = _pieces(node)
-            if any(part.type == "interpolation" for piece in pieces for part in piece.named_children):
-                return None
-            is_bytes = "b" in text_of(pieces[0].children[0]).lower()
-            content = "".join(_content(part) for piece in pieces for part in piece.named_children[1:-1])
-            return f"{'b' * is_bytes}'{content}'"
-        if node.type == "string_content":
-            return _content(node)
-        if node.type == "float":
-            return repr(complex(text_of(node).replace("_", "")))
-        return text_of(node).lower().replace("_", "") if node.type == "integer" else super().spelling(node)
+        match node.type:
+            case "string" | "concatenated_string" if _is_plain_string(node):
+                pieces = _pieces(node)
+                content = "".join(_content(part) for piece in pieces for part in piece.named_children[1:-1])
+                return f"{'b' * ('b' in _prefix(pieces[0]))}'{content}'"
+            case "string_content":
+                return _content(node)
+            case "format_specifier" if not node.named_child_count:
+                return text_of(node)
+            case "not in" | "is not":
+                return node.type
+            case "float":
+                return repr(complex(text_of(node).replace("_", "")))
+            case "integer":
+                return text_of(node).lower().replace("_", "")
+        return super().spelling(node)
 
     def parts(self, node: Node) -> list[tuple[str, Node]]:
         if node.type in STRINGS:
             return [("", part) for piece in _pieces(node) for part in piece.named_children[1:-1]]
+        if node.type in TYPE_FIELDS:
+            return list(
+                zip(TYPE_FIELDS[node.type], (part for part in node.children if not part.is_extra), strict=False)
+            )
+        if node.type == "generic_type":
+            keys = node.children[-1].children
+            return [("value", node.children[0]), *(("subscript" if key.is_named else "", key) for key in keys)]
         parts = super().parts(node)
         if node.type == "assignment" and node.child_by_field_name("right"):
             # The annotation of a local variable has no effect.
             return [(field, part) for field, part in parts if field != "type" and part.type != ":"]
         return parts
+
+    def tidy(self, converted: syntax.Node, node: Node) -> syntax.Node:
+        children = converted.children
+        match node.type:
+            case "string" | "concatenated_string":
+                converted.children = _joined(children)
+                converted.token = "t" * ("t" in _prefix(_pieces(node)[0]))
+            case "format_specifier":
+                converted.token = re.sub(r"\{.*?\}", "{}", text_of(node))
+            case "interpolation" if any(child.token == "=" for child in children):
+                # Such a field prints its own source, spaces and all.
+                converted.token = text_of(node)
+            case "tuple" | "tuple_pattern" if len(children) == 1 and not _has_comma(node):
+                return children[0]
+            case "union_type" if children[-1].form == Form.BINARY:
+                # The grammar of annotations nests to the right, and that of expressions to the left.
+                first = children[-1]
+                while first.children[0].form == Form.BINARY:
+                    first = first.children[0]
+                converted.children = [*children[:2], replace(first.children[0], field="right")]
+                first.children[0] = replace(converted, field="left", end=first.children[0].end)
+                children[-1].start = converted.start
+                return children[-1]
+            case "expression_statement":
+                converted.form = "tuple"
+            case "call" if children[-1].form == "generator_expression":
+                children[-1] = replace(children[-1], form="argument_list", children=[replace(children[-1], field="")])
+            case "subscript" | "generic_type" if _has_comma(node if node.type == "subscript" else node.children[-1]):
+                keys = [replace(key, field="") for key in children[2:-1]]
+                children[2:-1] = [replace(children[2], form="tuple", token="", children=keys, end=keys[-1].end)]
+            case "with_clause" if len(children) == 1 and children[0].children[0].form == "tuple":
+                items = children[0].children[0].children
+                converted.children = [replace(children[0], children=[replace(item, field="value")]) for item in items]
+        return converted
 
     def definition_parts(self, node: Node) -> list[tuple[str, Node]]:
         if node.type == "expression_statement":
@@ -90,8 +154,44 @@ def _pieces(node: Node) -> list[Node]:
     return operands(node) if node.type == "concatenated_string" else [node]
 
 
+def _prefix(piece: Node) -> str:
+    return text_of(piece.children[0]).lower()
+
+
+def _is_plain_string(node: Node) -> bool:
+    return node.type in STRINGS and not any(
+        part.type == "interpolation" for piece in _pieces(node) for part in piece.named_children
+    )
+
+
+def _has_comma(node: Node) -> bool:
+    return any(child.type == "," for child in node.children)
+
+
+def _joined(parts: list[syntax.Node]) -> list[syntax.Node]:
+    """Where a template's text is split over several literals makes no difference."""
+    joined: list[syntax.Node] = []
+    for part in parts:
+        if joined and part.form == joined[-1].form == "string_content":
+            joined[-1] = replace(joined[-1], token=joined[-1].token + part.token, end=part.end)
+        else:
+            joined.append(part)
+    return joined
+
+
 def _content(part: Node) -> str:
-    text = text_of(part).replace("\r\n", "\n")
-    if part.parent and "r" in text_of(part.parent.children[0]).lower():
+    text, prefix = text_of(part).replace("\r\n", "\n"), _prefix(part.parent or part)
+    if "f" in prefix:
+        text = text.replace("{{", "{").replace("}}", "}")
+    if "r" in prefix:
         return text.replace("\\", "\\\\")
-    return ESCAPED_QUOTE.sub(lambda found: found[0] if found[1] else found[2] or "", text)
+    return ESCAPE.sub(lambda found: _escape(found[1], is_bytes="b" in prefix), text)
+
+
+def _escape(code: str, *, is_bytes: bool) -> str:
+    if code in CONTROLS:
+        return CONTROLS[code]
+    if code[0] in "\\01234567abfrvx" or (code[0] in "uUN" and not is_bytes):
+        return f"\\{code[0]}{code[1:].lower()}"
+    # A backslash that escapes nothing stands for itself.
+    return f"\\\\{code}"
