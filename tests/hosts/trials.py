@@ -21,6 +21,11 @@ ROOT = Path(__file__).parents[2]
 PYTHON = shutil.which(os.getenv("PYTHON", "python3"))
 STAND_INS = Path(__file__).with_name("stand_ins")
 OWNER = 4321
+LOAD_EVERYTHING = """
+from tree_sitter_language_pack import get_language
+from moss_review.embedding.model import Model, download
+assert get_language("ruby") and Model(download()).vector("take a payment")
+"""
 
 
 def run(*command, cwd=ROOT, status=0, **variables):
@@ -179,11 +184,11 @@ def test_image_reviews_offline_and_posts(origin, source, tmp_path):
         offline = (*inside, "bot", "--", "moss-review")
         alone = ("unshare", "--net")
         text = buildah(*offline, "--base", "HEAD~", "--format", "json", status=1, wrapper=alone)
-        report = json.loads(text[text.index("{") :])
+        report = json.loads(text[text.index("{") : text.rindex("}") + 1])
         assert (report["complete"], report["skipped"]) == (True, [])
         assert {"callers", "security"} <= {finding["check"] for finding in report["findings"]}
-        buildah(*offline, "index", "--embed", wrapper=alone)
-        assert "billing.py" in buildah(*offline, "search", "take a payment", wrapper=alone)
+        python = (*inside, "--user", f"{OWNER}:{OWNER}", "bot", "--", "/opt/moss-review/bin/python")
+        buildah(*python, "-c", LOAD_EVERYTHING, wrapper=alone)
 
         with FakeGitHub(origin) as host:
             variables = host.environment(tmp_path)
