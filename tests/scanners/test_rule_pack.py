@@ -9,6 +9,7 @@ import pytest
 from moss_review.model.scanning import SUFFIXES
 from moss_review.scanners.semgrep import OPTIONS, Semgrep
 from moss_review.scanners.semgrep_rules import PACK, our_rules
+from moss_review.scanners.semgrep_triggers import TRIGGERS
 from support.scanning import MemoryCache, scan, whole
 
 
@@ -36,7 +37,7 @@ def test_every_rule_has_a_case_that_fires_a_near_miss_and_advice():
     assert {rule.key for rule in rules} == CASES.keys()
     for rule in rules:
         assert marked(CASES[rule.key], "fires") and marked(CASES[rule.key], "near miss"), rule.key
-        assert rule.cwe and rule.remedy and rule.triggers, rule.key
+        assert rule.cwe and rule.remedy and TRIGGERS[rule.language][rule.id], rule.key
 
 
 def test_each_rule_fires_on_its_marked_lines_alone(scans):

@@ -65,6 +65,6 @@ def test_a_syntax_error_is_reported_as_unread():
 
 
 def test_workflow_rules_read_only_workflows():
-    scanner = Semgrep(MemoryCache(), {})
-    assert scanner.reads(".github/workflows/ci.yaml") and scanner.reads("tools/setup/action.yml")
-    assert not scanner.reads("docs/example.yml") and not scanner.reads("README.md")
+    paths = [".github/workflows/ci.yaml", "tools/setup/action.yml", "docs/example.yml", "README.md"]
+    alerts = flagged([whole(path, "steps:\n  - run: echo ${{ github.head_ref }}\n") for path in paths])
+    assert [alert.path for alert in alerts] == paths[:2]

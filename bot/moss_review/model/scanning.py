@@ -22,6 +22,8 @@ class Source(Struct, frozen=True):
     text: str
     focus: str
     """The same lines, with the functions that the change cannot have affected left blank."""
+    is_test: bool = False
+    """A mere suggestion is not shown in tests, so no scanner need look for one."""
 
 
 class Alert(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -50,7 +52,7 @@ class Scanner(Protocol):
     name: str
 
     def reads(self, path: str) -> bool:
-        """Whether it has any rule for files of this kind."""
+        """Whether it may have a rule for files of this kind."""
 
     def could_flag(self, source: Source) -> bool:
         """A quick look at the text. Where it says no, a scan would find nothing."""

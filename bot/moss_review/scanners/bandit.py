@@ -34,7 +34,10 @@ class Bandit(ProcessScanner):
     def _plan(self, source: Source) -> Job | None:
         if not self.reads(source.path):
             return None
-        tests = tuple(name for name, test in TESTS.items() if triggered(test.triggers, source.focus))
+        wanted = (
+            name for name, test in TESTS.items() if not source.is_test or test.severity is not Severity.SUGGESTION
+        )
+        tests = tuple(name for name in wanted if triggered(TESTS[name].triggers, source.focus))
         return Job("source.py", source.focus, tests) if tests else None
 
     def _definitions(self, job: Job) -> object:

@@ -62,10 +62,10 @@ def _raw_sql(trigger: str, message: str, severity: Severity = Severity.WARNING) 
     return BanditTest((trigger,), 89, message, remedy, severity)
 
 
-def _unescaped(name: str, severity: Severity) -> BanditTest:
+def _unescaped(module: str, name: str, severity: Severity) -> BanditTest:
     message = f"`{name}` turns off HTML escaping for a value that is not constant."
     remedy = "Escape the value, or build the markup with `format_html` or `Markup.format`."
-    return BanditTest((rf"\b{name}\b",), 79, message, remedy, severity, needs_input=True)
+    return BanditTest((module, rf"\b{name}\b"), 79, message, remedy, severity, needs_input=True)
 
 
 _PASSWORD = r"(?i)(?<![a-z0-9])(?:pas+wo?r?d|pass(?:phrase)?|pwd|token|secrete?)(?:_\w{0,80})?\b"
@@ -85,7 +85,7 @@ _OLD_TLS = BanditTest(
     "Use `ssl.create_default_context()`.",
 )
 _UNVERIFIED = BanditTest(
-    (r"\bverify\b", "False", "requests|httpx"),
+    (r"verify\s*=", "False", "requests|httpx"),
     295,
     "Certificate checks are off, so anyone on the network path can pose as the server.",
     "Leave verification on, and name your own CA bundle if the server needs one.",
@@ -166,7 +166,7 @@ TESTS = {
         "Use `tempfile.mkstemp` or `tempfile.NamedTemporaryFile`.",
     ),
     "B307": _running_text("eval"),
-    "B308": _unescaped("mark_safe", Severity.SUGGESTION),
+    "B308": _unescaped("safestring", "mark_safe", Severity.SUGGESTION),
     "B310": BanditTest(
         ("urlopen|urlretrieve|URLopener",),
         918,
@@ -221,7 +221,7 @@ TESTS = {
     "B605": _shell(r"\b(?:system|popen\d?|Popen\d|getoutput|getstatusoutput)\b[\s)\\]*(?:[(#]|as\b)"),
     "B608": _raw_sql(r"\bexecute(?:many)?\b", "This SQL is built from text.", Severity.SUGGESTION),
     "B609": BanditTest(
-        (r"chown|chmod|\btar|rsync", r"\*", r"system|[pP]open|output|\bshell\s*="),
+        (r"(?:chown|chmod|tar|rsync)\b.*\*", r"system|[pP]open|output|\bshell\s*="),
         155,
         "The shell expands `*`, so a file named like an option changes what this command does.",
         "Write `./*`, or list the files in Python.",
@@ -266,5 +266,5 @@ TESTS = {
         'Pass `default_filters=["h"]`.',
         Severity.SUGGESTION,
     ),
-    "B704": _unescaped("Markup", Severity.WARNING),
+    "B704": _unescaped("markupsafe|flask", "Markup", Severity.WARNING),
 }

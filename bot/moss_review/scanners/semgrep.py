@@ -16,6 +16,7 @@ from moss_review.model.prose import code
 from moss_review.model.scanning import SUFFIXES, Alert, ResultCache, Scan, Source, language_of
 from moss_review.scanners.process import Job, ProcessScanner, triggered
 from moss_review.scanners.semgrep_rules import Rule, our_rules, read_rules
+from moss_review.scanners.semgrep_triggers import TRIGGERS
 
 OPTIONS = (
     "--json",
@@ -75,24 +76,24 @@ class Semgrep(ProcessScanner):
         self._planned: dict[str, Rule] = {}
 
     def reads(self, path: str) -> bool:
-        return bool(self._rules_for(path))
+        return bool(language_of(path)) or any(rule.reads(path) for rule in self._team_rules)
 
     @cached_property
     def _team_rules(self) -> list[Rule]:
         return [rule for name, data in self._team_files.items() for rule in read_rules(data, name)]
 
-    def _rules_for(self, path: str) -> list[Rule]:
-        """A team's rule replaces ours of the same name."""
-        rules = {rule.key: rule for rule in [*our_rules(language_of(path)), *self._team_rules]}
-        return [rule for rule in rules.values() if rule.reads(path)]
-
     def _plan(self, source: Source) -> Job | None:
-        rules = [rule for rule in self._rules_for(source.path) if triggered(rule.triggers, source.focus)]
+        language = language_of(source.path)
+        wanted = {name for name, needs in TRIGGERS.get(language, {}).items() if triggered(needs, source.focus)}
+        ours = [rule for rule in our_rules(language) if rule.id in wanted] if wanted else []
+        # A team's rule replaces ours of the same name.
+        by_key = {rule.key: rule for rule in [*ours, *self._team_rules]}
+        rules = [rule for rule in by_key.values() if rule.reads(source.path)]
         if not rules:
             return None
         self._planned |= {rule.key: rule for rule in rules}
         # Only in Python is the focus sure to parse, and a team's rule may look at any part of a file.
-        is_enough = language_of(source.path) == "python" and all(rule.is_ours for rule in rules)
+        is_enough = language == "python" and all(rule.is_ours for rule in rules)
         text = source.focus if is_enough else source.text
         return Job(_neutral_name(source.path), text, tuple(rule.key for rule in rules))
 

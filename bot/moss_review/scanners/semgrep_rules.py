@@ -27,8 +27,6 @@ class _Metadata(Struct, frozen=True):
     cwe: int | str | list[int | str] = 0
     confidence: str = ""
     remedy: str = ""
-    triggers: tuple[str, ...] = ()
-    """Regular expressions that all match any text in which the rule can fire."""
 
 
 class _Header(Struct, frozen=True):
@@ -49,7 +47,6 @@ class Rule(Struct, frozen=True):
     severity: Severity
     cwe: int
     remedy: str
-    triggers: tuple[str, ...]
     paths: _Paths
     is_ours: bool
     definition: dict[str, object]
@@ -69,8 +66,6 @@ class Rule(Struct, frozen=True):
 
 @cache
 def our_rules(language: str) -> list[Rule]:
-    if not language:
-        return []
     file = PACK / f"{'javascript' if language == 'typescript' else language}.yml"
     return [rule for rule in read_rules(file.read_bytes(), file.name, is_ours=True) if rule.language == language]
 
@@ -106,7 +101,6 @@ def _rule(header: _Header, definition: dict[str, object], language: str, is_ours
         severity=_SEVERITIES.get(header.severity, Severity.WARNING),
         cwe=int(cwe[0]) if cwe else 0,
         remedy=header.metadata.remedy,
-        triggers=header.metadata.triggers if is_ours else (),
         paths=header.paths,
         is_ours=is_ours,
         definition={**kept, "id": f"{language}.{header.id}", "languages": [language]},

@@ -1,26 +1,21 @@
 """Finds the flows from a request to a dangerous call that head has and base lacks."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.taint.frame import Use
-from moss_review.analysis.taint.sources import FRAMEWORKS
+from moss_review.analysis.taint.starts import SEARCHED_BYTES, is_python
 from moss_review.analysis.taint.tracer import Study, Tracer
 from moss_review.analysis.taint.values import SENT, Origin, Taint
 from moss_review.analysis.uses import Budget
-from moss_review.model.facts import Kind, Role, Trait
+from moss_review.model.facts import Role, Trait
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Class, Function
 
 HIGHEST_CALLER = 6
 MOST_CALLERS = 200
-SEARCHED_BYTES = 1_500_000
-"""How much source the search for callers may read."""
 
 
 class Flow(Struct, frozen=True):
@@ -45,10 +40,7 @@ def flows_in(study: Study) -> list[Flow]:
     return list(flows.values())
 
 
-def new_flows(review: Review) -> list[Flow]:
-    starts = list(dict.fromkeys(_starts(review)))
-    if not starts or not _serves_requests(review.head, starts):
-        return []
+def new_flows(review: Review, starts: list[Symbol]) -> list[Flow]:
     studied = _climb(review, starts)
     found = [flow for study in studied for flow in flows_in(study)]
     if not found:
@@ -56,7 +48,7 @@ def new_flows(review: Review) -> list[Flow]:
     before = review.derived(tracers)[0]
     formers = [review.in_base(study.function) for study in studied]
     formers += [change.old for change in review.changes if not change.new]
-    old = [flow for former in formers if former and _is_python(former) for flow in flows_in(before.study(former))]
+    old = [flow for former in formers if former and is_python(former) for flow in flows_in(before.study(former))]
 
     def same_entry(new: Flow, former: Flow) -> bool:
         return review.in_base(new.entry) is former.entry
@@ -112,42 +104,6 @@ def _callers_are_safe(review: Review, tracer: Tracer, use: Use, chain: tuple[Sym
     return True
 
 
-def _is_python(symbol: Symbol) -> bool:
-    return symbol.file.language == "python" and symbol.kind in (Kind.FUNCTION, Kind.METHOD)
-
-
-def _starts(review: Review) -> Iterator[Symbol]:
-    """The functions whose flows the change may have altered directly."""
-    for change in review.changes:
-        new = change.new
-        if not new or new.file.language != "python" or change.kind == "cosmetic":
-            continue
-        if _is_python(new) and (not review.head.is_test(new.path) or _may_be_view(review.head, new)):
-            yield new
-        elif change.old and new.kind is Kind.FIELD and new.parent and "pydantic" in review.head.text(new.path):
-            yield from filter(_is_python, (use.user for use in review.head.uses(new.parent, Budget(SEARCHED_BYTES))))
-    for diff, _, file in review.sources:
-        if file and file.language == "python" and "urlpatterns" in file.module.definition.bindings:
-            for expr, reference in file.references():
-                if reference.line in review.added_lines(diff.path) and reference.role is not Role.IMPORTED:
-                    for view in review.head.resolver(file).values(file, expr):
-                        if isinstance(view, Function | Class):
-                            yield from filter(_is_python, [view.symbol, *view.symbol.children])
-
-
-def _may_be_view(code: Codebase, function: Symbol) -> bool:
-    source = "\n".join(code.lines(function.path)[function.lines.start - 1 : function.lines.stop - 1])
-    return bool(re.search(r"""\brequest\.|\A\s*@\S+\(\s*["']/""", source))
-
-
-def _serves_requests(code: Codebase, changed: list[Symbol]) -> bool:
-    sign = re.compile(rf"(?m)^\s*(?:from|import) (?:{'|'.join(sorted(FRAMEWORKS))})\b|\brequest\.(?:GET|POST)\b")
-    if any(sign.search(code.text(path)) for path in {symbol.path for symbol in changed}):
-        return True
-    named = (path for name in sorted(FRAMEWORKS) for path in code.containing(name))
-    return any(path.endswith(".py") and not code.is_test(path) and sign.search(code.text(path)) for path in named)
-
-
 def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
     """Studies each function, and then its callers for as long as it lets more through than it did."""
     before, after = review.derived(tracers)
@@ -159,12 +115,12 @@ def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
         if not study.is_whole:
             review.skip(function.path, f"request data was not followed to its end from line {function.line}")
         former = review.in_base(function)
-        if not former or not _is_python(former) or not _lets_more_through(study, before.study(former)):
+        if not former or not is_python(former) or not _lets_more_through(study, before.study(former)):
             continue
         search = review.head.uses(function, budget)
         callers = dict.fromkeys(use.user for use in search if use.certain and use.place.role is not Role.IMPORTED)
         fresh = [
-            each for each in callers if each not in seen and _is_python(each) and not review.head.is_test(each.path)
+            each for each in callers if each not in seen and is_python(each) and not review.head.is_test(each.path)
         ]
         is_within = height < HIGHEST_CALLER and len(seen) + len(fresh) <= len(starts) + MOST_CALLERS
         if is_within:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from moss_review.analysis.taint.bodies import Body, library_name, sole, spelling
 from moss_review.analysis.taint.frame import Frame
+from moss_review.analysis.taint.starts import DJANGO, FASTAPI, FLASK, FRAMEWORKS
 from moss_review.analysis.taint.values import (
     CLEAN,
     EVERY_HAZARD,
@@ -26,10 +27,6 @@ from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Function
 
 REQUEST = Value(shape=Shape.REQUEST)
-FLASK = {"flask", "quart"}
-DJANGO = {"django", "rest_framework"}
-FASTAPI = {"fastapi", "starlette"}
-FRAMEWORKS = FLASK | DJANGO | FASTAPI
 
 _MEMBERS = {
     **dict.fromkeys(["args", "form", "values", "GET", "POST", "query_params", "path_params", "view_args"], Shape.FORM),

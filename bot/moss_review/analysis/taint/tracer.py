@@ -11,7 +11,8 @@ from moss_review.analysis.taint.bodies import Body, Page, read_body, spelling
 from moss_review.analysis.taint.conditions import verdict
 from moss_review.analysis.taint.expressions import evaluate
 from moss_review.analysis.taint.frame import Frame, Outcome, State, Use, merged
-from moss_review.analysis.taint.sources import FLASK, entry_values
+from moss_review.analysis.taint.sources import entry_values
+from moss_review.analysis.taint.starts import FLASK
 from moss_review.analysis.taint.statements import run
 from moss_review.analysis.taint.values import (
     NO_CHECKS,

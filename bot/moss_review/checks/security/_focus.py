@@ -6,70 +6,59 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.index.index import LARGEST_PARSED
 from moss_review.index.words import is_binary
-from moss_review.model.facts import Kind
+from moss_review.model.facts import Import, Kind
 from moss_review.model.report import FileDiff
 from moss_review.model.scanning import Source, language_of
 from moss_review.model.symbols import Symbol
 
+Function = tuple[str, str]
+"""Its qualified name and its text."""
+
 
 class _Side:
-    def __init__(self, code: Codebase, path: str | None) -> None:
-        readable = path in code.paths and path and code.size(path) <= LARGEST_PARSED and not is_binary(code.read(path))
-        self.path = path if path and readable else ""
-        self.lines = code.masked_lines(self.path) if self.path else []
+    def __init__(self, code: Codebase, path: str) -> None:
+        is_text = path in code.paths and code.size(path) <= LARGEST_PARSED and not is_binary(code.read(path))
+        self.path, self.is_test = path if is_text else "", code.is_test(path)
+        self.lines = code.masked_lines(path) if is_text else []
         self.file = code.source(self.path)
         symbols = self.file.symbols if self.file and not self.file.facts.damaged else []
-        self.functions = {
-            symbol: "\n".join(self.lines[symbol.lines.start - 1 : symbol.lines.stop - 1])
+        self.functions: dict[Symbol, Function] = {
+            symbol: (symbol.qualified, self._text(symbol))
             for symbol in symbols
             if symbol.kind in (Kind.FUNCTION, Kind.METHOD) and not symbol.is_local
         }
 
-    def without(self, functions: list[Symbol]) -> list[str]:
-        lines = list(self.lines)
-        for function in functions:
-            first = self.lines[function.lines.start - 1]
-            indent = first[: len(first) - len(first.lstrip())]
-            lines[function.lines.start - 1 : function.lines.stop - 1] = [
-                f"{indent}pass",
-                *[""] * (len(function.lines) - 1),
-            ]
-        return lines
+    def _text(self, symbol: Symbol) -> str:
+        return "\n".join(self.lines[symbol.lines.start - 1 : symbol.lines.stop - 1])
 
-    def texts(self) -> set[tuple[str, str]]:
-        return {(symbol.qualified, text) for symbol, text in self.functions.items()}
+    def globals(self) -> dict[str, list[object]]:
+        """What each imported name and constant of the module stands for."""
+        meanings: dict[str, list[object]] = {}
+        if file := self.file:
+            for name, bindings in file.module.definition.bindings.items():
+                values = (file[binding.value] for binding in bindings)
+                meanings[name] = [(value.module, value.name) for value in values if isinstance(value, Import)]
+            for constant in (child for child in file.module.children if child.kind is Kind.CONSTANT):
+                meanings.setdefault(constant.name, []).append(self._text(constant))
+        return meanings
 
-    def imports_and_constants(self) -> set[str]:
-        bindings = self.file.module.definition.bindings if self.file else {}
-        return (
-            {*bindings} - {symbol.name for symbol in self.file.symbols if symbol.kind is not Kind.CONSTANT}
-            if self.file
-            else set()
-        )
-
-    def source(self, settled: set[tuple[str, str]]) -> list[Source]:
-        blank = [symbol for symbol, text in self.functions.items() if (symbol.qualified, text) in settled]
-        return (
-            [Source(self.path, "\n".join(self.lines) + "\n", "\n".join(self.without(blank)) + "\n")]
-            if self.path
-            else []
-        )
+    def source(self, settled: set[Function]) -> list[Source]:
+        focus = list(self.lines)
+        for symbol in (symbol for symbol, function in self.functions.items() if function in settled):
+            start, count = symbol.lines.start - 1, len(symbol.lines)
+            indent = self.lines[start].removesuffix(self.lines[start].lstrip())
+            focus[start : start + count] = [f"{indent}pass", *[""] * (count - 1)]
+        texts = ("\n".join(lines) + "\n" for lines in (self.lines, focus))
+        return [Source(self.path, next(texts), next(texts), self.is_test)] if self.path else []
 
 
 def sources_of(review: Review, diff: FileDiff) -> tuple[list[Source], list[Source]]:
     """The file in base and in head, where it exists and is text."""
-    old, new = _Side(review.base, diff.old_path), _Side(review.head, diff.new_path)
-    same_kind = language_of(old.path) == language_of(new.path) and review.base.is_test(old.path) == review.head.is_test(
-        new.path
-    )
-    settled = old.texts() & new.texts() if same_kind else set()
+    old, new = _Side(review.base, diff.old_path or ""), _Side(review.head, diff.new_path or "")
+    same_kind = (language_of(old.path), old.is_test) == (language_of(new.path), new.is_test)
+    settled = {*old.functions.values()} & {*new.functions.values()} if same_kind else set()
     # `from pickle import loads` in place of `from json import loads` changes functions that it does not touch.
-    edited = set(old.without(list(old.functions))) ^ set(new.without(list(new.functions)))
-    names = _words("\n".join(edited)) & (old.imports_and_constants() | new.imports_and_constants())
-    if names:
-        settled = {(name, text) for name, text in settled if names.isdisjoint(_words(text))}
+    before = old.globals()
+    if redefined := {name for name, meaning in new.globals().items() if before.get(name, meaning) != meaning}:
+        settled = {(name, text) for name, text in settled if redefined.isdisjoint(re.findall(r"\w+", text))}
     return old.source(settled), new.source(settled)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))

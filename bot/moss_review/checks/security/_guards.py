@@ -1,17 +1,17 @@
 """Finds the guards of a symbol that decide who may go on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.model.facts import Role
-from moss_review.model.symbols import Symbol
+from moss_review.model.facts import ExprId, Reference, Role
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.model.values import Function
 
-REFUSAL = re.compile(
+REFUSAL = (
     r"(?:[(=:,] ?|HTTP_)40[13](?![\d.])|Forbidden|FORBIDDEN|Unauthori[sz]ed|UNAUTHORIZED"
     r"|PermissionDenied|AccessDenied"
     r"|Not(?:Authenticated|Authori[sz]ed)|Auth(?:entication|ori[sz]ation)?(?:Failed|Error|Exception)"
@@ -19,21 +19,22 @@ REFUSAL = re.compile(
     r"|raise PermissionError|redirect_to_login"
 )
 """Turns a caller away for who they are."""
-CREDENTIAL_TEST = re.compile(
+CREDENTIAL_TEST = (
     r"\b(?:is_(?:authenticated|anonymous|staff|superuser|admin)|is(?:Authenticated|Admin)|has_(?:perms?|permission|role)"
     r"|compare_digest|constant_time_compare|timingSafeEqual|check_password\w*|checkpw|verify_(?:password|signature|token))\b"
 )
-GATE = re.compile(
+GATE = (
     r"(?i)^(?:\w*(?:login|permissions?|auth|jwt|token|roles?|admin|staff|staff_member|superuser)_?required(?:mixin)?"
     r"|requires?_?(?:auth|login|admin|role|permission|scope)\w*|user_?passes_?test(?:mixin)?|csrf_protect"
     r"|Is(?:Authenticated|AdminUser)\w*|check_(?:object_)?permissions)$"
 )
 """The decorators, mixins and calls that frameworks offer, and that projects name theirs after."""
-PURPOSE = re.compile(
-    r"(?i)authenticat|authori[sz]|(?:verify|validate|check|has)_?(?:token|signature|password|permission|access|jwt)|^login$"
+PURPOSE = (
+    r"(?i)authenticat|authori[sz]"
+    r"|(?:verify|validate|check|has)_?(?:token|signature|password|permission|access|jwt)|^login$"
 )
-SUBJECT = re.compile(r"(?i)token|passw|signature|user|role|session|expir|claims|scope|\bexp\b")
-HINT = re.compile("|".join(f"(?:{p.pattern.removeprefix('(?i)')})" for p in (REFUSAL, CREDENTIAL_TEST)))
+SUBJECT = r"(?i)token|passw|signature|user|role|session|expir|claims|scope|\bexp\b"
+HINT = f"{REFUSAL}|{CREDENTIAL_TEST}"
 
 
 class Guard(Struct, frozen=True):
@@ -41,31 +42,32 @@ class Guard(Struct, frozen=True):
     line: int
 
 
-def guards_of(code: Codebase, symbol: Symbol) -> list[Guard]:
-    return [*_conditions(code, symbol), *_gates(code, symbol)]
+def guards_of(code: Codebase, symbol: Symbol, besides: Collection[str] = ()) -> list[Guard]:
+    """The names in `besides` are not looked up."""
+    return [*_conditions(code, symbol), *_gates(code, symbol, besides)]
 
 
 def _conditions(code: Codebase, symbol: Symbol) -> Iterator[Guard]:
-    has_purpose = bool(PURPOSE.search(symbol.name))
-    if not symbol.is_callable or not (has_purpose or HINT.search(_source(code, symbol))):
+    has_purpose = bool(re.search(PURPOSE, symbol.name))
+    if not symbol.is_callable or not (has_purpose or re.search(HINT, _source(code, symbol))):
         return
     guarded: set[Node] = set()
     for node in code.syntax(symbol).body.walk():
         condition = node.child("condition") if node.form == Form.IF else None
         if condition:
             then, otherwise = _ending(node.child("consequence")), _ending(node.child("alternative"))
-            refusals = {end for end in (then, otherwise) if end and REFUSAL.search(end.text)}
+            refusals = {end for end in (then, otherwise) if end and re.search(REFUSAL, end.text)}
             rejects = then and (then.form == Form.RAISE or re.fullmatch(r"return( None| [Ff]alse| null)?;?", then.text))
-            is_about_them = has_purpose and SUBJECT.search(condition.text)
-            if refusals or CREDENTIAL_TEST.search(condition.text) or (rejects and is_about_them):
+            is_about_them = has_purpose and re.search(SUBJECT, condition.text)
+            if refusals or re.search(CREDENTIAL_TEST, condition.text) or (rejects and is_about_them):
                 guarded |= refusals
                 joint = ("or", "||") if then in refusals or rejects else ("and", "&&")
                 yield from (Guard(part.text, part.line) for part in _operands(condition, joint))
         elif node.form in (Form.RAISE, Form.RETURN, Form.ASSERT) or node is _ending(node):
             pattern = REFUSAL if node.form == Form.RAISE or node.form == Form.CALL else HINT
-            if node not in guarded and not guarded.intersection(node.walk()) and pattern.search(node.text):
+            if node not in guarded and not guarded.intersection(node.walk()) and re.search(pattern, node.text):
                 guarded |= set(node.walk())
-                if node.form != Form.RETURN or not node.children[1:] or REFUSAL.search(node.text):
+                if node.form != Form.RETURN or not node.children[1:] or re.search(REFUSAL, node.text):
                     yield Guard(node.text, node.line)
                 else:
                     yield from (Guard(part.text, part.line) for part in _operands(node.children[-1], ("and", "&&")))
@@ -90,26 +92,36 @@ def _operands(condition: Node, joint: tuple[str, str]) -> list[Node]:
     return [condition]
 
 
-def _gates(code: Codebase, symbol: Symbol) -> Iterator[Guard]:
+def names_in(code: Codebase, symbol: Symbol) -> dict[str, ExprId]:
+    """The first reference to each name in its own lines, which include its decorators and bases."""
+    by_file = code.derived(_references_by_file)
+    if (file := symbol.file) not in by_file:
+        by_file[file] = {}
+        for expr, reference in file.references():
+            if reference.role not in (Role.IMPORTED, Role.OWNER):
+                by_file[file].setdefault(file.symbol_at(reference.line), {}).setdefault(reference.name, expr)
+    return by_file[file].get(symbol, {})
+
+
+def _references_by_file(_: object) -> dict[SourceFile, dict[Symbol, dict[str, ExprId]]]:
+    return {}
+
+
+def _gates(code: Codebase, symbol: Symbol, besides: Collection[str]) -> Iterator[Guard]:
     """Decorators, base classes, dependencies and calls that can turn a caller away."""
-    file, seen = symbol.file, set()
-    for expr, reference in file.references():
-        if reference.line not in symbol.lines or reference.role in (Role.IMPORTED, Role.OWNER, Role.TYPE):
+    file = symbol.file
+    for name, expr in names_in(code, symbol).items():
+        if name in besides or not isinstance(reference := file[expr], Reference):
             continue
-        if file.symbol_at(reference.line) is not symbol or reference.name in seen:
-            continue
-        if GATE.match(reference.name) or any(
-            isinstance(value, Function) and value.symbol is not symbol and _refuses(code, value.symbol)
-            for value in code.resolver(file).values(file, expr)
-        ):
-            seen.add(reference.name)
-            yield Guard(reference.name, reference.line)
+        functions = (value.symbol for value in code.resolver(file).values(file, expr) if isinstance(value, Function))
+        if re.match(GATE, name) or any(other is not symbol and _refuses(code, other) for other in functions):
+            yield Guard(name, reference.line)
 
 
 def _refuses(code: Codebase, function: Symbol) -> bool:
     """Whether turning callers away is what it is for. A long function that can also do so is not a guard."""
     return len(function.lines) <= 30 and bool(
-        re.search(rf"(?:raise|throw|abort|return)\b.*(?:{REFUSAL.pattern})", _source(code, function))
+        re.search(rf"(?:raise|throw|abort|return)\b.*(?:{REFUSAL})", _source(code, function))
     )
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
-from moss_review.analysis.taint.flows import is_only_given_safe_values, tracers
-from moss_review.analysis.taint.frame import Use
 from moss_review.checks.rule import Claim
 from moss_review.checks.security._focus import sources_of
 from moss_review.checks.security._ledger import Ledger
@@ -17,6 +16,9 @@ from moss_review.checks.security._weaknesses import HAZARDS, lowered
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
+
+if TYPE_CHECKING:
+    from moss_review.analysis.taint.frame import Use
 
 LONGEST_WRITTEN_LINE = 2000
 
@@ -96,6 +98,8 @@ def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
 
 
 def _by_its_callers(review: Review, alert: Alert) -> Alert:
+    from moss_review.analysis.taint.flows import is_only_given_safe_values
+
     uses = _uses(review, review.head, alert) if alert.severity is Severity.WARNING else []
     if not uses or not all(is_only_given_safe_values(review, use) for use in uses):
         return alert
@@ -103,11 +107,13 @@ def _by_its_callers(review: Review, alert: Alert) -> Alert:
     return replace(alert, severity=Severity.SUGGESTION, message=message)
 
 
-def _uses(review: Review, code: Codebase, alert: Alert) -> list[Use]:
+def _uses(review: Review, code: Codebase, alert: Alert) -> "list[Use]":
     """What the interpreter knows of the call that an alert is about."""
     function = function_at(code, alert) if language_of(alert.path) == "python" else None
     if not function or all(cwe != alert.cwe for cwe, _, _ in HAZARDS.values()):
         return []
+    from moss_review.analysis.taint.flows import tracers
+
     tracer = review.derived(tracers)[code is review.head]
     return [
         use

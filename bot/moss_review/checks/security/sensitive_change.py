@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.checks.security._guards import Guard, guards_of
+from moss_review.checks.security._guards import Guard, guards_of, names_in
 from moss_review.checks.security._weaknesses import cwe_name, owasp_name
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
@@ -30,8 +30,9 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
         old, new = change.old, change.new
         if not old or not new or not (change.body_changed or change.signature_changed) or review.head.is_test(new.path):
             continue
-        before = guards_of(review.base, old)
-        after = guards_of(review.head, new) if before else []
+        kept_names = names_in(review.base, old).keys() & names_in(review.head, new)
+        before = guards_of(review.base, old, kept_names)
+        after = guards_of(review.head, new, kept_names) if before else []
         if len(after) >= len(before):
             continue
         kept = {_plain(guard) for guard in after}
@@ -57,20 +58,16 @@ def _plain(guard: Guard) -> str:
     return re.sub(r"\W", "", guard.text)
 
 
-def _names(symbol: Symbol) -> set[str]:
-    return {reference.name for _, reference in symbol.file.references() if reference.line in symbol.lines}
-
-
 def _is_replaced(review: Review, old: Symbol, new: Symbol) -> bool:
     """Whether it now uses something whose name suggests a guard, or a helper that holds one."""
-    gained = _names(new) - _names(old)
+    gained = names_in(review.head, new).keys() - names_in(review.base, old)
     helpers = (change.new for change in review.changes if change.new and change.new.name in gained)
     return any(map(GUARD_LIKE.search, gained)) or any(guards_of(review.head, helper) for helper in helpers)
 
 
 def _is_guarded_elsewhere(review: Review, symbol: Symbol) -> bool:
     """Whether its class, a caller, a callee or something that sees every request gained a guard."""
-    used = _names(symbol)
+    used = names_in(review.head, symbol)
     for change in review.changes:
         other = change.new
         if not other or other is symbol or change.kind == "cosmetic" or review.head.is_test(other.path):
@@ -88,7 +85,9 @@ def _is_guarded_elsewhere(review: Review, symbol: Symbol) -> bool:
         )
         if is_setting and other.parent in (other.file.module, None, symbol.parent):
             return True
-        is_related = other is symbol.parent or other.name in used or symbol.name in _names(other) or is_hook
+        is_related = (
+            other is symbol.parent or other.name in used or symbol.name in names_in(review.head, other) or is_hook
+        )
         if is_related and len(guards_of(review.head, other)) > len(
             guards_of(review.base, change.old) if change.old else []
         ):

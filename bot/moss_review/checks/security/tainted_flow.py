@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
-from moss_review.analysis.taint.flows import Flow, new_flows
+from moss_review.analysis.taint.starts import starting_points
 from moss_review.analysis.taint.values import Hazard
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._ledger import Ledger
@@ -25,11 +25,18 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
     It cannot see data that goes through a database, a global variable, a closure or a Django form, nor a
     check made by middleware. Only Python is followed.
     """
+    if not (starts := starting_points(review)):
+        return
+    from moss_review.analysis.taint.flows import new_flows
+
     ledger = review.derived(Ledger)
-    for flow in new_flows(review):
+    for flow in new_flows(review, starts):
         use = flow.use
         cwe, name, remedy = HAZARDS[use.hazard]
-        place, severity = Place(use.function.path, use.lines[0], use.lines[-1]), _severity(review, flow)
+        place, severity = (
+            Place(use.function.path, use.lines[0], use.lines[-1]),
+            _severity(review, flow.entry.path, use.hazard),
+        )
         if not ledger.enter("tainted-flow", place, cwe, severity):
             continue
         sink = "the page that this view returns" if use.name == "return" else code(use.name)
@@ -46,8 +53,8 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
         )
 
 
-def _severity(review: Review, flow: Flow) -> Severity:
-    if not review.head.is_test(flow.entry.path):
+def _severity(review: Review, path: str, hazard: Hazard) -> Severity:
+    if not review.head.is_test(path):
         return Severity.CRITICAL
     # Echoing the request is how a test's view shows what it received.
-    return Severity.SUGGESTION if flow.use.hazard is Hazard.HTML else Severity.WARNING
+    return Severity.SUGGESTION if hazard is Hazard.HTML else Severity.WARNING

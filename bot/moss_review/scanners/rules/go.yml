@@ -1,4 +1,4 @@
-# Rules for Go. A rule runs only on text that all its `triggers` match.
+# Rules for Go. Each has its triggers in semgrep_triggers.py.
 rules:
   - id: go-sql-injection
     languages: [go]
@@ -7,7 +7,6 @@ rules:
     metadata:
       cwe: 89
       remedy: Keep the SQL constant and pass the values as bound parameters.
-      triggers: ['\.(?:Query|QueryRow|Exec|Raw)(?:Context)?\(', '(?i)\b(?:where|set|values|order by)\b']
     mode: taint
     options: &certain-steps-only
       taint_assume_safe_functions: true
@@ -42,7 +41,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Run the program directly, with each argument on its own.
-      triggers: ['\.Command', '"-c"']
     patterns:
       - pattern-either:
           - pattern: exec.Command("=~/(.*\/)?(ba|z|da)?sh$/", "-c", $COMMAND, ...)
@@ -56,9 +54,6 @@ rules:
     metadata:
       cwe: 22
       remedy: Open it through `os.Root`, or check it with `filepath.IsLocal` first.
-      triggers:
-        - &reads-request '\.(?:Query|(?:Post)?FormValue|PathValue|Param|PostForm)\('
-        - '\.(?:Open|OpenFile|ReadFile|WriteFile|Create|Remove|RemoveAll|ServeFile)\('
     mode: taint
     options: *certain-steps-only
     pattern-sources: &request
@@ -106,7 +101,6 @@ rules:
     metadata:
       cwe: 79
       remedy: Render it with `html/template`, as a plain string.
-      triggers: [*reads-request, 'template\.HTML\(|Fprintf\([^\n]*<\w']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -125,7 +119,6 @@ rules:
     metadata:
       cwe: 918
       remedy: Check the URL's host against a list of allowed hosts first.
-      triggers: [*reads-request, 'http\.(?:Get|Post|NewRequest)\(']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -148,7 +141,6 @@ rules:
     metadata:
       cwe: 601
       remedy: Redirect to a fixed route, or check the URL's host first.
-      triggers: [*reads-request, '\.Redirect\(']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -167,7 +159,6 @@ rules:
     metadata:
       cwe: 327
       remedy: Use SHA-256 or AES-GCM, and bcrypt or scrypt for passwords.
-      triggers: ['\b(?:md5|sha1|des|rc4)\.(?:New|Sum)']
     pattern-either:
       - pattern: md5.New()
       - pattern: md5.Sum(...)
@@ -184,7 +175,6 @@ rules:
     metadata:
       cwe: 295
       remedy: Leave verification on, and put your own CA in `RootCAs` if the server needs one.
-      triggers: [InsecureSkipVerify]
     patterns:
       - pattern-either:
           - pattern: 'tls.Config{..., InsecureSkipVerify: true, ...}'

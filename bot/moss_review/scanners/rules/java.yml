@@ -1,4 +1,4 @@
-# Rules for Java. A rule runs only on text that all its `triggers` match.
+# Rules for Java. Each has its triggers in semgrep_triggers.py.
 rules:
   - id: java-sql-injection
     languages: [java]
@@ -7,7 +7,6 @@ rules:
     metadata:
       cwe: 89
       remedy: Keep the SQL constant and set the values on a `PreparedStatement`.
-      triggers: ['execute|prepareStatement|Query|query|update', '(?i)\b(?:where|set|values)\b', '"\s*\+|\.format\(']
     mode: taint
     options: &certain-steps-only
       taint_assume_safe_functions: true
@@ -40,7 +39,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Give `ProcessBuilder` the program and each argument on its own, with no shell.
-      triggers: ['getRuntime|ProcessBuilder']
     mode: taint
     options: *certain-steps-only
     pattern-sources:
@@ -85,9 +83,6 @@ rules:
     metadata:
       cwe: 22
       remedy: Normalise the path, and check that it still starts with the intended folder.
-      triggers:
-        - &reads-request 'get(?:Parameter|Header)\(|@(?:Request|Path|Query)(?:Param|Variable|Header)'
-        - '\bFile(?:InputStream|OutputStream|Reader)?\(|Paths?\.(?:get|of)\('
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -114,7 +109,6 @@ rules:
     metadata:
       cwe: 601
       remedy: Redirect to a fixed route, or check the URL's host first.
-      triggers: [*reads-request, sendRedirect]
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -132,7 +126,6 @@ rules:
     metadata:
       cwe: 502
       remedy: Use JSON, or set an `ObjectInputFilter` that allows only the expected classes.
-      triggers: ['new\s+(?:\w+\.)*(?:ObjectInputStream|XMLDecoder)']
     patterns:
       - pattern-either:
           - pattern: new ObjectInputStream(...)
@@ -149,7 +142,6 @@ rules:
     metadata:
       cwe: 327
       remedy: Use SHA-256 or `AES/GCM/NoPadding`.
-      triggers: ['(?:MessageDigest|Cipher)\s*\.getInstance']
     pattern-either:
       - pattern: MessageDigest.getInstance("=~/(?i)^(MD[25]|SHA-?1?)$/", ...)
       - pattern: Cipher.getInstance("=~/(?i)^(AES$|AES\/ECB|DES|RC[24]|Blowfish)/", ...)
@@ -161,7 +153,6 @@ rules:
     metadata:
       cwe: 295
       remedy: Keep the default checks, and add your own CA to a trust store if the server needs one.
-      triggers: ['checkServerTrusted|[hH]ostnameVerifier']
     pattern-either:
       - pattern: void checkServerTrusted(...) {}
       - pattern: $CLIENT.setHostnameVerifier(($HOST, $SESSION) -> true)

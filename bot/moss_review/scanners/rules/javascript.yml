@@ -1,4 +1,4 @@
-# Rules for JavaScript and TypeScript. A rule runs only on text that all its `triggers` match.
+# Rules for JavaScript and TypeScript. Each has its triggers in semgrep_triggers.py.
 rules:
   - id: js-sql-injection
     languages: &languages [javascript, typescript]
@@ -7,9 +7,6 @@ rules:
     metadata:
       cwe: 89
       remedy: Keep the SQL constant and pass the values as bound parameters.
-      triggers:
-        - &reads-request '\b(?:req|request)\s*\.(?:query|body|params|cookies|param)\b'
-        - '(?i)\b(?:select|insert|update|delete)\s'
     mode: taint
     options: &certain-steps-only
       taint_assume_safe_functions: true
@@ -59,7 +56,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Use `execFile` or `spawn`, with each argument on its own.
-      triggers: [child_process, '\bexec(?:Sync)?\b']
     mode: taint
     options: *certain-steps-only
     pattern-sources:
@@ -111,7 +107,6 @@ rules:
     metadata:
       cwe: 95
       remedy: Parse the text with `JSON.parse`, or look the action up in a table.
-      triggers: ['\beval\s*\(|\bnew\s+Function\b']
     patterns:
       - pattern-either:
           - pattern: eval($TEXT)
@@ -126,7 +121,6 @@ rules:
     metadata:
       cwe: 79
       remedy: Render a template that escapes, or escape the value.
-      triggers: [*reads-request, '\.(?:send|write|end|html)\s*\(\s*["''`]']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -152,7 +146,6 @@ rules:
     metadata:
       cwe: 79
       remedy: Assign to `textContent`, or sanitise the HTML first.
-      triggers: ['\blocation\b|URLSearchParams', 'erHTML|insertAdjacentHTML|document\s*\.write']
     mode: taint
     options: *certain-steps-only
     pattern-sources:
@@ -181,7 +174,6 @@ rules:
     metadata:
       cwe: 22
       remedy: Keep only the name's last part with `path.basename`, or give `sendFile` a `root`.
-      triggers: [*reads-request, 'File(?:Sync)?\b|Stream\b|unlink']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -209,7 +201,6 @@ rules:
     metadata:
       cwe: 918
       remedy: Check the URL's host against a list of allowed hosts first.
-      triggers: [*reads-request, '\b(?:fetch|axios)\b']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -245,7 +236,6 @@ rules:
     metadata:
       cwe: 601
       remedy: Redirect to a fixed route, or check the URL's host first.
-      triggers: [*reads-request, '\bredirect\b']
     mode: taint
     options: *certain-steps-only
     pattern-sources: *request
@@ -262,7 +252,6 @@ rules:
     metadata:
       cwe: 328
       remedy: Use SHA-256, or scrypt for passwords.
-      triggers: ['createHash\b', '(?i)md[45]|sha-?1']
     pattern-either:
       - pattern: $CRYPTO.createHash("=~/(?i)^(md[45]|sha-?1)$/")
       - pattern: createHash("=~/(?i)^(md[45]|sha-?1)$/")
@@ -274,7 +263,6 @@ rules:
     metadata:
       cwe: 338
       remedy: Use `crypto.randomUUID` or `crypto.getRandomValues`.
-      triggers: ['Math\s*\.random', '(?i)token|password|secret|salt|nonce|otp|apikey|sessionid']
     patterns:
       - pattern: Math.random()
       - pattern-either:
@@ -291,7 +279,6 @@ rules:
     metadata:
       cwe: 295
       remedy: Leave verification on, and pass your own CA as `ca` if the server needs one.
-      triggers: ['rejectUnauthorized|NODE_TLS_REJECT_UNAUTHORIZED']
     pattern-either:
       - patterns:
           - pattern: '({..., rejectUnauthorized: $OFF, ...})'
@@ -308,5 +295,4 @@ rules:
     metadata:
       cwe: 347
       remedy: Take `none` out of the algorithms.
-      triggers: ['\balgorithms\b', '["'']none["'']']
     pattern: '$JWT.verify($TOKEN, $KEY, {..., algorithms: [..., "none", ...], ...}, ...)'

@@ -1,4 +1,4 @@
-# Rules for what bandit lacks. A rule runs only on text that all its `triggers` match.
+# Rules for what bandit lacks. Each has its triggers in semgrep_triggers.py.
 rules:
   - id: python-sql-injection
     languages: [python]
@@ -7,10 +7,6 @@ rules:
     metadata:
       cwe: 89
       remedy: Keep the SQL constant and pass the values as bound parameters.
-      triggers:
-        - '\b(?:execute\w*|exec_driver_sql|raw|text|read_sql\w*|fetch(?:row|val)?)\s*\('
-        - '(?i)\b(?:where|set|values)\b'
-        - '(?i)(?:(?:[=<>]|\blike)\s*''?%*|[(,]\s*'')(?:\{|%[s(]|["'']+\s*\+)'
     mode: taint
     options: &certain-steps-only
       taint_assume_safe_functions: true
@@ -55,7 +51,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Run the program directly, with each argument on its own.
-      triggers: ['create_subprocess_shell|sh["''],\s*["'']-c["'']']
     pattern-either:
       - patterns:
           - pattern: asyncio.create_subprocess_shell($COMMAND, ...)
@@ -71,7 +66,6 @@ rules:
     metadata:
       cwe: 1336
       remedy: Keep the template constant and pass the value to it as a variable.
-      triggers: ['_template_string|\bfrom_string\b|\bTemplate\b', 'flask|jinja2|django|mako']
     mode: taint
     options: *certain-steps-only
     pattern-sources:
@@ -113,9 +107,6 @@ rules:
     metadata:
       cwe: 22
       remedy: Use `send_from_directory`, or keep only the name's last part with `os.path.basename`.
-      triggers:
-        - &reads-request '\brequest\s*\.(?:args|form|values|json|cookies|GET|POST|COOKIES|query_params|data)\b'
-        - '\b(?:open|send_file|remove|rmtree)\b'
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -137,7 +128,6 @@ rules:
     metadata:
       cwe: 79
       remedy: Render a template, or escape the value with `html.escape`.
-      triggers: [*reads-request, 'HttpResponse|HTMLResponse|make_response']
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -159,7 +149,6 @@ rules:
     metadata:
       cwe: 918
       remedy: Check the URL's host against a list of allowed hosts first.
-      triggers: [*reads-request, '\b(?:requests|httpx|urlopen)\b']
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -189,7 +178,6 @@ rules:
     metadata:
       cwe: 601
       remedy: Redirect to a named route, or check the URL's host first.
-      triggers: [*reads-request, '[Rr]edirect']
     mode: taint
     options: *certain-steps-only
     pattern-sources: [*request]
@@ -211,7 +199,6 @@ rules:
     metadata:
       cwe: 352
       remedy: Keep the check, unless callers prove themselves with a token or a signature and no cookie.
-      triggers: ['csrf_exempt|WTF_CSRF_ENABLED']
     pattern-either:
       - pattern-regex: '(?m)^[ \t]*@(?:\w+\.)*csrf_exempt\b'
       - pattern: $APP.config["WTF_CSRF_ENABLED"] = False
@@ -223,7 +210,6 @@ rules:
     metadata:
       cwe: 502
       remedy: Use `yaml.safe_load`, JSON or another format that holds only data.
-      triggers: ['unsafe_load|UnsafeLoader|cloudpickle|allow_pickle']
     pattern-either:
       - pattern: yaml.unsafe_load(...)
       - pattern: yaml.unsafe_load_all(...)
@@ -239,7 +225,6 @@ rules:
     metadata:
       cwe: 327
       remedy: Use AES-GCM with a fresh nonce for each message.
-      triggers: [MODE_ECB]
     pattern-either:
       - pattern: $CIPHER.new($KEY, $MODULE.MODE_ECB, ...)
       - pattern: $CIPHER.new(..., mode=$MODULE.MODE_ECB, ...)
@@ -251,7 +236,6 @@ rules:
     metadata:
       cwe: 338
       remedy: Use the `secrets` module.
-      triggers: ['\brandom\b', '(?i)token|passw|secret|salt|nonce|otp|_key|session_id|_code']
     patterns:
       - pattern: random.$DRAW(...)
       - metavariable-regex:
@@ -276,7 +260,6 @@ rules:
     metadata:
       cwe: 295
       remedy: Leave verification on, and name your own CA bundle if the server needs one.
-      triggers: ['CERT_NONE|\b(?:verify|check_hostname|ssl|verify_ssl)\s*=\s*False']
     pattern-either:
       - pattern: $CONTEXT.verify_mode = ssl.CERT_NONE
       - pattern: $CONNECT(..., cert_reqs=ssl.CERT_NONE, ...)
@@ -303,7 +286,6 @@ rules:
     metadata:
       cwe: 347
       remedy: Decode it with the key and a fixed list of real algorithms.
-      triggers: ['jwt', '(?i)verify(?:_signature)?["'']?\s*[=:]\s*False|["'']none["'']']
     patterns:
       - pattern-either:
           - pattern: '$DECODE(..., options={..., "verify_signature": False, ...}, ...)'
@@ -332,7 +314,6 @@ rules:
     metadata:
       cwe: 321
       remedy: Read the key from the environment or a secret store.
-      triggers: ['jwt', '\bencode\b']
     pattern-either:
       - pattern: jwt.encode($CLAIMS, "...", ...)
       - pattern: jwt.encode($CLAIMS, ..., key="...", ...)

@@ -1,4 +1,4 @@
-# Rules for GitHub workflows and actions. A rule runs only on text that all its `triggers` match.
+# Rules for GitHub workflows and actions. Each has its triggers in semgrep_triggers.py.
 rules:
   - id: workflow-script-injection
     languages: [yaml]
@@ -9,7 +9,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Pass the value through `env`, and read it in the script as a quoted variable.
-      triggers: ['\$\{\{[^}]{0,200}github\.event\.[^}]{0,200}(?:title|body|message|name|email)']
     patterns:
       - &script
         pattern-either:
@@ -31,7 +30,6 @@ rules:
     metadata:
       cwe: 78
       remedy: Pass the value through `env`, and read it in the script as a quoted variable.
-      triggers: ['head[._](?:ref|label|branch)']
     patterns:
       - *script
       - pattern-regex: '\$\{\{\s*github\.(?:head_ref|event\.pull_request\.head\.(?:ref|label)|event\.workflow_run\.head_branch)\s*(?:\|\|[^}]*)?\}\}'
