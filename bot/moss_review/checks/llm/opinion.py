@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+from contextlib import suppress
+
+from moss_review.analysis.review import Review
+from moss_review.checks.findings import findings_from
+from moss_review.checks.rule import Claim, Rule, Selection, rule
+from moss_review.model.language_model import NoAnswerError
+from moss_review.model.prose import code, counted
+from moss_review.model.report import Finding, Severity
+
+MOST_REMARKS = 10
+LONGEST_SENTENCE = 500
+
+
+@rule("llm", Severity.SUGGESTION)
+def opinion(review: Review) -> Iterator[Claim]:
+    """With `--llm`, a language model's remark on a changed line: `llm/bug`, `llm/security`, `llm/performance` or
+    `llm/style`.
+
+    Some faults only a reader sees. The model gets one request, with the changed functions, the headers of their
+    callers and callees, the other findings, the team's notes and the project's guidelines.
+
+    A remark is dropped unless it quotes a changed line, and if it names a symbol that does not exist. Nothing
+    checks that the rest of it is true. A timeout or a malformed reply is listed as skipped.
+    """
+    if not (model := review.tools.language_model):
+        return
+    from moss_review.checks.llm._material import BYTES_PER_TOKEN, gather
+    from moss_review.checks.llm._reply import INSTRUCTIONS, SCHEMA, place_of, read_reply
+
+    material = gather(review, _findings_so_far(review), model.tokens * BYTES_PER_TOKEN - len(INSTRUCTIONS))
+    if material.left_out:
+        left_out = counted(material.left_out, "changed passage")
+        review.skip("", f"the model's token budget left out {left_out} (`MOSS_REVIEW_LLM_TOKENS` sets it)")
+    if not material.shown:
+        return
+    try:
+        remarks, malformed = read_reply(model.ask(INSTRUCTIONS, material.text, SCHEMA))
+    except NoAnswerError as error:
+        review.skip("", f"the language model's pass (`--llm`): {error}")
+        return
+    if malformed:
+        review.skip("", f"{counted(malformed, 'malformed remark')} of the language model (`--llm`)")
+    placed = {(place, remark.category): remark for remark in remarks if (place := place_of(review, material, remark))}
+    for (place, category), remark in list(placed.items())[:MOST_REMARKS]:
+        file = (review.base if place.in_base else review.head).source(place.path)
+        yield Claim(
+            place,
+            file.symbol_at(place.line).qualified if file else "",
+            f"{code(model.name)} says: {_sentence(remark.message)}",
+            variant=category,
+            remedy=_sentence(remark.remedy or ""),
+        )
+
+
+def _sentence(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= LONGEST_SENTENCE else line[:LONGEST_SENTENCE].rpartition(" ")[0] + " …"
+
+
+def _findings_so_far(review: Review) -> list[Finding]:
+    """Asks the other rules again. What they skip or fail at is listed when their own turn comes, not here."""
+    others, skipped, claims = Selection(skip=["llm"]), list(review.skipped), list[tuple[Rule, Claim]]()
+    for other in others.rules:
+        with suppress(Exception):
+            claims.extend((other, claim) for claim in other.find(review))
+    review.skipped[:] = skipped
+    return sorted(findings_from(review, others, claims), key=lambda finding: finding.severity.rank)
