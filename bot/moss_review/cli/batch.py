@@ -19,6 +19,7 @@ from moss_review.cli.options import add_cache_option, open_project
 from moss_review.cli.query import as_json, query_parser
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
+from moss_review.queries.support.budget import printed_tokens
 from moss_review.queries.support.declaration import Query, query_names
 from moss_review.queries.support.workspace import Workspace
 
@@ -84,16 +85,21 @@ def _feed(workspace: Workspace, symbols: list[str], stages: list[Stage]) -> dict
     for query, given in stages:
         if not query.parameters or (first := query.parameters[0].name) != "symbol" or first in given:
             raise ReviewError(f"This `{query.name}` cannot be fed. After a `|`, put a query without its SYMBOL.")
-        fed, found = list(dict.fromkeys(symbols)), list[str]()
-        left_out += len(fed[MOST_FED:])
-        results: list[dict[str, object]] = []
+        tokens = query.checked({**given, first: ""}).get("tokens")
+        fed, symbols, results = list(dict.fromkeys(symbols)), [], list[dict[str, object]]()
         for symbol in fed[:MOST_FED]:
+            arguments = {**given, first: symbol}
+            if isinstance(tokens, int):
+                # The budget is for the whole line, so each answer gets what the ones before it left.
+                frame = {"results": [*results, {"input": symbol}], "left_out": left_out + len(fed)}
+                arguments["tokens"] = max(1, tokens - printed_tokens(frame))
             try:
-                answer = query.ask(workspace, {**given, first: symbol})
+                answer = query.ask(workspace, arguments)
             except ReviewError as error:
-                results.append({"input": symbol, "error": str(error)})
+                if tokens is None:
+                    results.append({"input": symbol, "error": str(error)})
             else:
                 results.append({"input": symbol, **to_builtins(answer)})
-                found += answer.symbols()
-        symbols = found
+                symbols += answer.symbols()
+        left_out += len(fed) - len(results)
     return {"results": results, "left_out": left_out}

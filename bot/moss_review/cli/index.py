@@ -1,26 +1,33 @@
 """Indexes the whole work tree now, so that later reviews and questions find it cached."""
 
 import argparse
+import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from moss_review.cli.console import remark, write
 from moss_review.cli.options import add_cache_option, open_project
+from moss_review.model.errors import ReviewError
 from moss_review.model.prose import counted
+from moss_review.queries.support.searching import checkout, searcher
+
+SECONDS_BETWEEN_REMARKS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--embed", action="store_true", help="also compute the vectors that search by meaning needs")
+    parser.add_argument("--ref", default="", metavar="NAME", help="index this one of the settings' `references`")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_cache_option(parser)
 
 
 @contextmanager
 def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function that advances the bar. Only a terminal gets to see it."""
+    """Gives a function that advances the bar. A log gets a line now and then in its place."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield _remarking(label, total)
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -30,17 +37,37 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield lambda count: progress.advance(task, count)
 
 
+def _remarking(label: str, total: int) -> Callable[[int], None]:
+    done, last = 0, time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal done, last
+        done += count
+        if time.monotonic() - last > SECONDS_BETWEEN_REMARKS:
+            last = time.monotonic()
+            remark(f"{label}: {min(done, total)} of {total}")
+
+    return advance
+
+
 def run(arguments: argparse.Namespace) -> int:
     with open_project(arguments) as project:
-        code = project.workspace().code
-        sources = len(code.source_paths)
-        with progress_bar("Indexing", sources) as advance:
+        workspace = project.workspace()
+        code, finder = checkout(workspace, arguments.ref).code, searcher(workspace, arguments.ref)
+        counts = {"files": len(code.paths), "sources": len(code.source_paths)}
+        with progress_bar("Reading", counts["sources"]) as advance:
             code.fill(advance)
-        if not project.index.store.is_kept:
-            remark("error: The index could not be written. Choose a writable folder with `--cache-dir`.")
-            return 2
-    if arguments.format == "json":
-        write(f'{{"files": {len(code.paths)}, "sources": {sources}}}')
-    else:
-        write(f"Indexed {counted(len(code.paths), 'file')}, {sources} of them source code.")
+        with progress_bar("Indexing words", counts["sources"]) as advance:
+            finder.table.fill(advance)
+        if arguments.embed and code.index.store.is_kept:
+            missing = finder.unembedded()
+            counts["embedded"] = len(missing)
+            with progress_bar("Embedding", len(missing)) as advance:
+                for done in finder.embed(missing):
+                    advance(done)
+        if not code.index.store.is_kept:
+            raise ReviewError("The index could not be written. Choose a writable folder with `--cache-dir`.")
+    text = f"Indexed {counted(counts['files'], 'file')}, {counts['sources']} of them source code."
+    text += f" Computed {counted(counts['embedded'], 'vector')}." if arguments.embed else ""
+    write(json.dumps(counts) if arguments.format == "json" else text)
     return 0

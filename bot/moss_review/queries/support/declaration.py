@@ -50,6 +50,10 @@ class Query:
         """A struct type that validates the arguments, and has their JSON schema."""
 
     def ask(self, workspace: Workspace, arguments: Mapping[str, object]) -> Answer:
+        return self.function(workspace, **self.checked(arguments))
+
+    def checked(self, arguments: Mapping[str, object]) -> dict[str, object]:
+        """All its arguments, with their declared types and their defaults."""
         try:
             checked = msgspec.convert(arguments, self.arguments, strict=False)
         except msgspec.ValidationError as error:
@@ -57,7 +61,7 @@ class Query:
             raise ReviewError(
                 f"Bad argument for `{self.name}`: {problem}. See `moss-review {self.name} --help`."
             ) from None
-        return self.function(workspace, **msgspec.structs.asdict(checked))
+        return msgspec.structs.asdict(checked)
 
 
 def query_names() -> list[str]:

@@ -1,0 +1,1 @@
+"""Finds symbols by their words and by their meaning."""

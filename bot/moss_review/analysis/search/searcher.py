@@ -1,0 +1,145 @@
+"""Ranks symbols by words and by meaning, and fuses the two rankings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.search.passages import passages
+from moss_review.analysis.search.question import Question
+from moss_review.analysis.search.table import Entry, PassageTable, Within
+from moss_review.analysis.search.terms import STOP_WORDS, stem, words
+from moss_review.languages.registry import language_name
+from moss_review.model.embedding import Digest, Embedder, NoModelError, digest
+from moss_review.model.prose import counted
+from moss_review.model.settings import matches
+
+CANDIDATES = 150
+RANK_OFFSET = 10
+"""The larger, the less the top of one ranking counts against agreement between both."""
+MEANING_WEIGHT = 1.0
+NAMED_BONUS = 1.0
+NAME_BONUS = 0.5
+KIND_BONUS = 0.5
+SIDE_FACTOR = 0.4
+"""For tests, docs, fields and generated code, which share their words with the code that they are about."""
+SENTIMENT_SHIFT = 0.15
+MOST_EMBEDDED_AT_ONCE = 100
+LEAST_SHARE_EMBEDDED = 0.8
+
+
+class Hit(Struct, frozen=True):
+    entry: Entry
+    score: float
+
+
+class Ranking(Struct, frozen=True):
+    hits: list[Hit]
+    by_meaning: bool
+    notice: str
+    """Why meaning played no part, or only some."""
+
+
+class Searcher:
+    def __init__(self, code: Codebase, embedder: Callable[[], Embedder], checkout: str) -> None:
+        self._code, self._embedder = code, embedder
+        self.table = PassageTable(code, checkout)
+        self._is_embedded = False
+
+    def search(
+        self,
+        text: str,
+        within: Within,
+        limit: int,
+        sentiment: Callable[[Entry], float],
+        *,
+        by_meaning: bool = True,
+    ) -> Ranking:
+        question, depth = Question(text), max(CANDIDATES, limit)
+        similar, notice = self._similar(question, within, depth) if by_meaning else ([], "")
+        worded = self.table.by_words(question.phrases(), within, depth)
+        named = self.table.by_name({name.rpartition(".")[2] for name in (question.exact, *question.names)}, within)
+        fused = defaultdict[Entry, float](float)
+        for ranking, weight in ((worded, 1.0), (similar, MEANING_WEIGHT)):
+            for rank, entry in enumerate(ranking):
+                fused[entry] += weight / (RANK_OFFSET + rank) * RANK_OFFSET
+        for entry in named:
+            if any(_is_called(entry, name) for name in (question.exact, *question.names)):
+                fused[entry] += NAMED_BONUS
+        hits = [
+            Hit(entry, score * self._fitness(entry, question) * (1 + SENTIMENT_SHIFT * sentiment(entry)))
+            for entry, score in fused.items()
+        ]
+        hits.sort(key=lambda hit: (-_exactness(hit.entry, question), -hit.score, hit.entry.path, hit.entry.line))
+        return Ranking(hits[:limit], bool(similar), notice)
+
+    def unembedded(self) -> set[Digest]:
+        return self._embedder().missing(self._gists)
+
+    def embed(self, gists: set[Digest]) -> Iterator[int]:
+        """Yields how many more are done. Each step is kept, so an interrupted run resumes."""
+        files = self._code.load(sorted({entry.path for entry in self.table.by_gist(gists, Within())}))
+        texts = dict.fromkeys(passage.gist() for file in files for passage in passages(self._code, file))
+        return self._embedder().learn([text for text in texts if digest(text) in gists])
+
+    @cached_property
+    def _gists(self) -> set[Digest]:
+        return self.table.gists(Within())
+
+    def _similar(self, question: Question, within: Within, depth: int) -> tuple[list[Entry], str]:
+        missing = set() if self._is_embedded else self.unembedded()
+        lack = f"{counted(len(missing), 'symbol')} of {len(self._gists)} without a vector"
+        remedy = "`moss-review index --embed` computes them."
+        is_topped_up = len(missing) <= MOST_EMBEDDED_AT_ONCE and len(missing) < len(self._gists)
+        if not is_topped_up and len(missing) > len(self._gists) * (1 - LEAST_SHARE_EMBEDDED):
+            return [], f"Searched by words alone: {lack}. {remedy}"
+        if not self._gists:
+            return [], ""
+        try:
+            if is_topped_up and not self._is_embedded:
+                sum(self.embed(missing))
+                self._is_embedded = True
+            among = self._gists if within == Within() else self.table.gists(within)
+            cosines = self._embedder().nearest(question.gist(), among, depth)
+        except NoModelError as error:
+            return [], f"Searched by words alone. {error}"
+        entries = self.table.by_gist(cosines, within)
+        entries.sort(key=lambda entry: (-cosines[entry.gist or 0], entry.path, entry.line))
+        return entries, "" if is_topped_up else f"Searched partly by words alone: {lack}. {remedy}"
+
+    def _fitness(self, entry: Entry, question: Question) -> float:
+        own = {stem(word) for word in words(entry.name) if word not in STOP_WORDS}
+        fitness = 1 + NAME_BONUS * len(own & question.stems) / max(len(own), 1)
+        if entry.kind in question.kinds:
+            fitness *= 1 + KIND_BONUS
+        sides = (
+            self.is_test(entry) and not question.wants_tests,
+            is_prose(entry.path) and not question.wants_docs,
+            entry.kind in ("field", "module"),
+            self.is_foreign(entry.path),
+        )
+        return fitness * SIDE_FACTOR ** sum(sides)
+
+    def is_test(self, entry: Entry) -> bool:
+        return self._code.is_test(entry.path) or entry.qualified.startswith("tests.")
+
+    def is_foreign(self, path: str) -> bool:
+        return matches(self._code.settings.ignore, path) or self._code.is_generated(path)
+
+
+def is_prose(path: str) -> bool:
+    return language_name(path) == "markdown"
+
+
+def _is_called(entry: Entry, name: str) -> bool:
+    module = entry.path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+    return f".{module}.{entry.qualified}".endswith(f".{name}")
+
+
+def _exactness(entry: Entry, question: Question) -> int:
+    """A symbol of just that name comes first, and then one that differs only in case."""
+    if _is_called(entry, question.exact):
+        return 2
+    return int(entry.kind != "module" and entry.name.lower() == question.exact.lower())

@@ -1,0 +1,52 @@
+"""The team's notes, as answers show them and search weighs them."""
+
+from collections.abc import Iterable
+from statistics import fmean
+
+from msgspec import Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.notes import Note, notes_on_path, notes_on_symbol, read_notes
+from moss_review.model.symbols import Symbol
+
+
+class ShownNote(Struct):
+    text: str
+    sentiment: float
+    mentions: tuple[str, ...]
+
+    def __str__(self) -> str:
+        mood = "warning: " if self.sentiment < 0 else ""
+        return f"{mood}{' '.join(self.text.split())} ({', '.join(self.mentions)})"
+
+
+class Notebook:
+    def __init__(self, code: Codebase) -> None:
+        self._code, self.notes = code, read_notes(code)
+        self._last_names = {
+            mention.replace("::", ".").rpartition(".")[2] for note in self.notes for mention in note.mentions
+        }
+        self._on_path: dict[str, list[Note]] = {}
+
+    def on(self, symbols: Iterable[Symbol]) -> list[ShownNote]:
+        """Warnings first."""
+        return _shown(note for symbol in symbols for note in notes_on_symbol(self.notes, symbol))
+
+    def on_file(self, path: str) -> list[ShownNote]:
+        """With those on any symbol in it."""
+        file = self._code.source(path)
+        return self.on(file.symbols) if file else _shown(notes_on_path(self.notes, path))
+
+    def sentiment(self, path: str, qualified: str) -> float:
+        """The mean of the notes on a symbol. Its file is read only if a note may name it."""
+        if path not in self._on_path:
+            self._on_path[path] = notes_on_path(self.notes, path)
+        may_be_named = not self._last_names.isdisjoint([*qualified.split("."), *path.rpartition(".")[0].split("/")])
+        symbol = self._code.symbol(path, qualified) if may_be_named else None
+        notes = notes_on_symbol(self.notes, symbol) if symbol else self._on_path[path]
+        return fmean(note.sentiment for note in notes) if notes else 0
+
+
+def _shown(notes: Iterable[Note]) -> list[ShownNote]:
+    ordered = sorted(set(notes), key=lambda note: (note.sentiment, note.line, note.text))
+    return [ShownNote(note.text, note.sentiment, note.mentions) for note in ordered]
