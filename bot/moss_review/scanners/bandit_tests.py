@@ -70,7 +70,7 @@ def _unescaped(module: str, name: str, severity: Severity) -> BanditTest:
 
 _PASSWORD = r"(?i)(?<![a-z0-9])(?:pas+wo?r?d|pass(?:phrase)?|pwd|token|secrete?)(?:_\w{0,80})?\b"
 _LITERAL = r"""(?:[\s(\\]|#.*+)*+[ru]?["']"""
-_OPERATOR = r"(?:[=!<>]=|=(?:\s*+[\w.]++\s*+=)*+|[<>]|(?:not\s+)?in|is(?:\s+not)?)"
+_OPERATOR = r"(?:[=!<>]=|=(?:\s*+[\w.]++\s*+=){0,8}+|[<>]|(?:not\s+)?in|is(?:\s+not)?)"
 _OLD_PROTOCOL = r"PROTOCOL_(?:SSLv|TLSv1)|(?:SSLv\d+|TLSv1\w*)_METHOD"
 _WEAK_HASH = BanditTest(
     (r"hashlib|\bcrypt\b", r"(?i)md[45]|sha1?\b|METHOD_"),
@@ -221,7 +221,7 @@ TESTS = {
     "B605": _shell(r"\b(?:system|popen\d?|Popen\d|getoutput|getstatusoutput)\b[\s)\\]*(?:[(#]|as\b)"),
     "B608": _raw_sql(r"\bexecute(?:many)?\b", "This SQL is built from text.", Severity.SUGGESTION),
     "B609": BanditTest(
-        (r"(?:chown|chmod|tar|rsync)\b.*\*", r"system|[pP]open|output|\bshell\s*="),
+        (r"(?:chown|chmod|tar|rsync)\b.{0,500}\*", r"system|[pP]open|output|\bshell\s*="),
         155,
         "The shell expands `*`, so a file named like an option changes what this command does.",
         "Write `./*`, or list the files in Python.",

@@ -54,7 +54,7 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
             _GO_REQUEST,
             r"\.(?:Open|OpenFile|ReadFile|WriteFile|Create|Remove|RemoveAll|ServeFile)\(",
         ),
-        "go-xss": (_GO_REQUEST, r"template\.HTML\(|Fprintf\([^\n]*<\w"),
+        "go-xss": (_GO_REQUEST, r"template\.HTML\(|Fprintf\(.{0,500}<\w"),
         "go-request-forgery": (_GO_REQUEST, r"http\.(?:Get|Post|NewRequest)\("),
         "go-open-redirect": (_GO_REQUEST, r"\.Redirect\("),
         "go-weak-cryptography": (r"\b(?:md5|sha1|des|rc4)\.(?:New|Sum)",),

@@ -16,6 +16,10 @@ from moss_review.model.values import NOT_KNOWN, NULL, Meaning, Outside, Value
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
+LONGEST_FUNCTION = 2000
+"""In lines. Merging branches costs more than in proportion to a function's length."""
+
+
 class Page:
     """One file's text and references, shared by its functions."""
 
@@ -96,6 +100,8 @@ class Body:
 
 def read_body(page: Page, symbol: Symbol) -> Body | None:
     """Parses the function alone, so that syntax too new for this Python costs only that function."""
+    if len(symbol.lines) > LONGEST_FUNCTION:
+        return None
     text = page.source(symbol)
     is_indented = text[0] in " \t"
     try:

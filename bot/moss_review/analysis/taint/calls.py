@@ -1,4 +1,4 @@
-"""Interprets a call: into the repository's own functions, or by what is known of a library."""
+"""Interprets a call: it enters the repository's own functions, and notes the dangerous ones of libraries."""
 
 import ast
 import re
@@ -8,28 +8,22 @@ from msgspec.structs import replace
 from moss_review.analysis.taint import library
 from moss_review.analysis.taint.bodies import library_name, spelling
 from moss_review.analysis.taint.conditions import predicate
-from moss_review.analysis.taint.formatting import braces, joined
 from moss_review.analysis.taint.frame import Frame
-from moss_review.analysis.taint.library import Invocation, is_named
-from moss_review.analysis.taint.sources import request_member
+from moss_review.analysis.taint.library import Invocation
+from moss_review.analysis.taint.results import library_result, method_result
 from moss_review.analysis.taint.values import (
     CLEAN,
-    HOLE,
     NO_CHECKS,
-    URL_HAZARDS,
-    Hazard,
     Origin,
     Shape,
     Value,
     collection,
-    either,
     mixed,
 )
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Function
 
-SETS_CONTENT_TYPE = r"""(?i)(?:\.mimetype|\.content_type|["']content-type["']\]) *= *(?!["']text/html)\S"""
 RAISING_CHECK = r"(?i)validate|ensure|assert|require|verify|check"
 
 
@@ -56,9 +50,9 @@ def call(frame: Frame, node: ast.Call) -> Value:
         result = _own_class(frame, node, invocation, callee.symbol)
     else:
         for hazard, value in library.risks(invocation):
-            if hazard is not Hazard.HTML or not re.search(SETS_CONTENT_TYPE, frame.body.page.source(frame.body.symbol)):
+            if not library.may_be_defused(hazard, frame.body.page.source(frame.body.symbol)):
                 frame.use(hazard, value, node, invocation.library if "(" not in invocation.library else "")
-        result = _library_function(frame, invocation) or (_method(frame, invocation, node, owner) if owner else None)
+        result = library_result(frame, invocation) or (method_result(frame, invocation, node, owner) if owner else None)
     return result or _opaque(frame, node, invocation)
 
 
@@ -84,13 +78,11 @@ def _own_function(
 
 
 def _own_class(frame: Frame, node: ast.Call, call: Invocation, cls: Symbol) -> Value | None:
-    resolver = frame.body.page.resolver
-    for ancestor in resolver.ancestors(cls):
+    blank = frame.unknown(node)
+    for ancestor in frame.body.page.resolver.ancestors(cls):
         for method in ancestor.children if isinstance(ancestor, Symbol) else ():
             if method.name == "__init__":
-                return _enter(
-                    frame, node, call, method, [collection({}, frame.unknown(node).taints, Shape.OTHER)], [None]
-                )[1]
+                return _enter(frame, node, call, method, [blank], [None])[1]
     # A data class with no methods to validate its fields holds what it is given.
     is_plain = any(
         cls.file.name_of(mark) in ("dataclass", "NamedTuple")
@@ -100,7 +92,7 @@ def _own_class(frame: Frame, node: ast.Call, call: Invocation, cls: Symbol) -> V
         return None
     names = [child.name for child in cls.children if child.kind is Kind.FIELD and not child.has(Trait.ASSIGNED)]
     fields = dict(zip(names, call.arguments, strict=False)) | call.keywords
-    return collection(fields, frame.unknown(node).taints, Shape.OTHER)
+    return collection(fields, blank.taints, Shape.OTHER)
 
 
 def _enter(
@@ -142,10 +134,8 @@ def _bind(function: Symbol, call: Invocation, unknown: Value) -> dict[str, Value
         name = parameter.name
         if parameter.passing is Passing.REST:
             rest = unknown.taints if call.spreads else ()
-            bound[name], positional = (
-                collection(dict(zip(map(str, range(len(positional))), positional, strict=True)), rest),
-                [],
-            )
+            bound[name] = collection({str(n): value for n, value in enumerate(positional)}, rest)
+            positional = []
         elif parameter.passing is Passing.KEYWORD_REST:
             bound[name] = collection(keywords, mixed(call.spreads).taints)
         elif positional and parameter.passing is not Passing.KEYWORD:
@@ -155,90 +145,3 @@ def _bind(function: Symbol, call: Invocation, unknown: Value) -> dict[str, Value
         elif call.spreads:
             bound[name] = next(filter(None, (spread.field(name) for spread in call.spreads)), unknown)
     return bound
-
-
-def _library_function(frame: Frame, call: Invocation) -> Value | None:
-    if not call.library:
-        return None
-    first = call.argument(0)
-    if is_named(library.NEVER_RETURNS, call):
-        frame.state.reachable = False
-        return CLEAN
-    if is_named(library.CASTS, call):
-        frame.state.checks |= (first or CLEAN).checked()
-        return CLEAN
-    if is_named(library.HARMLESS, call):
-        return CLEAN
-    if is_named(library.PATH_BUILDERS, call):
-        return mixed(call.given, Shape.PATH).without(URL_HAZARDS)
-    if call.library == "dict":
-        return collection(
-            dict(first.fields if first else ()) | call.keywords, mixed(call.spreads).taints + (first or CLEAN).loose
-        )
-    if first is None:
-        return None
-    if call.library == "bool":
-        return Value(tests=first.tests)
-    if call.library == "str":
-        return Value(first.taints, Shape.TEXT, first.text)
-    for names, removed, shape in library.CONVERTERS:
-        if is_named(names, call):
-            return Value(first.taints, shape).without(removed)
-    return None
-
-
-def _method(frame: Frame, call: Invocation, node: ast.Call, owner: ast.expr) -> Value | None:
-    receiver, name, first = call.receiver or CLEAN, call.name, call.argument(0)
-    if receiver.shape is Shape.REQUEST:
-        return request_member(frame, node, name)
-    if name in ("append", "add", "extend", "insert", "update") and receiver.shape is Shape.COLLECTION:
-        frame.update(owner, _extended(receiver, call))
-        return CLEAN
-    is_text = receiver.shape is Shape.TEXT
-    if name == "format" and is_text:
-        return braces(receiver, call)
-    if name == "join" and is_text and first:
-        return joined(receiver, first)
-    if name == "joinpath":
-        return mixed([receiver, *call.given], Shape.PATH)
-    if name == "relative_to":
-        frame.state.checks |= receiver.checked(frozenset({Hazard.PATH}))
-        return receiver
-    if name == "replace" and first and len(call.arguments) > 1:
-        # Taking punctuation out is someone's attempt at escaping, and we cannot prove that it fails.
-        is_escaping = receiver.is_followed and not re.fullmatch(r"[\w\s-]+|\{+ ?\w* ?\}+", first.text)
-        return (
-            None
-            if is_escaping
-            else replace(
-                mixed([receiver, call.arguments[1].without(URL_HAZARDS)], Shape.TEXT), text=receiver.text + HOLE
-            )
-        )
-    if name in ("get", "getlist", "pop", "setdefault") and first:
-        if "type" in call.keywords and call.keywords["type"].text != "str":
-            return CLEAN if call.keywords["type"].text in ("int", "float", "bool") else None
-        found = receiver.item(first.constant)
-        found = Value(found.taints, Shape.COLLECTION) if name == "getlist" else found
-        # Whether a table has the key is a test of the key.
-        is_table = not receiver.is_followed and name == "get" and len(call.given) == 1
-        result = either([found, *call.arguments[1:2], *filter(None, [call.keywords.get("default")])])
-        return replace(result, text=HOLE, tests=frame.test(first.checked(), NO_CHECKS).tests if is_table else None)
-    if name in library.TEXT_METHODS:
-        return Value(receiver.taints, Shape.TEXT, receiver.text)
-    if name in library.SPLIT_METHODS:
-        return Value(receiver.taints, Shape.COLLECTION)
-    if name in library.WHOLE_METHODS and receiver.shape is not Shape.MODEL:
-        return Value(receiver.taints, Shape.COLLECTION) if name in ("items", "keys") else receiver
-    return None
-
-
-def _extended(receiver: Value, call: Invocation) -> Value:
-    if call.name == "update":
-        for name, value in (*(field for given in call.arguments for field in given.fields), *call.keywords.items()):
-            receiver = receiver.storing(name, value)
-        return receiver.storing(
-            None, Value(tuple(t for given in (*call.arguments, *call.spreads) for t in given.loose))
-        )
-    if call.name == "insert":
-        return mixed([receiver, *call.given], Shape.COLLECTION)
-    return receiver.storing(None, mixed(call.given))

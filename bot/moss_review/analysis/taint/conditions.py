@@ -123,8 +123,8 @@ def predicate(frame: Frame, call: Invocation) -> Value | None:
         both = NO_CHECKS.union(*call.arguments[0].tests or ())
         return frame.test(both, both)
     if call.library == "isinstance" and len(call.arguments) == 2:
-        is_number = call.arguments[1].text in ("int", "float", "bool")
-        return frame.test(call.arguments[0].checked() if is_number else NO_CHECKS, NO_CHECKS)
+        is_no_text = call.arguments[1].text in ("int", "float", "bool", "Path", "PathLike")
+        return frame.test(call.arguments[0].checked() if is_no_text else NO_CHECKS, NO_CHECKS)
     if call.name in ("startswith", "is_relative_to", "endswith"):
         place = receiver.examined(URL_HAZARDS if call.name == "endswith" else PLACE_HAZARDS)
         return frame.test(place, place)

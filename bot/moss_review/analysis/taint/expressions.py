@@ -116,7 +116,7 @@ def _global(frame: Frame, node: ast.Name | ast.Attribute) -> Value:
                 return known[0]
     key = f"{frame.body.symbol.path}:{ast.unparse(node)}"
     # A library's own name is its text, which tells `yaml.SafeLoader` from `yaml.Loader`.
-    is_class = name in ("int", "float", "bool", "str") or name.endswith("Loader")
+    is_class = name in ("int", "float", "bool", "str") or name.endswith(("Loader", ".Path", ".PathLike"))
     return Value((Taint(Origin.UNKNOWN, (key,)),), text=name.rpartition(".")[2] if is_class else HOLE)
 
 
@@ -152,7 +152,9 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
             return Value(owner.taints, Shape.TEXT).without(frozenset({Hazard.PATH})) if is_last_part else owner
     if name in ("filename", "stream", "file"):
         return (
-            Value(tuple(taint.part(name) for taint in owner.loose), Shape.TEXT) if owner.loose else frame.unknown(node)
+            Value(tuple(taint.member(name) for taint in owner.loose), Shape.TEXT)
+            if owner.loose
+            else frame.unknown(node)
         )
     others = [taint.part(name) for taint in owner.loose if taint.origin is not Origin.REQUEST]
     return Value(tuple(others)) if others else frame.unknown(node, owner)

@@ -76,6 +76,10 @@ _SQL_TEXT = (
     r"|(drop|create|alter)\s+table)\s"
 )
 _SQL_OWNER = r"(?i)sqlite|psycopg|mysql|asyncpg|django\.db|\b(cur|cursor|objects)\.\w+$"
+_DEFUSERS = {
+    Hazard.HTML: r"""(?i)(?:\.mimetype|\.content_type|["']content-type["']\]) *= *(?!["']text/html)\S""",
+    Hazard.FETCH: r"\b(?:transport|connector|base_url|proxies|proxy)=|\.mount\(",
+}
 _PATH_METHODS = ("read_text", "read_bytes", "write_text", "write_bytes", "open", "unlink")
 
 CASTS = _names(r"int|float|complex|uuid.UUID|decimal.Decimal|ipaddress.\w+|datetime.\w+.(strptime|fromisoformat)")
@@ -160,6 +164,11 @@ def _matches(pattern: str, name: str) -> bool:
 @cache
 def _sinks_named(name: str) -> list[tuple[Hazard, str, int, tuple[str, ...]]]:
     return [sink for sink in _SINKS if re.fullmatch(_names(sink[1]), name)]
+
+
+def may_be_defused(hazard: Hazard, function_source: str) -> bool:
+    """Whether the function sets up its response or its HTTP client in a way that we do not follow."""
+    return hazard in _DEFUSERS and bool(re.search(_DEFUSERS[hazard], function_source))
 
 
 def risks(call: Invocation) -> Iterator[tuple[Hazard, Value]]:

@@ -117,7 +117,7 @@ def model_field(frame: Frame, model: Value, name: str) -> Value | None:
         return None
     if not isinstance(node, ast.AnnAssign):
         return None
-    parts = tuple(replace(taint.part(name), label=f"{taint.label}.{name}") for taint in model.taints)
+    parts = tuple(taint.member(name) for taint in model.taints)
     return _declared(None, node.annotation, node.value, Value(parts))
 
 

@@ -67,6 +67,9 @@ class Taint(Struct, frozen=True):
             return self
         return replace(self, key=(*self.key, name), label=f'{self.label}["{name}"]')
 
+    def member(self, name: str) -> "Taint":
+        return replace(self.part(name), label=f"{self.label}.{name}")
+
     def after(self, checks: Checks) -> "Taint":
         settled = {hazard for key, hazard in checks if self.key[: len(key)] == key}
         return replace(self, hazards=self.hazards - settled) if settled else self

@@ -121,7 +121,7 @@ def _gates(code: Codebase, symbol: Symbol, besides: Collection[str]) -> Iterator
 def _refuses(code: Codebase, function: Symbol) -> bool:
     """Whether turning callers away is what it is for. A long function that can also do so is not a guard."""
     return len(function.lines) <= 30 and bool(
-        re.search(rf"(?:raise|throw|abort|return)\b.*(?:{REFUSAL})", _source(code, function))
+        re.search(rf"(?:raise|throw|abort|return)\b.{{0,200}}(?:{REFUSAL})", _source(code, function))
     )
 
 

@@ -85,7 +85,9 @@ class Scans:
 
 
 def touches_added_lines(review: Review, alert: Alert) -> bool:
-    return any(alert.line <= line <= alert.end_line for line in review.added_lines(alert.path))
+    added = review.added_lines(alert.path)
+    last = min(alert.end_line, len(review.head.lines(alert.path))) if added else 0
+    return not added.isdisjoint(range(alert.line, last + 1))
 
 
 def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:

@@ -1,3 +1,5 @@
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
@@ -5,7 +7,7 @@ from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._ledger import Ledger, symbol_at
 from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, owasp_name
 from moss_review.model.report import Severity
-from moss_review.model.secrets import find_secrets
+from moss_review.model.secrets import Secret, find_secrets
 
 
 @rule("secret", Severity.CRITICAL)
@@ -20,14 +22,12 @@ def secret(review: Review) -> Iterator[Claim]:
     """
     ledger = review.derived(Ledger)
     for path in (diff.new_path for diff in review.files if diff.new_path and diff.hunks):
-        text = review.head.text(path)
-        for found in find_secrets(text):
-            first, last = (text.count("\n", 0, offset) + 1 for offset in (found.spans[0][0], found.spans[-1][1]))
-            if found.is_placeholder or review.added_lines(path).isdisjoint(range(first, last + 1)):
+        for found, lines, values in _located(review.head.text(path)):
+            if found.is_placeholder or review.added_lines(path).isdisjoint(lines):
                 continue
-            if review.derived(_former_values).issuperset(text[start:end] for start, end in found.spans):
+            if values <= review.derived(_removed_values):
                 continue
-            place = Place(path, first, last)
+            place = Place(path, lines[0], lines[-1])
             severity = Severity.WARNING if review.head.is_test(path) else Severity.CRITICAL
             ledger.enter("secret", place, CREDENTIAL, severity)
             yield Claim(
@@ -41,12 +41,20 @@ def secret(review: Review) -> Iterator[Claim]:
             )
 
 
-def _former_values(review: Review) -> set[str]:
-    """Those on the lines that the change removed."""
-    values = set()
+def _located(text: str) -> Iterator[tuple[Secret, list[int], set[str]]]:
+    """Each credential, with its lines and what stands on them."""
+    secrets = list(find_secrets(text))
+    line_ends = [end.start() for end in re.finditer("\n", text)] if secrets else []
+    for found in secrets:
+        lines = [bisect_left(line_ends, start) + 1 for start, _ in found.spans]
+        yield found, lines, {text[start:end] for start, end in found.spans}
+
+
+def _removed_values(review: Review) -> set[str]:
+    removed: set[str] = set()
     for diff in review.diff.files:
-        text, removed = review.base.text(diff.old_path or ""), diff.removed_lines()
-        for found in find_secrets(text):
-            if any(text.count("\n", 0, start) + 1 in removed for start, _ in found.spans):
-                values |= {text[start:end] for start, end in found.spans}
-    return values
+        removed_lines = diff.removed_lines()
+        for _, lines, values in _located(review.base.text(diff.old_path or "")):
+            if not removed_lines.isdisjoint(lines):
+                removed |= values
+    return removed
