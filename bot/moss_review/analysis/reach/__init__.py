@@ -1,0 +1,1 @@
+"""Which tests reach a symbol. `search.Reach` is the way in."""

@@ -1,0 +1,70 @@
+"""The tests of a snapshot: where they lie, and which files are likeliest to be about some code."""
+
+import re
+from functools import cache, cached_property
+
+from msgspec import Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.languages.registry import language_of
+from moss_review.model.symbols import Symbol
+
+SIDE_CODE = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|docs_src|scripts?|bench(marks?|es)?|tools)/")
+NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
+FILLER = frozenset({"test", "spec", "src", "lib", "init", "get", "set", "the", "impl", "base", "main"})
+
+
+class Test(Struct, frozen=True):
+    path: str
+    symbol: str
+    id: str
+    """As the test runner takes it."""
+    line: int
+
+
+@cache
+def words_of(name: str) -> frozenset[str]:
+    return frozenset(word.lower().removesuffix("s") for word in NAME_WORD.findall(name) if len(word) > 2) - FILLER
+
+
+def path_words(path: str) -> frozenset[str]:
+    return words_of(" ".join(path.rpartition(".")[0].split("/")[-2:]))
+
+
+def affinity(symbol: Symbol, path: str) -> float:
+    """From 0 to 1, how far a file's name says that it is about a symbol."""
+    theirs = path_words(path)
+    return len(theirs & (path_words(symbol.path) | words_of(symbol.qualified))) / (len(theirs) or 1)
+
+
+class Suite:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """The tests' source files, helpers included."""
+        return frozenset(filter(self._code.is_test, self._code.source_paths))
+
+    def is_test(self, symbol: Symbol) -> bool:
+        language = self._code.language(symbol.file)
+        return symbol.is_callable and language.is_test(self._code.resolver(symbol.file), symbol) and self.holds(symbol)
+
+    def holds(self, symbol: Symbol) -> bool:
+        """Whether it is test code."""
+        return symbol.path in self.paths
+
+    def within(self, holder: Symbol) -> list[Symbol]:
+        """The tests of a module or a class, inherited ones too."""
+        holders = [holder, *(self._code.inheritance.own_ancestors(holder)[1:] if holder.definition.bases else ())]
+        children = [child for each in holders for child in each.children]
+        return [
+            test
+            for child in children
+            for test in ([child] if self.is_test(child) else self.within(child) if child.children else [])
+        ]
+
+    def exists_for(self, symbol: Symbol) -> bool:
+        """Whether there is any test code in a symbol's language."""
+        family = self._code.language(symbol.file).family
+        return any((language := language_of(path)) and language.family == family for path in self.paths)

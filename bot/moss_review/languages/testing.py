@@ -1,0 +1,103 @@
+"""How a language's tests are run and named. Each hook has the answer that most test runners give."""
+
+import re
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import ClassVar
+
+from msgspec import Struct
+
+from moss_review.languages.language import Files, Resolving
+from moss_review.model.facts import Call, Text
+from moss_review.model.symbols import SourceFile, Symbol
+
+ROUTING_CALL = re.compile(
+    r"(?i)get|post|put|patch|delete|head|options|all|any|route|websocket|handle(func)?|\w+mapping|(map|http)[a-z]+"
+)
+ASSERTING_NAME = re.compile(r"(?i)^_*(assert|expect|require|verify|should|must|check|fail|fatal|error[f]?$)")
+SKIPPING_NAME = re.compile(r"(?i)skip(f|now|test)?|xit|xtest|xdescribe|todo|ignore|disabled")
+
+
+class Trigger(Struct, frozen=True):
+    """What a test has to say for a framework to run some code."""
+
+    url: str | None = None
+    """A route, which may hold placeholders and may lack a prefix."""
+    names: tuple[str, ...] = ()
+    """A command's name, or the name from which a route's address is built."""
+
+
+class Testing:
+    common_members: ClassVar[frozenset[str]] = frozenset()
+    """Member names of library types, which say little on a receiver of unknown type."""
+    process_words: ClassVar[tuple[str, ...]] = ()
+    """A test that starts a program holds one of these."""
+    survey_words: ClassVar[tuple[str, ...]] = ()
+    """A test that goes through all routes or commands, without naming them, holds one of these."""
+    listing_calls: ClassVar[tuple[str, ...]] = ()
+    """These go through all the members of the module or class that they are given."""
+
+    def is_collected(self, resolver: Resolving, holder: Symbol) -> bool:
+        """Whether the runner runs the tests that a module or class has, its inherited ones too."""
+        return True
+
+    def test_id(self, path: str, qualified: str) -> str:
+        return f"{path}::{qualified}"
+
+    def prepares(self, symbol: Symbol) -> Symbol | str | None:
+        """The class, module or folder whose every test runs this test code without naming it."""
+        return None
+
+    def example_id(self, files: Files, symbol: Symbol) -> str | None:
+        """The name under which the examples in a symbol's documentation run, if this project runs them."""
+        return None
+
+    def examples(self, documentation: str) -> str:
+        """The runnable code in a piece of documentation."""
+        return ""
+
+    def cue(self, method: Symbol) -> str | None:
+        """A pattern for the text of code that makes the language or a library call this method."""
+        return None
+
+    def may_be_hook(self, method: Symbol) -> bool:
+        """Whether a library base class that we cannot read may call it, although this repository calls it too."""
+        return True
+
+    def program_lines(self, files: Files, file: SourceFile) -> range:
+        """The top-level lines that run only when the file is started as a program."""
+        return range(0)
+
+    def program_names(self, files: Files, symbol: Symbol) -> list[str]:
+        """The words by which a command line starts this module or function."""
+        return []
+
+    def route(self, file: SourceFile, call: Call) -> Trigger | None:
+        """The route that a call or decorator declares."""
+        first = file[call.argument(0, "path")]
+        if isinstance(first, Text) and first.value[:1] == "/" and ROUTING_CALL.fullmatch(file.name_of(call.target)):
+            return Trigger(first.value)
+        return None
+
+    def command(self, symbol: Symbol) -> Trigger | None:
+        """The command that a function or class implements."""
+        return None
+
+    def is_assertion(self, name: str) -> bool:
+        """Whether calling something of this name can fail a test."""
+        return bool(ASSERTING_NAME.search(name))
+
+    def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
+        """The line and name of whatever switches off a test, or a group of tests, on every platform."""
+        file = symbol.file
+        marks = [(symbol.definition.first_line, file.name_of(mark)) for mark in symbol.definition.decorators]
+        return [(line, name) for line, name in marks if SKIPPING_NAME.fullmatch(name)]
+
+
+@cache
+def testing_of(language: str) -> Testing:
+    """A language's own hooks are `TESTING` in its `suite` module."""
+    module = f"moss_review.languages.{language}.suite"
+    testing: Testing = import_module(module).TESTING if find_spec(module) else Testing()
+    return testing
