@@ -27,11 +27,15 @@ Answer with JSON only: {"findings": [{"category": "bug" or "security" or "perfor
 "path": the file, "line": the number, "quote": the code of one added or removed line copied exactly, \
 "message": what goes wrong and when in one or two sentences, "remedy": the fix in one sentence}]}"""
 
+# Without limits in the schema, a small model goes on until it is cut off, and its JSON is never closed.
+MOST_REMARKS = 6
+LONGEST_TEXT = 300
+_TEXT = {"type": "string", "maxLength": LONGEST_TEXT}
 _FIELDS: dict[str, object] = {
     "category": {"type": "string", "enum": get_args(Category)},
-    "path": {"type": "string"},
+    "path": _TEXT,
     "line": {"type": "integer"},
-    **{name: {"type": "string"} for name in ("quote", "message", "remedy")},
+    **dict.fromkeys(("quote", "message", "remedy"), _TEXT),
 }
 SHORTEST_QUOTE = 8
 ROW_MARK = re.compile(r"^\s*(\d*[-+ ]\||[-+](?=\s))")
@@ -42,7 +46,7 @@ def _object_of(fields: dict[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-SCHEMA = _object_of({"findings": {"type": "array", "items": _object_of(_FIELDS)}})
+SCHEMA = _object_of({"findings": {"type": "array", "maxItems": MOST_REMARKS, "items": _object_of(_FIELDS)}})
 
 
 class Remark(Struct, frozen=True):

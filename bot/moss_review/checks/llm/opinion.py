@@ -8,7 +8,6 @@ from moss_review.model.language_model import NoAnswerError
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Finding, Severity
 
-MOST_REMARKS = 10
 LONGEST_SENTENCE = 500
 
 
@@ -26,7 +25,7 @@ def opinion(review: Review) -> Iterator[Claim]:
     if not (model := review.tools.language_model):
         return
     from moss_review.checks.llm._material import BYTES_PER_TOKEN, gather
-    from moss_review.checks.llm._reply import INSTRUCTIONS, SCHEMA, place_of, read_reply
+    from moss_review.checks.llm._reply import INSTRUCTIONS, MOST_REMARKS, SCHEMA, place_of, read_reply
 
     material = gather(review, _findings_so_far(review), model.tokens * BYTES_PER_TOKEN - len(INSTRUCTIONS))
     if material.left_out:
