@@ -33,8 +33,11 @@ class Testing:
     """Member names of library types, which say little on a receiver of unknown type."""
     process_words: ClassVar[tuple[str, ...]] = ()
     """A test that starts a program holds one of these."""
-    survey_words: ClassVar[tuple[str, ...]] = ()
-    """A test that goes through all routes or commands, without naming them, holds one of these."""
+    route_lists: ClassVar[tuple[str, ...]] = ()
+    """A test that goes through all routes, without naming them, uses one of these."""
+    command_lists: ClassVar[tuple[str, ...]] = ()
+    inspecting_calls: ClassVar[tuple[str, ...]] = ()
+    """These look at what they are given, and never call it."""
     listing_calls: ClassVar[tuple[str, ...]] = ()
     """These go through all the members of the module or class that they are given."""
 

@@ -19,6 +19,8 @@ from moss_review.model.facts import Import, Kind, Member, Name, Placed, Receiver
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module, Outside
 
+PATH_BEFORE = r"(\w[.:]|\| ?|import |\{[{%] *)"
+MANY_FILES = 5
 CUE_DEPTH = 2
 """How many fixtures or helpers may stand between a class and the code that uses an instance."""
 LAST = 50.0
@@ -64,6 +66,14 @@ class Graph:
         if symbol not in self._leads:
             self._leads[symbol] = Lead(partial(self._into, symbol))
         return self._leads[symbol]
+
+    def may_be_loaded(self, file: SourceFile) -> bool:
+        """Examples and scripts run under test only if some test names their folder."""
+        if file.path in self.suite.paths or not (side := SIDE_CODE.search(file.path)):
+            return True
+        names = self.code.language(file).module_words(file.path)
+        naming = self.suite.paths.intersection(self.code.containing(side[2]))
+        return any(not naming.isdisjoint(self.code.containing(name)) for name in names)
 
     def _into(self, symbol: Symbol) -> Findings:
         if symbol in self.examples or self.suite.is_test(symbol):
@@ -117,13 +127,17 @@ class Graph:
             elif place.role is Role.TYPE and not self._is_entry_point(symbol):
                 continue
             elif place.role is Role.BASE:
-                yield Step(file.symbols[place.context], steps.CALL / 2, proof)
+                yield Step(file.symbols[place.context], steps.CALL / 2, proof, is_heir=True)
             elif not in_tests and (route := self._route(symbol, file, place)):
                 yield from self._triggered(symbol, route)
             elif file.symbols[place.scope] is file.module and place.line in testing.program_lines(self.code, file):
                 yield from self._started(file.module) if place.role is not Role.IMPORTED else ()
             else:
                 yield from judge.steps_from(file, place, cost, proof)
+                is_dispatch = not in_tests and place.role is Role.CALLED and proof is Proof.SHOWN
+                if judge.owner and is_dispatch and len(self.code.containing(name)) >= MANY_FILES:
+                    # Of all the tests that reach a call of a common name, those that use this class run this method.
+                    yield Step(judge.owner, steps.OVERRIDE, Proof.GUESSED)
         if symbol.is_local and not symbol.is_member:
             return
         prose = self._prose_of(file)
@@ -185,9 +199,8 @@ class Graph:
         paths = {path for word in words for path in self.code.containing(word)}
         yield from self._in_files(module, paths, importers)
         yield from self._started(module)
-        if not SIDE_CODE.search(module.path):
-            # Frameworks and plug-in loaders import modules that nothing names.
-            yield None
+        # Frameworks and plug-in loaders import modules that nothing names.
+        yield None
 
     def _started(self, symbol: Symbol) -> Findings:
         testing = testing_of(symbol.file.language)
@@ -207,9 +220,10 @@ class Graph:
         words = telling_words(trigger)
         paths = {path for word in words for path in self.code.containing(word)} if words else set(self.suite.paths)
         yield from self._in_files(symbol, paths, partial(self._pulls, trigger))
-        surveys = testing_of(symbol.file.language).survey_words
+        testing = testing_of(symbol.file.language)
+        surveys = testing.command_lists if trigger.url is None else testing.route_lists
         named_in_data = any(not language_of(path) and self.code.is_test(path) for path in paths)
-        if not words or named_in_data or any(self._is_surveyed(word) for word in surveys):
+        if not self.suite.holds(symbol) and (not words or named_in_data or any(map(self._is_surveyed, surveys))):
             yield None
 
     def _is_surveyed(self, word: str) -> bool:
@@ -307,6 +321,8 @@ class Graph:
             or any(resolver.language.outside_base_has(base, method.name) for base in bases)
         ):
             return False
+        if resolver.language.is_private(method):
+            return any(place.role is Role.CALLED for _, place in file.references_to(method.name))
         call = re.compile(rf"(?<!\))\.{re.escape(method.name)}\b")
         return any(
             call.search(self.code.text(path)) for path in self.code.containing(method.name)[:8] if language_of(path)
@@ -315,10 +331,12 @@ class Graph:
     def _remote(self, symbol: Symbol) -> Findings:
         yield from (Step(user, steps.OVERRIDE, Proof.GUESSED) for user in reflective_users(self.code, symbol))
         language, testing = self.code.language(symbol.file), testing_of(symbol.file.language)
-        word = re.compile(rf"(?<!\w){re.escape(symbol.name)}(?!\w)")
+        # A common word stands in many files by chance, so there it has to look like code.
+        is_plain = symbol.name.isalpha() and symbol.name.islower()
+        word = re.compile(rf"{PATH_BEFORE if is_plain else '(?<![A-Za-z0-9_])'}{re.escape(symbol.name)}(?!\w)")
         for path in self.code.containing(symbol.name):
             other = language_of(path)
-            if not (other and other.family == language.family):
+            if not (other and other.family == language.family) and not SIDE_CODE.search(path):
                 is_prose = PROSE.search(path) and not self.code.is_test(path)
                 if word.search(testing.examples(self.code.text(path)) if is_prose else self.code.text(path)):
                     yield None

@@ -92,6 +92,11 @@ class Judge:
             runs = place.role in (Role.CALLED, Role.DECORATOR) or isinstance(place, Injected)
             if runs or self._symbol.has(Trait.PROPERTY):
                 return steps.CALL, Proof.CERTAIN if self._twins.issuperset(meaning.symbols) else Proof.SHOWN
+            if (
+                place.role is Role.ARGUMENT
+                and file.name_of(place.context) in testing_of(file.language).inspecting_calls
+            ):
+                return None
             is_inspected = self._symbol.kind is Kind.CLASS and place.role in (Role.TESTED, Role.TYPE)
             return (steps.REMOTE, Proof.GUESSED) if is_inspected else (steps.REFERENCE, Proof.SHOWN)
         if isinstance(place, Member):
@@ -100,7 +105,7 @@ class Judge:
             ]
             best = min(filter(None, options), default=None)
             if best and self._symbol.is_callable and (place.role is Role.CALLED) == self._symbol.has(Trait.PROPERTY):
-                return best[0] + steps.NAMESAKE, best[1] if best[0] <= steps.OVERRIDE else Proof.GUESSED
+                return best[0] + steps.NAMESAKE, best[1]
             return best
         if isinstance(place, Injected):
             # A fixture that is nearer to the test overrides the one that another fixture asks for.
@@ -129,7 +134,7 @@ class Judge:
         if isinstance(receiver, Instance | Class) and not receiver.exact:
             ancestors = self._code.inheritance.own_ancestors(self.owner)
             if receiver.symbol in ancestors or receiver.symbol.has(Trait.INTERFACE):
-                return steps.OVERRIDE, Proof.SHOWN
+                return steps.OVERRIDE + self._commonness, Proof.SHOWN
             if self.owner not in self._code.inheritance.own_ancestors(receiver.symbol):
                 # A mixin, or another class that is passed where this one is declared.
                 return (steps.REMOTE if has_own else steps.NAMESAKE) + self._commonness, Proof.GUESSED

@@ -3,20 +3,20 @@
 from collections.abc import Collection
 from heapq import heappop, heappush
 from itertools import count
-from math import exp, inf, log
+from math import inf
 
 from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.reach import steps
 from moss_review.analysis.reach.graph import LAST, Graph, Lead
-from moss_review.analysis.reach.steps import Proof, Step
-from moss_review.analysis.reach.suite import Test, affinity, words_of
+from moss_review.analysis.reach.ranking import ranked
+from moss_review.analysis.reach.steps import Proof, Step, Ways
+from moss_review.analysis.reach.suite import Test
 from moss_review.analysis.uses import Budget
 from moss_review.languages.testing import testing_of
-from moss_review.model.facts import Kind
+from moss_review.model.facts import ExprId, Kind, Member, Name, Receiver, Trait
 from moss_review.model.report import Verdict
-from moss_review.model.symbols import Symbol
+from moss_review.model.symbols import SourceFile, Symbol
 
 
 class Reached(Struct, frozen=True):
@@ -33,23 +33,31 @@ class Effort(Struct, frozen=True):
     tests: float = inf
     """Once it has shown a path to this many tests."""
     margin: float = inf
-    """Once every path that is left costs this much more than the best."""
+    """Once every path that is left costs this much more than the best, and it has tests in `files` files."""
+    files: int = 0
     leads: float = inf
     size: float = inf
     """How many bytes it may take from the budget."""
+    selects: bool = False
+    """Whether to keep only the likely files."""
 
 
 GLANCE = Effort(tests=3, margin=1.0, leads=400, size=500_000)
-EXISTENCE = Effort(tests=1, margin=0, leads=120, size=300_000)
-LIKELY = Effort(margin=6.0)
+EXISTENCE = Effort(leads=120, size=300_000)
+LIKELY = Effort(margin=4.0, files=6, selects=True)
 EVERYTHING = Effort()
 
 
 class Trail(Struct):
     costs: dict[Symbol, float] = {}
     shown: set[Symbol] = set()
+    paths: set[str] = set()
     is_open: bool = False
     is_cut: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        return "tested" if self.shown else "unknown" if self.costs or self.is_open or self.is_cut else "untested"
 
 
 class Reach:
@@ -58,34 +66,26 @@ class Reach:
     def __init__(self, code: Codebase, budget: Budget | None = None, free: Collection[str] = ()) -> None:
         self.code, self.graph, self._budget, self._free = code, code.computed(Graph), budget, set(free)
         self._idle: dict[Symbol, bool] = {}
-        self._merged: dict[Symbol, tuple[list[Step], bool]] = {}
+        self._merged: dict[Symbol, Ways] = {}
         self._runs: dict[Symbol, list[Test]] = {}
 
     def of(self, symbol: Symbol, effort: Effort = EVERYTHING) -> Reached:
         symbol = symbol.file.principal(symbol.qualified) or symbol
-        owner = self._owner(symbol)
-        if owner and self._is_idle(owner):
-            return Reached("untested", [], complete=True)
-        trail = self._search(symbol, effort)
-        verdict: Verdict = (
-            "tested" if trail.shown else "unknown" if trail.costs or trail.is_open or trail.is_cut else "untested"
-        )
-        return Reached(verdict, self._ranked(symbol, trail, effort), not (trail.is_open or trail.is_cut))
+        trail = Trail() if self._is_idle(symbol) else self._search(symbol, effort)
+        costs = {test: cost for reached, cost in trail.costs.items() for test in self._tests_of(reached)}
+        tests = ranked(symbol, costs, self.graph.suite.size if effort.selects else None)
+        return Reached(trail.verdict, tests, not (trail.is_open or trail.is_cut) and len(tests) == len(costs))
 
     def callers(self, symbol: Symbol) -> list[Step]:
-        """Its certain, direct callers outside the tests, as far as the budget goes."""
-        start = (
-            self._owner(symbol)
-            if self.graph.lead(symbol).follow().steps[:1] == [Step(self._owner(symbol) or symbol, 0, Proof.CERTAIN)]
-            else symbol
-        )
-        found = self._gather(start or symbol, outside_tests=True)
+        """Its certain, direct calls outside the tests, as far as the budget goes."""
+        called = self._owner(symbol) if symbol.has(Trait.CONSTRUCTOR) else symbol
+        found = self._gather(called or symbol, self.graph.suite.paths)
         return [step for step in found if step.line and step.proof is Proof.CERTAIN]
 
-    def _gather(self, symbol: Symbol, *, outside_tests: bool = False) -> list[Step]:
+    def _gather(self, symbol: Symbol, without: Collection[str] = ()) -> list[Step]:
         leads, found = [self.graph.lead(symbol)], []
         for lead in leads:
-            if not (outside_tests and lead.path in self.graph.suite.paths) and self._admits(lead, inf):
+            if lead.path not in without and self._admits(lead, inf):
                 found += lead.follow().steps
                 leads += [further for further in lead.further if further.path]
         return found
@@ -94,12 +94,12 @@ class Reach:
         resolver = self.code.resolver(symbol.file)
         return resolver.language.owner_of(resolver, symbol) if symbol.is_callable else None
 
-    def _is_idle(self, cls: Symbol) -> bool:
-        """Whether no test can come by the class, so that a call of a method's name never means its method."""
-        if cls not in self._idle:
-            trail = self._search(cls, EXISTENCE, is_gated=False)
-            self._idle[cls] = not (trail.costs or trail.is_open or trail.is_cut)
-        return self._idle[cls]
+    def _is_idle(self, method: Symbol) -> bool:
+        """Whether no test can come by an object that has this method, so that its name always means another."""
+        if method not in self._idle:
+            owner = None if self._tests_of(method) else self._owner(method)
+            self._idle[method] = owner is not None and self._search(owner, EXISTENCE, method).verdict == "untested"
+        return self._idle[method]
 
     def _admits(self, lead: Lead, allowance: float) -> bool:
         if not (self._budget and lead.path) or lead.path in self._free:
@@ -109,7 +109,7 @@ class Reach:
             self._free.add(lead.path)
         return lead.path in self._free
 
-    def _all_ways(self, symbol: Symbol) -> tuple[list[Step], bool]:
+    def _all_ways(self, symbol: Symbol) -> Ways:
         if symbol not in self._merged:
             leads = [self.graph.lead(symbol)]
             for lead in leads:
@@ -117,11 +117,12 @@ class Reach:
                 self.code.load(further.path for further in lead.further if further.path)
                 leads += lead.further
             found = [lead.follow() for lead in leads]
-            ways = [step for each in found for step in each.steps]
-            self._merged[symbol] = ways, any(each.is_open for each in found)
+            ways = {(step.user, step.cost, step.proof): step for each in found for step in each.steps}
+            self._merged[symbol] = Ways(list(ways.values()), any(each.is_open for each in found))
         return self._merged[symbol]
 
-    def _search(self, start: Symbol, effort: Effort, *, is_gated: bool = True) -> Trail:
+    def _search(self, start: Symbol, effort: Effort, method: Symbol | None = None) -> Trail:
+        """With a `method`, it asks only whether anything could use the class `start` or an heir to that method."""
         trail, order, best = Trail(), count(), inf
         queue: list[tuple[float, int, float, Symbol, bool, Lead | None]] = [(0, -1, 0, start, True, None)]
         cheapest: tuple[dict[Symbol, float], dict[Symbol, float]] = {}, {start: 0}
@@ -130,42 +131,38 @@ class Reach:
             priority, _, cost, symbol, is_shown, lead = heappop(queue)
             if cost > cheapest[is_shown][symbol]:
                 continue
-            is_settled = bool(trail.costs) or trail.is_open or trail.is_cut
             if (
-                priority > best + effort.margin
+                (priority > best + effort.margin and len(trail.paths) >= effort.files)
                 or len(trail.shown) >= effort.tests
                 or followed > effort.leads
-                or (is_settled and (not is_gated or (lead and lead.delay >= LAST)))
+                or ((method or (lead and lead.delay >= LAST)) and trail.verdict != "untested")
             ):
                 trail.is_cut = True
                 break
             if lead is None and self._tests_of(symbol):
                 trail.costs.setdefault(symbol, cost)
+                trail.paths.add(symbol.path)
                 if is_shown:
                     trail.shown.add(symbol)
                     best = min(best, priority)
                 continue
             followed += 1
             if self._budget is None:
-                found, is_open = self._all_ways(symbol)
+                ways = self._all_ways(symbol)
             elif self._admits(lead := lead or self.graph.lead(symbol), self._budget.left - floor):
-                found, is_open = lead.follow().steps, lead.follow().is_open
+                ways = lead.follow()
                 for further in lead.further:
                     heappush(queue, (cost + further.delay, next(order), cost, symbol, is_shown, further))
             else:
                 trail.is_cut = True
                 continue
-            if (
-                is_gated
-                and (is_open or any(step.proof for step in found))
-                and (owner := self._owner(symbol))
-                and self._is_idle(owner)
-            ):
+            if not method and (ways.is_open or any(step.proof for step in ways.steps)) and self._is_idle(symbol):
                 continue
-            trail.is_open |= is_open
-            for step in found:
+            trail.is_open |= ways.is_open and self.graph.may_be_loaded(symbol.file)
+            for step in ways.steps:
                 total, stays_shown, user = cost + step.cost, is_shown and step.proof < Proof.GUESSED, step.user
-                if total < cheapest[True].get(user, inf) and total < cheapest[stays_shown].get(user, inf):
+                is_new = total < cheapest[True].get(user, inf) and total < cheapest[stays_shown].get(user, inf)
+                if is_new and not (method and step.is_heir and _replaces(user, method.name)):
                     cheapest[stays_shown][user] = total
                     heappush(queue, (total, next(order), total, user, stays_shown, None))
         return trail
@@ -191,7 +188,7 @@ class Reach:
     def _heirs(self, test: Symbol) -> list[Symbol]:
         family = [test.parent or test]
         for cls in family if family[0].kind is Kind.CLASS else ():
-            users = [step.user for step in self._gather(cls) if step.cost < steps.CALL]
+            users = [step.user for step in self._gather(cls) if step.is_heir]
             family += [
                 user
                 for user in dict.fromkeys(users)
@@ -199,17 +196,21 @@ class Reach:
             ]
         return family
 
-    def _ranked(self, symbol: Symbol, trail: Trail, effort: Effort) -> list[Test]:
-        """A file is as likely as its best few tests, and likelier if its name says that it is about the symbol."""
-        own_words = words_of(symbol.qualified)
-        by_file: dict[str, list[tuple[float, Test]]] = {}
-        for reached, cost in trail.costs.items():
-            cost -= len(own_words & words_of(reached.qualified)) / (len(own_words) or 1) * 1.5
-            for test in self._tests_of(reached):
-                by_file.setdefault(test.path, []).append((cost, test))
-        scores = {}
-        for path, tests in by_file.items():
-            tests.sort(key=lambda each: (each[0], each[1].line))
-            weight = sum(exp(tests[0][0] - cost) / rank for rank, (cost, _) in enumerate(tests[:20], 1))
-            scores[path] = tests[0][0] - log(weight) - 2 * affinity(symbol, path)
-        return [test for path in sorted(scores, key=lambda path: (scores[path], path)) for _, test in by_file[path]]
+
+def _replaces(cls: Symbol, name: str) -> bool:
+    """Whether a subclass has a method of its own by that name, and never asks for the inherited one."""
+    file = cls.file
+    own = file.principal(f"{cls.qualified}.{name}")
+    return (
+        own is not None
+        and own.is_callable
+        and not any(
+            isinstance(place, Member) and place.name == name and not _is_self(file, place.owner)
+            for _, place in file.references(cls)
+        )
+    )
+
+
+def _is_self(file: SourceFile, expr: ExprId) -> bool:
+    found = file[expr]
+    return not found.inherited if isinstance(found, Receiver) else isinstance(found, Name)

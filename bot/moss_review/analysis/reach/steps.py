@@ -22,6 +22,8 @@ class Step(Struct, frozen=True, gc=False):
     proof: Proof
     line: int = 0
     """Where `user` calls the symbol, if it does."""
+    is_heir: bool = False
+    """Whether `user` is a subclass of the symbol."""
 
 
 class Ways(Struct):

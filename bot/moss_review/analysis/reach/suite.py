@@ -10,6 +10,7 @@ from moss_review.languages.registry import language_of
 from moss_review.model.symbols import Symbol
 
 SIDE_CODE = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|docs_src|scripts?|bench(marks?|es)?|tools)/")
+TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
 NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 FILLER = frozenset({"test", "spec", "src", "lib", "init", "get", "set", "the", "impl", "base", "main"})
 
@@ -45,6 +46,11 @@ class Suite:
     def paths(self) -> frozenset[str]:
         """The tests' source files, helpers included."""
         return frozenset(filter(self._code.is_test, self._code.source_paths))
+
+    @cached_property
+    def size(self) -> int:
+        """About how many files hold tests."""
+        return sum(bool(TEST_NAME.search(path.rpartition("/")[2])) for path in self.paths) or len(self.paths)
 
     def is_test(self, symbol: Symbol) -> bool:
         language = self._code.language(symbol.file)

@@ -70,7 +70,9 @@ class PythonTesting(Testing):
         frameworks()["duck-methods"]
     )
     process_words = ("subprocess", "runpy", "executable", "pexpect", "script_runner")
-    survey_words = ("url_map", "routes", "urlpatterns", "get_resolver", "schemathesis", "commands", "list_commands")
+    route_lists = ("url_map", "routes", "urlpatterns", "get_resolver", "schemathesis")
+    command_lists = ("commands", "list_commands", "registered_commands", "get_commands")
+    inspecting_calls = ("isinstance", "issubclass", "assertIsInstance", "hasattr", "callable")
     listing_calls = ("getmembers", "dir", "vars")
 
     def is_collected(self, resolver: Resolving, holder: Symbol) -> bool:
