@@ -11,8 +11,9 @@ from moss_review.model.prose import code, nearest
 from moss_review.model.settings import matches
 from moss_review.queries.support.budget import Tokens, fitted
 from moss_review.queries.support.declaration import Answer
+from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.places import Place
-from moss_review.queries.support.searching import checkout, ranked
+from moss_review.queries.support.searching import checkout, searcher
 from moss_review.queries.support.workspace import Workspace
 
 KINDS = [kind.value for kind in Kind if kind is not Kind.LAMBDA]
@@ -54,8 +55,10 @@ def search(
     tokens: Tokens = None,
 ) -> Results:
     """Finds code by its name, its words and its meaning. A symbol of exactly that name comes first."""
-    within = Within(_paths(checkout(workspace, ref).code, language.lower(), path), _kinds(kind.lower()))
-    ranking = ranked(workspace, query, within, limit, ref, by_meaning=not words)
+    codebase = checkout(workspace, ref).code
+    within = Within(_paths(codebase, language.lower(), path), _kinds(kind.lower()))
+    sentiment = codebase.computed(Notebook).sentiment
+    ranking = searcher(workspace, ref).search(query, within, limit, sentiment, by_meaning=not words)
     found = [
         Result(each.qualified, each.path, each.line, each.kind, each.end_line, each.heading, round(hit.score, 3))
         for hit in ranking.hits

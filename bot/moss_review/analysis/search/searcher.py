@@ -13,6 +13,7 @@ from moss_review.analysis.search.table import Entry, PassageTable, Within
 from moss_review.analysis.search.terms import STOP_WORDS, stem, words
 from moss_review.languages.registry import language_name
 from moss_review.model.embedding import Digest, Embedder, NoModelError, digest
+from moss_review.model.errors import ReviewError
 from moss_review.model.prose import counted
 from moss_review.model.settings import matches
 
@@ -33,6 +34,8 @@ LEAST_SHARE_EMBEDDED = 0.8
 class Hit(Struct, frozen=True):
     entry: Entry
     score: float
+    is_exact: bool
+    """Whether the question is just its name."""
 
 
 class Ranking(Struct, frozen=True):
@@ -53,10 +56,12 @@ class Searcher:
         text: str,
         within: Within,
         limit: int,
-        sentiment: Callable[[Entry], float],
+        sentiment: Callable[[str, str], float] = lambda path, qualified: 0,
         *,
         by_meaning: bool = True,
     ) -> Ranking:
+        if not text.strip():
+            raise ReviewError("There is nothing to look for. Give a name or a few words.")
         question, depth = Question(text), max(CANDIDATES, limit)
         similar, notice = self._similar(question, within, depth) if by_meaning else ([], "")
         worded = self.table.by_words(question.phrases(), within, depth)
@@ -69,7 +74,11 @@ class Searcher:
             if any(_is_called(entry, name) for name in (question.exact, *question.names)):
                 fused[entry] += NAMED_BONUS
         hits = [
-            Hit(entry, score * self._fitness(entry, question) * (1 + SENTIMENT_SHIFT * sentiment(entry)))
+            Hit(
+                entry,
+                score * self._fitness(entry, question) * (1 + SENTIMENT_SHIFT * sentiment(entry.path, entry.qualified)),
+                _exactness(entry, question) > 0,
+            )
             for entry, score in fused.items()
         ]
         hits.sort(key=lambda hit: (-_exactness(hit.entry, question), -hit.score, hit.entry.path, hit.entry.line))

@@ -134,7 +134,8 @@ class PassageTable:
         }
 
     def _mirror(self, database: apsw.Connection, advance: Callable[[int], None]) -> None:
-        database.execute(SCHEMA)
+        if not database.table_exists("main", "search_files"):
+            database.execute(f"BEGIN IMMEDIATE; {SCHEMA} COMMIT")
         query = "SELECT json_group_object(path, version), min(day) FROM search_files WHERE checkout = ?"
         listing, day = database.execute(query, (self._checkout,)).get
         stored = msgspec.json.decode(listing, type=dict[str, str])

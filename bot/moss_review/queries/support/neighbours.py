@@ -144,4 +144,4 @@ def _distinct(links: Iterable[Link]) -> list[Link]:
 def _most_shared(symbol: Symbol, groups: Iterable[list[Link]]) -> list[tuple[Symbol, int]]:
     counts = Counter(link.symbol for links in islice(groups, MOST_SHARED) for link in links if link.symbol.is_callable)
     del counts[symbol]
-    return counts.most_common(MOST_RELATED)
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0].file is not symbol.file))[:MOST_RELATED]

@@ -1,5 +1,6 @@
 """How answers name symbols and quote their source."""
 
+import re
 from collections.abc import Iterable
 from typing import Self
 
@@ -11,6 +12,7 @@ from moss_review.model.symbols import Symbol
 
 LONGEST_SIGNATURE = 12
 LONGEST_OUTLINE_LINE = 300
+SENTENCE_END = re.compile(r"(?<=\w\w\.)\s|\n\s*\n")
 
 
 class Place(Struct):
@@ -57,7 +59,9 @@ def signature(code: Codebase, symbol: Symbol) -> str:
 
 
 def summary(symbol: Symbol) -> str:
-    return symbol.definition.doc.strip().partition("\n")[0][:LONGEST_OUTLINE_LINE]
+    """The first sentence of its doc comment."""
+    sentence = SENTENCE_END.split(symbol.definition.doc.strip(), 1)[0]
+    return " ".join(sentence.split())[:LONGEST_OUTLINE_LINE]
 
 
 def section(heading: str, items: Iterable[object], indent: str = "  ") -> list[str]:

@@ -1,11 +1,9 @@
 """Search as the queries use it: in this checkout or another, with the team's notes."""
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.search.searcher import Ranking, Searcher
-from moss_review.analysis.search.table import Within
+from moss_review.analysis.search.searcher import Searcher
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
-from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.workspace import Workspace
 
 
@@ -25,17 +23,6 @@ def searcher(workspace: Workspace, ref: str = "") -> Searcher:
         # Checkouts may share a cache file, so each has its rows under its own name.
         opened[ref] = Searcher(target.code, target.tools.embedder, workspace.code.settings.references.get(ref, ""))
     return opened[ref]
-
-
-def ranked(
-    workspace: Workspace, text: str, within: Within, limit: int, ref: str = "", *, by_meaning: bool = True
-) -> Ranking:
-    if not text.strip():
-        raise ReviewError("There is nothing to look for. Give a name or a few words.")
-    notes = checkout(workspace, ref).code.computed(Notebook)
-    return searcher(workspace, ref).search(
-        text, within, limit, lambda entry: notes.sentiment(entry.path, entry.qualified), by_meaning=by_meaning
-    )
 
 
 def _searchers(_: Codebase) -> dict[str, Searcher]:

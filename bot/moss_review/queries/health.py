@@ -1,0 +1,109 @@
+from collections import Counter, defaultdict
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.edges import direct_edges
+from moss_review.analysis.notes import NOTES_PATH, exists, read_notes
+from moss_review.analysis.reach.search import EXISTENCE, Reach
+from moss_review.model.facts import Kind
+from moss_review.model.prose import counted, listed
+from moss_review.model.report import Skipped, Verdict
+from moss_review.model.settings import matches
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.queries.support.declaration import Answer
+from moss_review.queries.support.places import Place, section
+from moss_review.queries.support.searching import searcher
+from moss_review.queries.support.workspace import Workspace
+
+MOST_JUDGED = 500
+"""How many of the most called functions are searched for tests."""
+
+
+class HotSpot(Place):
+    callers: int
+    verdict: Verdict
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} ({counted(self.callers, 'caller')}, {self.verdict})"
+
+
+class StaleNote(Struct):
+    path: str
+    line: int
+    text: str
+    gone: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line} mentions {listed(self.gone)}: {' '.join(self.text.split())}"
+
+
+class Health(Answer):
+    languages: dict[str, int]
+    """How many source files each has."""
+    functions: int
+    without_vector: int
+    hot_spots: list[HotSpot]
+    untested_hot_spots: list[HotSpot]
+    stale_notes: list[StaleNote]
+    skipped: list[Skipped]
+
+    def text(self) -> str:
+        files = ", ".join(f"{count} {language}" for language, count in self.languages.items())
+        lines = [f"{counted(self.functions, 'function')} in these files: {files or 'none'}."]
+        if self.without_vector:
+            lines.append(f"{counted(self.without_vector, 'symbol')} without a vector: run `moss-review index --embed`.")
+        lines += section("Most called", self.hot_spots)
+        lines += section("Most called of those that no test reaches", self.untested_hot_spots)
+        lines += section("Notes on what is gone", self.stale_notes)
+        return "\n".join(lines + section("Not read", (f"{each.path}: {each.reason}" for each in self.skipped)))
+
+    def symbols(self) -> list[str]:
+        return [each.address for each in self.untested_hot_spots]
+
+
+def health(
+    workspace: Workspace,
+    *,
+    limit: Annotated[int, Meta(description="how many hot spots to list", gt=0, le=MOST_JUDGED)] = 10,
+) -> Health:
+    """Sums up the repository: its most called functions, those of them that no test reaches, and its stale notes."""
+    code = workspace.code
+    files = code.load(code.source_paths)
+    reach = code.computed(Reach)
+    called = _most_called(code, files)[:MOST_JUDGED]
+
+    def spot(symbol: Symbol, callers: int) -> HotSpot:
+        return HotSpot(symbol.qualified, symbol.path, symbol.line, callers, reach.of(symbol, EXISTENCE).verdict)
+
+    untested = (each for each in (spot(*pair) for pair in called) if each.verdict == "untested")
+    stale = [
+        StaleNote(NOTES_PATH, note.line, note.text, gone)
+        for note in read_notes(code)
+        if (gone := [mention for mention in note.mentions if not exists(code, mention)])
+    ]
+    return Health(
+        languages=dict(Counter(file.language.partition(".")[0] for file in files).most_common()),
+        functions=sum(symbol.kind in (Kind.FUNCTION, Kind.METHOD) for file in files for symbol in file.symbols),
+        without_vector=len(searcher(workspace).unembedded()),
+        hot_spots=[spot(*pair) for pair in called[:limit]],
+        untested_hot_spots=list(islice(untested, limit)),
+        stale_notes=stale,
+        skipped=[Skipped(path, reason) for path, reason in sorted(code.unread.items())],
+    )
+
+
+def _most_called(code: Codebase, files: list[SourceFile]) -> list[tuple[Symbol, int]]:
+    """By their certain callers in the product's own code."""
+    ours = {
+        file
+        for file in files
+        if not (code.is_test(file.path) or matches(code.settings.ignore, file.path) or code.is_generated(file.path))
+    }
+    callers = defaultdict[Symbol, set[Symbol]](set)
+    for edge in (edge for file in files if file in ours for edge in direct_edges(code, file.module)):
+        if edge.kind == "call" and edge.certain and edge.target.file in ours and edge.source is not edge.target:
+            callers[edge.target].add(edge.source)
+    return sorted(((symbol, len(found)) for symbol, found in callers.items()), key=lambda it: (-it[1], it[0].address))
