@@ -8,7 +8,8 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.edges import direct_edges
 from moss_review.analysis.notes import NOTES_PATH, exists, read_notes
 from moss_review.analysis.reach.search import EXISTENCE, Reach
-from moss_review.model.facts import Kind
+from moss_review.analysis.reach.suite import SIDE_CODE
+from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import counted, listed
 from moss_review.model.report import Skipped, Verdict
 from moss_review.model.settings import matches
@@ -97,13 +98,11 @@ def health(
 
 def _most_called(code: Codebase, files: list[SourceFile]) -> list[tuple[Symbol, int]]:
     """By their certain callers in the product's own code."""
-    ours = {
-        file
-        for file in files
-        if not (code.is_test(file.path) or matches(code.settings.ignore, file.path) or code.is_generated(file.path))
-    }
+    product = [file for file in files if not (code.is_test(file.path) or SIDE_CODE.search(file.path))]
+    ours = {file for file in product if not (matches(code.settings.ignore, file.path) or code.is_generated(file.path))}
     callers = defaultdict[Symbol, set[Symbol]](set)
     for edge in (edge for file in files if file in ours for edge in direct_edges(code, file.module)):
         if edge.kind == "call" and edge.certain and edge.target.file in ours and edge.source is not edge.target:
             callers[edge.target].add(edge.source)
-    return sorted(((symbol, len(found)) for symbol, found in callers.items()), key=lambda it: (-it[1], it[0].address))
+    counts = [(each, len(found)) for each, found in callers.items() if not each.has(Trait.STUB, Trait.ABSTRACT)]
+    return sorted(counts, key=lambda pair: (-pair[1], pair[0].address))

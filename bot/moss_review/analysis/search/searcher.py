@@ -18,7 +18,7 @@ from moss_review.model.prose import counted
 from moss_review.model.settings import matches
 
 CANDIDATES = 150
-RANK_OFFSET = 10
+RANK_OFFSET = 5
 """The larger, the less the top of one ranking counts against agreement between both."""
 MEANING_WEIGHT = 1.0
 NAMED_BONUS = 1.0
@@ -120,7 +120,7 @@ class Searcher:
 
     def _fitness(self, entry: Entry, question: Question) -> float:
         own = {stem(word) for word in words(entry.name) if word not in STOP_WORDS}
-        fitness = 1 + NAME_BONUS * len(own & question.stems) / max(len(own), 1)
+        fitness = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
         if entry.kind in question.kinds:
             fitness *= 1 + KIND_BONUS
         sides = (
