@@ -12,9 +12,7 @@ def noise(length, alphabet=ALNUM, seed=0):
 
 def private_key():
     edge = "-----{} RSA PRIVATE KEY-----"
-    return "\n".join(
-        [edge.format("BEGIN"), *(noise(64, seed=n) for n in range(4)), "Qk9=", edge.format("END")]
-    )
+    return "\n".join([edge.format("BEGIN"), *(noise(64, seed=n) for n in range(4)), "Qk9=", edge.format("END")])
 
 
 GITHUB_TOKEN = "ghp_" + noise(36)

@@ -48,12 +48,8 @@ _FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
 
 _KEY_HEADER = "PRIVATE KEY"
 # A key in source code is broken up by escapes, quotes, concatenation and comment marks.
-_KEY_GAP = (
-    r"""(?:\\+[nr]|[bu]?["'`]|[\s,#*>\\]|\+(?=\s)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+)*+"""
-)
-_KEY_LINE = (
-    rf"{_KEY_GAP}({_BASE64}{{40,}}+={{0,2}}|{_BASE64}++={{0,2}}(?={_KEY_GAP}(?:=\S{{4}}\s+)?-----END))"
-)
+_KEY_GAP = r"""(?:\\+[nr]|[bu]?["'`]|[\s,#*>\\]|\+(?=\s)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+)*+"""
+_KEY_LINE = rf"{_KEY_GAP}({_BASE64}{{40,}}+={{0,2}}|{_BASE64}++={{0,2}}(?={_KEY_GAP}(?:=\S{{4}}\s+)?-----END))"
 
 _PLACEHOLDER_WORDS = ("example", "sample", "dummy", "placeholder", "redacted", "changeme", "your", "fake")
 

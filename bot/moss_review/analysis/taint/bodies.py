@@ -54,6 +54,12 @@ class Body:
         self.page, self.symbol, self.node, self._shift = page, symbol, node, shift
 
     @cached_property
+    def surroundings(self) -> str:
+        """Its source or, if it is nested, that of the outermost function around it."""
+        functions = [outer for outer in (self.symbol, *self.symbol.enclosing()) if outer.is_callable]
+        return self.page.source(functions[-1])
+
+    @cached_property
     def parameters(self) -> dict[ast.arg, ast.expr | None]:
         """The named ones, each with its default."""
         given = self.node.args

@@ -50,7 +50,7 @@ def call(frame: Frame, node: ast.Call) -> Value:
         result = _own_class(frame, node, invocation, callee.symbol)
     else:
         for hazard, value in library.risks(invocation):
-            if not library.may_be_defused(hazard, frame.body.page.source(frame.body.symbol)):
+            if not library.may_be_defused(hazard, frame.body.surroundings):
                 frame.use(hazard, value, node, invocation.library if "(" not in invocation.library else "")
         result = library_result(frame, invocation) or (method_result(frame, invocation, node, owner) if owner else None)
     return result or _opaque(frame, node, invocation)
