@@ -88,7 +88,7 @@ class Graph:
             yield Step(judge.owner, 0, Proof.CERTAIN)
             return
         is_hidden = symbol.is_local and not symbol.is_member
-        if is_hidden and (symbol.definition.decorators or self.suite.holds(symbol) or symbol.parent.has(Trait.OPEN)):
+        if is_hidden and (self._is_entry_point(symbol) or self.suite.holds(symbol) or symbol.parent.has(Trait.OPEN)):
             yield Step(symbol.parent, steps.REFERENCE, Proof.SHOWN)
         for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)

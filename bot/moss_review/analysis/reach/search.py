@@ -38,12 +38,14 @@ class Effort(Struct, frozen=True):
     leads: float = inf
     size: float = inf
     """How many bytes it may take from the budget."""
+    doubts: bool = False
+    """Whether to stop at the first sign that a test could reach it."""
     selects: bool = False
     """Whether to keep only the likely files."""
 
 
 GLANCE = Effort(tests=3, margin=1.0, leads=400, size=500_000)
-EXISTENCE = Effort(leads=120, size=300_000)
+EXISTENCE = Effort(doubts=True, leads=120, size=300_000)
 LIKELY = Effort(margin=4.0, files=6, selects=True)
 EVERYTHING = Effort()
 
@@ -135,7 +137,7 @@ class Reach:
                 (priority > best + effort.margin and len(trail.paths) >= effort.files)
                 or len(trail.shown) >= effort.tests
                 or followed > effort.leads
-                or ((method or (lead and lead.delay >= LAST)) and trail.verdict != "untested")
+                or ((effort.doubts or (lead and lead.delay >= LAST)) and trail.verdict != "untested")
             ):
                 trail.is_cut = True
                 break

@@ -1,0 +1,55 @@
+"""What tests reach in one review. It reads little, and measured lines overrule its estimate."""
+
+from msgspec.structs import replace
+
+from moss_review.analysis.reach.search import EXISTENCE, GLANCE, Reach, Reached
+from moss_review.analysis.reach.steps import Step
+from moss_review.analysis.review import Review
+from moss_review.analysis.uses import Budget
+from moss_review.model.symbols import Symbol
+
+VERDICT_BYTES = 900_000
+CALLER_BYTES = 300_000
+
+
+class ChangeReach:
+    """Share one: `review.derived(ChangeReach)`."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        read = {file.path for _, _, file in review.sources if file}
+        self.search = Reach(review.head, Budget(VERDICT_BYTES), read)
+        self._caller_search = Reach(review.head, Budget(CALLER_BYTES), read)
+        self._reached: dict[Symbol, Reached] = {}
+        self._callers: dict[Symbol, list[Step]] = {}
+
+    def of(self, symbol: Symbol) -> Reached:
+        if symbol not in self._reached:
+            ran = self.measured(symbol)
+            reached = Reached("untested", [], complete=True) if ran is False else self.search.of(symbol, GLANCE)
+            self._reached[symbol] = replace(reached, verdict="tested") if ran else reached
+        return self._reached[symbol]
+
+    def is_untested(self, symbol: Symbol) -> bool:
+        """Quicker than `of`: it stops at the first doubt."""
+        if (ran := self.measured(symbol)) is not None:
+            return not ran
+        return self.search.of(symbol, EXISTENCE).verdict == "untested"
+
+    def measured(self, symbol: Symbol) -> bool | None:
+        """Whether a function ran, if `--coverage` says. Its header runs on import, so only its body counts."""
+        coverage = self._review.tools.coverage
+        if not coverage or not symbol.is_callable or symbol.path not in coverage.lines:
+            return None
+        statements = self._review.head.syntax(symbol).body.children
+        first = max(statements[0].line, symbol.line + 1) if statements else symbol.lines.stop
+        return coverage.ran(symbol.path, range(first, symbol.lines.stop))
+
+    def callers(self, symbol: Symbol) -> list[Step]:
+        """The first certain call in each of its direct callers outside the tests, nearest first."""
+        if symbol not in self._callers:
+            first: dict[Symbol, Step] = {}
+            for step in self._caller_search.callers(symbol):
+                first.setdefault(step.user, step)
+            self._callers[symbol] = list(first.values())
+        return self._callers[symbol]

@@ -1,0 +1,74 @@
+from collections.abc import Iterator
+
+from moss_review.analysis.changes import ChangedSymbol
+from moss_review.analysis.drift import Aspect, Difference, differences
+from moss_review.analysis.reach.changed import ChangeReach
+from moss_review.analysis.reach.logic import is_product
+from moss_review.analysis.reach.suite import Suite
+from moss_review.analysis.review import Review
+from moss_review.checks.callers._reshaped import narrowed
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.facts import Trait
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
+
+MOST_CALLERS = 3
+CONTRACT_TRAITS = {Trait.ASYNC, Trait.GENERATOR, Trait.PROPERTY}
+
+
+@rule("uncovered-caller", Severity.SUGGESTION)
+def uncovered_caller(review: Review) -> Iterator[Claim]:
+    """A function changed, and a direct caller that the change left alone has no test.
+
+    Nothing will show whether the caller still works. It is a warning if the function's contract changed: its
+    parameters or their defaults, or whether it is async, a generator or a property.
+
+    It stays quiet where the function only gained an optional parameter, where no test reaches the function either,
+    and in a project with no tests. It lists at most three callers of a function, and only certain ones.
+    """
+    reach = review.derived(ChangeReach)
+    for change in review.changes:
+        function = change.symbol
+        if not function.is_callable or not is_product(review.head, function.path):
+            continue
+        if not (found := _felt_by_callers(review, change)) or not review.head.computed(Suite).exists_for(function):
+            continue
+        is_contract = _breaks_contract(review, change, found)
+        if not is_contract and reach.of(function).verdict == "untested":
+            continue
+        calls = [
+            call
+            for call in reach.callers(function)
+            if call.user.is_callable and is_product(review.head, call.user.path)
+            if review.added_lines(call.user.path).isdisjoint(call.user.lines) and not review.change_of(call.user)
+            if reach.is_untested(call.user)
+        ]
+        for call in calls[:MOST_CALLERS]:
+            yield Claim(
+                Place(call.user.path, call.line, call.line),
+                call.user.qualified,
+                f"No test reaches {code(call.user.qualified)}, which calls the changed {code(function.qualified)}.",
+                [Evidence(function.path, function.line, found[0].text)],
+                cause=f"{code(function.qualified)} changed, and has callers that no test reaches",
+                severity=Severity.WARNING if is_contract else None,
+            )
+
+
+def _felt_by_callers(review: Review, change: ChangedSymbol) -> list[Difference]:
+    """Code that depends on a new optional parameter is taken to leave the old calls as they were."""
+    old, new = change.old, change.new
+    found = [each for each in differences(review, change) if each.aspect < Aspect.TYPE]
+    if not (old and new and found):
+        return []
+    before, after = ({parameter.name for parameter in each.definition.parameters} for each in (old, new))
+    is_extended = before < after and not narrowed(review, old, new)
+    return [each for each in found if not is_extended or each.aspect is Aspect.DEFAULT]
+
+
+def _breaks_contract(review: Review, change: ChangedSymbol, found: list[Difference]) -> bool:
+    old, new = change.old or change.symbol, change.symbol
+    return (
+        any(each.aspect is Aspect.DEFAULT for each in found)
+        or bool((old.definition.traits ^ new.definition.traits) & CONTRACT_TRAITS)
+        or any(each.aspect is Aspect.PARAMETER for each in found)
+    )

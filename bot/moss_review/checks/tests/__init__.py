@@ -1,0 +1,1 @@
+"""Whether tests reach the change, and whether the change weakens them."""

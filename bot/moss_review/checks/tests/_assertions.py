@@ -1,0 +1,31 @@
+"""Whether a test can fail on a wrong result."""
+
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.liveness import referenced_by
+from moss_review.languages.testing import testing_of
+from moss_review.model.symbols import Symbol
+from moss_review.model.syntax import Form, Node
+
+HELPER_DEPTH = 3
+
+
+def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
+    """By a statement, by a call that is named like an assertion, or through a helper or fixture of the tests."""
+    testing = testing_of(test.file.language)
+    if any(testing.is_assertion(test.file.name_of(call.target)) for _, call in test.file.calls(test)):
+        return True
+    if any(testing.is_assertion(test.file.name_of(decorator)) for decorator in test.definition.decorators):
+        return True
+    if any(_can_fail(node) for node in code.syntax(test).body.walk()):
+        return True
+    helpers = [*test.children, *referenced_by(code, test)] if depth else []
+    return any(
+        asserts(code, helper, depth - 1) for helper in helpers if helper.is_callable and code.is_test(helper.path)
+    )
+
+
+def _can_fail(node: Node) -> bool:
+    if node.form != Form.ASSERT:
+        return node.form == Form.RAISE
+    condition = next((child for child in node.children if child.form != Form.TOKEN), node)
+    return condition.token.lower() not in ("true", "1")

@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from moss_review.analysis.reach.changed import ChangeReach
+from moss_review.analysis.reach.logic import changed_logic
+from moss_review.analysis.reach.search import Effort
+from moss_review.analysis.review import Review
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.prose import code, listed
+from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
+
+THOROUGH = Effort(leads=60, size=50_000)
+
+
+@rule("tests-not-updated", Severity.SUGGESTION)
+def tests_not_updated(review: Review) -> Iterator[Claim]:
+    """A function behaves differently, and none of the tests that reach it changed.
+
+    Either the change keeps all that the tests check, or they never checked the part that changed. There is one
+    line for the whole change.
+
+    Where the change edits other tests, it speaks only if it can list every test that could reach the function.
+    It cannot tell a fix from a refactoring that keeps the behaviour.
+    """
+    reach = review.derived(ChangeReach)
+    edited = {file.path for file in review.files if review.head.is_test(file.path)}
+    stale = [
+        change.symbol
+        for change in review.derived(changed_logic)
+        if change.old and reach.of(change.symbol).verdict == "tested" and reach.of(change.symbol).tests
+        if not edited or _is_out_of_reach(review, change.symbol, edited)
+    ]
+    if stale:
+        names = listed((code(symbol.qualified) for symbol in stale), 3)
+        pronoun = "it" if len(stale) == 1 else "them"
+        tests = {test: symbol for symbol in reversed(stale[:3]) for test in reach.of(symbol).tests[:1]}
+        evidence = [
+            Evidence(test.path, test.line, f"{code(test.symbol)} reaches {code(symbol.qualified)}")
+            for test, symbol in reversed(tests.items())
+        ]
+        message = f"{names} changed, and none of the tests that reach {pronoun} did."
+        yield Claim(Place.of(stale[0]), stale[0].qualified, message, evidence)
+
+
+def _is_out_of_reach(review: Review, symbol: Symbol, edited: set[str]) -> bool:
+    reach = review.derived(ChangeReach)
+    # Data and helpers may serve any test.
+    changed_tests = {change.symbol.path for change in review.changes if reach.search.graph.suite.is_test(change.symbol)}
+    if edited - changed_tests or any(test.path in edited for test in reach.of(symbol).tests):
+        return False
+    reached = reach.search.of(symbol, THOROUGH)
+    return reached.complete and not any(test.path in edited for test in reached.tests)

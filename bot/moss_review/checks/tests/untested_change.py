@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from moss_review.analysis.changes import ChangedSymbol
+from moss_review.analysis.drift import describe
+from moss_review.analysis.reach.changed import ChangeReach
+from moss_review.analysis.reach.logic import changed_logic
+from moss_review.analysis.reach.suite import Suite
+from moss_review.analysis.review import Review
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.prose import code, listed
+from moss_review.model.report import Evidence, Severity
+
+
+@rule("untested-change", Severity.WARNING)
+def untested_change(review: Review) -> Iterator[Claim]:
+    """A function is new or behaves differently, and no test can reach it.
+
+    A mistake in it would pass every test. Any possible path acquits: calls, fixtures, callbacks, overrides,
+    protocol methods, a route or command that a test names, reflection, or a name inside a string.
+
+    It stays quiet about code that only hands back or stores a value, about examples and scripts, and where the
+    search was too wide to finish. A project with no tests gets one line in all. It cannot tell whether a test that
+    reaches a function takes the changed branch; `--coverage` can. It does not see tests kept in another repository.
+    """
+    reach, suite = review.derived(ChangeReach), review.head.computed(Suite)
+    changes = [change for change in review.derived(changed_logic) if not _is_measured(review, change)]
+    if bare := [change.symbol for change in changes if not suite.exists_for(change.symbol)]:
+        names = listed((code(symbol.qualified) for symbol in bare), 3)
+        message = f"We found no tests in this project, so none reaches {names}."
+        yield Claim(Place.of(bare[0]), bare[0].qualified, message, identity="no tests")
+    untested = {
+        change.symbol: change
+        for change in changes
+        if change.symbol not in bare and reach.of(change.symbol).verdict == "untested"
+    }
+    for symbol, change in untested.items():
+        if not untested.keys().isdisjoint(symbol.enclosing()):
+            continue
+        what = f"which changed: {describe(review, change)[0]}" if change.old else "which is new"
+        evidence = [
+            Evidence(
+                call.user.path, call.line, f"{code(call.user.qualified)} calls it, and no test reaches that either"
+            )
+            for call in reach.callers(symbol)[:2]
+            if call.user.is_callable
+        ]
+        yield Claim(Place.of(symbol), symbol.qualified, f"No test reaches {code(symbol.qualified)}, {what}.", evidence)
+
+
+def _is_measured(review: Review, change: ChangedSymbol) -> bool:
+    """Whether `uncovered-lines` speaks for it."""
+    coverage, symbol = review.tools.coverage, change.symbol
+    return bool(coverage and coverage.missed(symbol.path, review.added_lines(symbol.path).intersection(symbol.lines)))

@@ -1,0 +1,122 @@
+from collections.abc import Iterator
+
+from moss_review.analysis.changes import ChangedSymbol
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.drift import Aspect, differences
+from moss_review.analysis.liveness import referenced_by
+from moss_review.analysis.reach.suite import Suite
+from moss_review.analysis.review import Review
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.tests._assertions import asserts
+from moss_review.languages.testing import testing_of
+from moss_review.model.prose import code, counted, listed
+from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
+
+
+@rule("weakened-test", Severity.WARNING)
+def weakened_test(review: Review) -> Iterator[Claim]:
+    """A test is newly skipped, deleted or left without assertions, while the code that it tests stays.
+
+    The suite goes on passing, and checks less than it did.
+
+    It stays quiet if the test moved, asserts through a helper, or is skipped only under a condition. A deleted
+    test is excused if some of what it used is gone, or if new or edited tests use the same code. It does not judge
+    an assertion that became looser.
+    """
+    suite = review.base.computed(Suite)
+    deleted: dict[str, list[Symbol]] = {}
+    for change in review.changes:
+        old, new = change.old, change.new
+        if not old or not suite.is_test(old):
+            continue
+        if not new:
+            if _is_loss(review, old):
+                deleted.setdefault(old.path, []).append(old)
+        elif change.body_changed and not asserts(review.head, new) and asserts(review.base, old):
+            evidence = [Evidence(old.path, old.line, "it asserted here", review.base.id)]
+            yield Claim(Place.of(new), new.qualified, f"{code(new.qualified)} no longer asserts anything.", evidence)
+    yield from (_deletion(review, tests) for tests in deleted.values())
+    yield from _skips(review)
+
+
+def _subjects(side: Codebase, test: Symbol) -> list[Symbol]:
+    return [symbol for symbol in referenced_by(side, test) if not side.is_test(symbol.path)]
+
+
+def _is_loss(review: Review, test: Symbol) -> bool:
+    if testing_of(test.file.language).skips(review.base, test) or not asserts(review.base, test):
+        return False
+    subjects = _subjects(review.base, test)
+    heirs = [review.in_head(subject) for subject in subjects]
+    if not all(heirs) or _spelled_names(test) & review.derived(_dropped_names):
+        return False
+    used, names, paths = review.derived(_rewritten_tests)
+    if test.name in names:
+        return False
+    if not subjects:
+        # It works through fixtures or requests, so only a change that touches nothing else proves its subject whole.
+        return not paths and all(review.head.is_test(file.path) for file, _, _ in review.sources)
+    return not used.issuperset(heirs) and (review.new_path(test.path) not in paths or used.isdisjoint(heirs))
+
+
+def _spelled_names(test: Symbol) -> set[str]:
+    return {place.name for _, place in test.file.references(test)} | {
+        keyword for _, call in test.file.calls(test) for keyword in call.keywords
+    }
+
+
+def _dropped_names(review: Review) -> set[str]:
+    """The symbols and parameters that the change took out of the product, and the functions that lost a feature."""
+    names = set()
+    for change in review.changes:
+        if change.old and not review.base.is_test(change.old.path):
+            kept = {parameter.name for parameter in change.new.definition.parameters} if change.new else set()
+            names |= {parameter.name for parameter in change.old.definition.parameters if change.new} - kept
+            names |= {change.old.name} if not change.new or _lost_a_feature(review, change) else set()
+    return names
+
+
+def _lost_a_feature(review: Review, change: ChangedSymbol) -> bool:
+    return any(each.aspect in (Aspect.PARAMETER, Aspect.REWRITE) for each in differences(review, change))
+
+
+def _rewritten_tests(review: Review) -> tuple[set[Symbol | None], set[str], set[str]]:
+    """What the new and edited tests use, what they are called, and where they are."""
+    edited = [
+        change.new
+        for change in review.changes
+        if change.new and review.head.is_test(change.new.path) and change.new.parent and change.kind != "cosmetic"
+    ]
+    used: set[Symbol | None] = {subject for test in edited for subject in _subjects(review.head, test)}
+    return used, {test.name for test in edited}, {test.path for test in edited}
+
+
+def _deletion(review: Review, tests: list[Symbol]) -> Claim:
+    subjects = [review.in_head(subject) for test in tests for subject in _subjects(review.base, test)]
+    staying = sorted(filter(None, dict.fromkeys(subjects)), key=lambda subject: not subject.is_callable)[:3]
+    names = listed((code(test.qualified) for test in tests), 3)
+    what = f"{names} is deleted" if len(tests) == 1 else f"{counted(len(tests), 'test')} are deleted ({names})"
+    evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} is still here") for each in staying]
+    message = f"{what}, but the code that {'it' if len(tests) == 1 else 'they'} tested stays."
+    return Claim(Place.of(tests[0], in_base=True), tests[0].qualified, message, evidence)
+
+
+def _skips(review: Review) -> Iterator[Claim]:
+    suite = review.head.computed(Suite)
+    for _, old_file, file in review.sources:
+        if not old_file or not file or not suite.holds(file.module):
+            continue
+        testing, added = testing_of(file.language), review.added_lines(file.path)
+        for symbol in file.symbols:
+            if added.isdisjoint(symbol.lines) or not (suite.is_test(symbol) or suite.within(symbol)):
+                continue
+            old = review.in_base(symbol) if symbol.parent else old_file.module
+            skips = testing.skips(review.head, symbol)
+            if old and skips and not any(testing.skips(review.base, each) for each in (old, *old.enclosing())):
+                who = code(symbol.qualified if symbol.parent else file.path)
+                who = who if symbol.is_callable else f"Every test in {who}"
+                message = f"{who} is now switched off by {code(skips[0][1])}."
+                line = skips[0][0]
+                span = sorted((line, symbol.line)) if symbol.parent else (line, line)
+                yield Claim(Place(file.path, *span), symbol.qualified, message)
