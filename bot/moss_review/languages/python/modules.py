@@ -43,7 +43,8 @@ class Layout:
             folder, _, name = place.rpartition("/")
             self.holders.setdefault(name, []).append(folder)
         projects = ["", *map(dirname, files.derived(manifests.manifest_paths))]
-        self.roots = {join(project, folder).rstrip("/") for project in projects for folder in SOURCE_FOLDERS}
+        self.roots = {join(project, folder).rstrip("/"): project for project in projects for folder in SOURCE_FOLDERS}
+        """The folders that imports start from, each with its project's."""
         self._tops: dict[tuple[str, str], Values] = {}
 
     def module_in(self, folders: tuple[str, ...], name: str) -> Module | None:
@@ -85,7 +86,7 @@ class Layout:
             shadow = self.module_in((dirname(importer),), name) if beside else None
             return (shadow, outside) if shadow and shadow.paths else (outside,)
         required = name.lower() in self.files.derived(manifests.required_names)
-        rooted = [folder for folder in holders if folder in self.roots]
+        rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
             closest = [
@@ -104,6 +105,14 @@ class Layout:
         # A path entry that we cannot see may lead to any of these.
         guesses = [found for folder in (above + far)[:3] if (found := self.module_in((folder,), name))]
         return (*guesses, outside)
+
+    def _is_root_for(self, importer: str, folder: str, name: str) -> bool:
+        """Another project lends its packages, but not its loose scripts, and a sample project lends nothing."""
+        if (project := self.roots.get(folder)) is None:
+            return False
+        if not project or importer.startswith(f"{project}/"):
+            return True
+        return not SIDE_FOLDER.search(project) and (join(folder, name) in self.folders or folder != project)
 
     def has_other_form(self, module: Module, name: str) -> bool:
         """Whether a submodule may be built from a file that is not Python source."""
