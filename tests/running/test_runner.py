@@ -184,6 +184,8 @@ def f(a):
         return 2
     else:  # pragma: no cover
         return 3
+if typing.TYPE_CHECKING:
+    import this
 """
     assert statements(source) == [[1, 2], [5, 6, 7], [10], [11]]
 

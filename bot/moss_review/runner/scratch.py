@@ -174,7 +174,9 @@ def _refusal(output: Path, copy: Path, status: int | None) -> str:
         said = mask(file.read().decode(errors="replace")).replace(f"{copy}/", "").strip()
     if status == 0:
         return "the command ended without running pytest, or hid `PYTHONPATH` and `PYTEST_PLUGINS` from it"
-    return said[-LAST_WORDS:] or f"it ended with status {status}"
+    if len(said) > LAST_WORDS:
+        said = said[-LAST_WORDS:].split("\n", 1)[-1]
+    return said or f"it ended with status {status}"
 
 
 def open_runner(repository: Repository, diff: Diff, settings: Settings) -> ScratchRunner:

@@ -30,10 +30,11 @@ def choose_tests(review: Review) -> Chosen:
     is_open = False
     for code, symbol, most in _subjects(review):
         reached = code.computed(Reach).of(symbol)
-        # Something runs it that the index cannot follow, so any test might.
-        is_open |= reached.verdict == "unknown" and not reached.tests
         if code is review.head and most is None:
             by_symbol[symbol] = [test.id for test in reached.tests]
+            # Something may call it in a way that the index cannot follow, so any test might.
+            is_lost = reached.verdict == "unknown" and not reached.tests
+            is_open |= is_lost and symbol.is_callable and not code.is_test(symbol.path)
         else:
             paths = [test.path if code is review.head else review.new_path(test.path) for test in reached.tests]
             tests = zip(paths, reached.tests[:most], strict=False)

@@ -40,7 +40,7 @@ def _own_lines(node: ast.AST, excluded: dict[int, bytes]) -> Iterator[range]:
         last = _first_line(inner[0][0]) - 1 if inner else node.end_lineno or first
         own = range(first, max(last, node.lineno) + 1)
         if excluded.keys() & own:
-            inner = [node.orelse] if isinstance(node, ast.If) else []
+            inner = [node.orelse] if isinstance(node, ast.If) and node.orelse else []
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             yield own
     for block in inner:
