@@ -41,6 +41,11 @@ class Comparison:
         is_sizeable = min(len(alignment.old), len(alignment.new)) >= REWRITTEN_STEPS
         return is_sizeable and len(alignment.removed) >= REWRITTEN_SHARE * len(alignment.old)
 
+    @property
+    def delegates(self) -> bool:
+        """Whether statements moved between it and a function that it calls."""
+        return any(each.aspect is Aspect.EXTRACTION for each in self.differences)
+
     @cached_property
     def differences(self) -> list[Difference]:
         """Most important first."""
@@ -87,5 +92,5 @@ class Comparison:
         for helper, held in held_by_helpers(self._review, owner, steps, callers, in_base=in_base):
             steps[:] = [step for step in steps if step not in held]
             text = f"{counted(len(held), 'statement')} moved {'here from' if in_base else 'into'} {code(helper.name)}"
-            found.append(Difference(Aspect.REWRITE, text))
+            found.append(Difference(Aspect.EXTRACTION, text))
         return found

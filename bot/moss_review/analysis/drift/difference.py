@@ -26,6 +26,7 @@ class Aspect(IntEnum):
     DECLARATION = auto()
     """A decorator, a base class, or a modifier such as `async`."""
     REWRITE = auto()
+    EXTRACTION = auto()
     GUARD_ADDED = auto()
     RAISE = auto()
     RETURN = auto()

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.changes import local_names
 from moss_review.analysis.drift.difference import callee, calls_in, last_name
 from moss_review.analysis.drift.steps import Key, Step, steps_of
 from moss_review.analysis.review import Review
+from moss_review.analysis.similarity import masks
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
 
@@ -20,9 +20,9 @@ def held_by_helpers(
     names = dict.fromkeys(last_name(callee(call)) for step in callers for call in calls_in(step.node))
     known = review.derived(_functions_of_base if in_base else _functions_of_head)
     helpers = [helper for name in names for helper in known.get(name, ()) if helper.qualified != symbol.qualified]
-    own_names = dict.fromkeys(local_names(symbol), "$")
+    own_names = masks(symbol)
     for helper in helpers[:MOST_HELPERS] if steps else ():
-        helper_names = dict.fromkeys(local_names(helper), "$")
+        helper_names = masks(helper)
         held = {_essence(step, helper_names) for step in steps_of(code, helper)}
         found = [step for step in steps if _essence(step, own_names) in held]
         if any(calls_in(step.node) or step.condition for step in found):

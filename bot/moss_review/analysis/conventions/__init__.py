@@ -1,0 +1,1 @@
+"""The habits that code shows, learned by counting."""

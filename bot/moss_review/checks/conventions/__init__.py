@@ -1,0 +1,1 @@
+"""New code that breaks a habit of its neighbours."""

@@ -1,0 +1,56 @@
+"""Finds the choices of new code that go against a habit of its neighbours."""
+
+from collections.abc import Callable, Iterator
+
+from moss_review.analysis.conventions.choices import Choice, Observer
+from moss_review.analysis.conventions.observers import observers_for
+from moss_review.analysis.conventions.tally import Neighbours
+from moss_review.analysis.review import Review
+from moss_review.analysis.similarity import STANDS_ALONE
+from moss_review.analysis.uses import Budget
+from moss_review.checks.rule import Claim, Place
+from moss_review.model.report import Evidence
+from moss_review.model.symbols import SourceFile, Symbol
+
+NEIGHBOUR_BYTES = 250_000
+MOST_FILES = 60
+MOST_REPEATS = 5
+
+
+def breaches(review: Review, rule: str, is_free: Callable[[Choice], bool] = lambda _: True) -> Iterator[Claim]:
+    """One claim for each file and habit. `is_free` says whether the author had a choice at all."""
+    budget = Budget(NEIGHBOUR_BYTES)
+    files = [new for _, _, new in review.sources if new and review.added_lines(new.path)]
+    for file in [each for each in files if not STANDS_ALONE.search(each.path)][:MOST_FILES]:
+        for observe in () if review.head.is_generated(file.path) else observers_for(review.head, file, rule):
+            neighbours = Neighbours(review.base, review.old_path(file.path) or file.path, observe, budget)
+            for choices in _new_choices(review, file, observe, neighbours):
+                if (broken := neighbours.habit_against(choices[0])) and (choices := list(filter(is_free, choices))):
+                    (habit, example), first = broken, choices[0]
+                    repeats = [Evidence(file.path, each.line, "the same again") for each in choices[1:MOST_REPEATS]]
+                    yield Claim(
+                        Place(file.path, first.line, first.line),
+                        first.symbol.qualified,
+                        f"{first.subject}, but {habit.sentence()}.",
+                        [Evidence(example.symbol.path, example.line, "one of them", review.base.id), *repeats],
+                    )
+
+
+def _new_choices(review: Review, file: SourceFile, observe: Observer, neighbours: Neighbours) -> Iterator[list[Choice]]:
+    """Grouped by the way that they go. A choice that was only moved or edited is not new."""
+    added = review.added_lines(file.path)
+    edited = [symbol for symbol in dict.fromkeys(map(file.symbol_at, sorted(added))) if not _only_moved(review, symbol)]
+    groups: dict[tuple[str, str], list[Choice]] = {}
+    for choice in observe(review.head, file, edited):
+        if choice.line in added and not choice.is_sound:
+            groups.setdefault((choice.group, choice.way), []).append(choice)
+    for (group, way), choices in groups.items():
+        before = [each for each in neighbours.choices(review.old_path(file.path) or "", group) if each.way == way]
+        known = {(each.symbol.qualified, each.subject) for each in before}
+        if fresh := [choice for choice in choices if (choice.symbol.qualified, choice.subject) not in known]:
+            yield fresh
+
+
+def _only_moved(review: Review, symbol: Symbol) -> bool:
+    change = review.change_of(symbol)
+    return bool(change and change.moved and change.old and change.old.name == symbol.name)

@@ -1,0 +1,1 @@
+"""Text and code that a change left behind, and copies of code."""

@@ -1,0 +1,158 @@
+import re
+from collections.abc import Iterator
+
+from moss_review.analysis.changes import ChangedSymbol
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.review import Review
+from moss_review.analysis.uses import Budget
+from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, passages, tells_of_the_past
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.languages.registry import is_source
+from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Instance
+
+SEARCH_BYTES = 600_000
+MOST_SYMBOLS = 200
+PARAMETER_TAG = (
+    r"[:@\\](?:param|parameter|arg|argument|keyword|type)(?:\[[\w,]+\])?\s+"
+    r"(?:\{{[^}}]*\}}\s+|[\w.\[\], |]+\s+(?=\w+:))?"
+    r"\[?{0}\b(?! +\w+:)|<param(?:ref)? name=\"{0}\""
+)
+PARAMETER_ENTRY = r"^\W*{0}\W{{0,2}}\s*(?:\(.*\))?\s*(?::|--|- )"
+"""A line of an `Args:` or `Parameters` section."""
+
+
+@rule("stale-doc", Severity.WARNING)
+def stale_doc(review: Review) -> Iterator[Claim]:
+    """A docstring or a page still names a parameter or a symbol that the change removed or renamed.
+
+    Whoever follows it gets an error. Pages are Markdown, reStructuredText and AsciiDoc files.
+
+    It stays quiet in changelogs, upgrade guides and passages about what has changed, for a bare common word,
+    and while other code still defines the name. It does not judge whether prose is still true.
+    """
+    budget = Budget(SEARCH_BYTES)
+    changes = [change for change in review.changes if change.old and not review.base.is_test(change.old.path)]
+    for change in [each for each in changes if each.signature_changed or each.kind in ("removed", "moved")][
+        :MOST_SYMBOLS
+    ]:
+        old, new = change.old, change.new
+        if old and new and change.signature_changed:
+            yield from _parameters(review, old, new, budget)
+        if old and not old.is_local and (not new or new.address != old.address):
+            yield from _symbol(review, change, old, budget)
+
+
+def _claim(review: Review, passage: Passage, old: Symbol, name: str, what: str) -> Claim:
+    holder = passage.holder
+    own = "This page" if not holder else "This file's docstring"
+    subject = f"The docstring of {code(holder.qualified)}" if holder and holder.kind is not Kind.MODULE else own
+    return Claim(
+        Place(passage.path, passage.line, passage.line),
+        old.qualified,
+        f"{subject} still names {code(name)}, which {what}.",
+        [Evidence(old.path, old.line, f"where {code(name)} was", review.base.id)],
+        cause=f"The docs still name {code(name)}, which {what}",
+    )
+
+
+def _parameters(review: Review, old: Symbol, new: Symbol, budget: Budget) -> Iterator[Claim]:
+    head, parameters = review.head, new.definition.parameters
+    if any(parameter.passing is Passing.KEYWORD_REST for parameter in parameters):
+        return
+    cls = new.parent if new.has(Trait.CONSTRUCTOR) else None
+    called, lines = cls or new, head.lines(new.path)
+    what = f"{code(called.qualified)} no longer takes"
+    for name in (each.name for each in old.definition.parameters if all(each.name != now.name for now in parameters)):
+        word = re.escape(name)
+        for holder in filter(None, (new, cls)):
+            is_still_used = name in new.definition.bindings or any(
+                reference.line in holder.lines for _, reference in new.file.references_to(name)
+            )
+            loose = rf"\b{word}\b" if DISTINCTIVE.search(name) else rf"[`*]{word}[`*]"
+            forms = [PARAMETER_TAG.format(word)]
+            forms += [] if holder is cls and name in holder.definition.fields else [PARAMETER_ENTRY.format(word)]
+            pattern = re.compile("|".join(forms))
+            numbers = doc_lines(head, holder) if name in holder.definition.doc else []
+            found = [number for number in numbers if pattern.search(lines[number - 1])] or [
+                number
+                for number in numbers
+                if not is_still_used and re.search(loose, lines[number - 1]) and not tells_of_the_past(lines, number)
+            ]
+            yield from (_claim(review, Passage(new.path, number, holder), old, name, what) for number in found[:1])
+        example = re.compile(rf"\b{re.escape(called.name)}\((?:[^()]*[, ])?{word}=")
+        pages = [each for each in passages(review, [name, called.name], example, budget) if each.holder is not called]
+        if pages and DISTINCTIVE.search(called.name) and not _has_namesake(head, called, budget):
+            yield from (_claim(review, passage, old, name, what) for passage in pages)
+
+
+def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) -> Iterator[Claim]:
+    new, head, word = change.new, review.head, re.escape(old.name)
+    owner = old.parent if old.is_member else None
+    if old.has(Trait.CONSTRUCTOR) or (owner and not review.in_head(owner)):
+        return
+    what = "this change removed"
+    if new:
+        what = f"is now {code(new.qualified)}" if new.qualified != old.qualified else f"is now in {code(new.path)}"
+    prefix = owner.name if owner else review.base.language(old.file).module_words(old.path)[0]
+    qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}\b(?!\.(?:py|js|ts|md|rst|html)\b)")
+    found = list(passages(review, [old.name, prefix], qualified, budget))
+    if found and _has_left(review, old, owner):
+        yield from (_claim(review, passage, old, f"{prefix}.{old.name}", what) for passage in found)
+    else:
+        found = []
+    if new and new.name == old.name:
+        return
+    marked = rf":\w+:`~?\.?{word}`" + ("" if owner else rf"|`{word}\([^`]*\)`")
+    bare = re.compile(rf"(?<![\w/$-]){word}(?![\w/-]|\.\w{{2,4}}\b)" if DISTINCTIVE.search(old.name) else marked)
+    told = {(passage.path, passage.holder) for passage in found}
+    if not _is_still_known(head, old, budget):
+        rest = [each for each in passages(review, [old.name], bare, budget) if (each.path, each.holder) not in told]
+        yield from (_claim(review, passage, old, old.name, what) for passage in rest)
+
+
+def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:
+    """Whether its class or its module certainly offers the name no more."""
+    head = review.head
+    if owner:
+        cls = review.in_head(owner)
+        return bool(cls and head.resolver(cls.file).member((Instance(cls),), old.name).absent)
+    if file := head.source(old.path):
+        return head.resolver(file).member((head.language(file).module_of(head, file.path),), old.name).absent
+    # The module may have become a package, or moved with its folder.
+    stem = review.base.language(old.file).module_words(old.path)[0]
+    return not any(re.search(rf"(^|/){re.escape(stem)}[./]", path) for path in head.source_paths)
+
+
+def _files_naming(head: Codebase, name: str, budget: Budget) -> Iterator[SourceFile | None]:
+    """None stands for a file that cannot be looked at."""
+    for path in head.containing(name):
+        if is_source(path) and not head.is_test(path):
+            yield head.source(path) if budget.admits(path, head.size(path)) else None
+
+
+def _has_namesake(head: Codebase, symbol: Symbol, budget: Budget) -> bool:
+    return any(
+        not file or any(other.name == symbol.name and other.address != symbol.address for other in file.symbols)
+        for file in _files_naming(head, symbol.name, budget)
+    )
+
+
+def _is_still_known(head: Codebase, old: Symbol, budget: Budget) -> bool:
+    """Whether code still defines the name, takes it as a parameter, spells it, or finds it in a library."""
+    for file in _files_naming(head, old.name, budget):
+        if not file or any(
+            symbol.name == old.name or any(each.name == old.name for each in symbol.definition.parameters)
+            for symbol in file.symbols
+        ):
+            return True
+        for index in file.facts.mentions.get(old.name, ()):
+            mention = file[index]
+            # A plain name stands or falls with its import.
+            is_idle = isinstance(mention, Name)
+            if not isinstance(mention, Reference) or not (is_idle or head.resolver(file).meaning(file, index).absent):
+                return True
+    return False

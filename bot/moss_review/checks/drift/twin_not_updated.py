@@ -1,0 +1,91 @@
+from collections import Counter
+from collections.abc import Iterator
+
+from moss_review.analysis.drift import Aspect, Comparison, comparison
+from moss_review.analysis.drift.steps import Step, steps_of
+from moss_review.analysis.review import Review
+from moss_review.analysis.similarity import is_product_function, masks, near_copies, tokens
+from moss_review.analysis.uses import Budget
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.facts import Trait
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
+
+LEAST_TOKENS = 20
+LEAST_STEPS = 3
+LEAST_LIKENESS = 0.75
+LIKENESS_FOR_ADDITIONS = 0.9
+LARGEST_FIX = 4
+MOST_TWINS = 3
+"""A shape that more functions share is an idiom, and each use of it is free to differ."""
+MOST_SEARCHES = 20
+SEARCH_BYTES = 300_000
+NO_FIX = (Aspect.TYPE, Aspect.WORDING, Aspect.ORDER, Aspect.DECLARATION)
+REDESIGN = (Aspect.PARAMETER, Aspect.REWRITE, Aspect.EXTRACTION)
+
+
+@rule("twin-not-updated", Severity.WARNING)
+def twin_not_updated(review: Review) -> Iterator[Claim]:
+    """One of two near-copies got a small fix, and the other still holds the statements that it replaced.
+
+    What was wrong in one copy is usually wrong in the other. A new guard counts as a fix where the two were
+    all but identical.
+
+    It stays quiet for a new signature, a large edit, a new wording, short functions and tests, and where the
+    change edits the twin's body too. It cannot tell when two copies are meant to part ways.
+    """
+    budget = Budget(SEARCH_BYTES)
+    fixes = [fix for change in review.changes if (fix := comparison(review, change)) and _is_fix(review, fix)]
+    for fix in fixes[:MOST_SEARCHES]:
+        replaced = [*fix.alignment.edited, *fix.alignment.removed]
+        copies = near_copies(review.base, fix.old, LEAST_LIKENESS if replaced else LIKENESS_FOR_ADDITIONS, budget)
+        for copy in copies if len(copies) <= MOST_TWINS else ():
+            twin = review.in_head(copy.symbol)
+            change = review.change_of(copy.symbol)
+            if twin and not (change and change.body_changed) and (line := _unfixed_line(review, fix, replaced, twin)):
+                yield _claim(fix, twin, line)
+
+
+def _is_fix(review: Review, fix: Comparison) -> bool:
+    if not is_product_function(review.head, fix.new) or fix.old.has(Trait.CONSTRUCTOR):
+        return False
+    aspects = {each.aspect for each in fix.differences}.difference(NO_FIX)
+    alignment = fix.alignment
+    return (
+        bool(aspects)
+        and aspects.isdisjoint(REDESIGN)
+        and len(fix.old.definition.parameters) == len(fix.new.definition.parameters)
+        and 0 < fix.changed_steps <= LARGEST_FIX
+        and bool(alignment.edited or alignment.removed or Aspect.GUARD_ADDED in aspects)
+        and len(alignment.old) >= LEAST_STEPS
+        and len(tokens(review.base, fix.old)) >= LEAST_TOKENS
+    )
+
+
+def _unfixed_line(review: Review, fix: Comparison, replaced: list[Step], twin: Symbol) -> int | None:
+    """Where the twin holds what the fix replaced, provided that it holds all of that and not the fix."""
+    steps, alignment = steps_of(review.head, twin), fix.alignment
+    old_names, new_names, twin_names = masks(fix.old), masks(fix.new), masks(twin)
+    keys = [step.key(twin_names) for step in steps]
+    before = Counter(step.key(old_names) for step in alignment.old)
+    brought = [step.key(new_names) for step in alignment.added + [alignment.became[old] for old in alignment.edited]]
+    lost = [step.key(old_names) for step in replaced]
+    if any(keys.count(key) < before[key] for key in lost) or any(key in keys and key not in before for key in brought):
+        return None
+    return steps[keys.index(lost[0])].node.line if lost else twin.line
+
+
+def _claim(fix: Comparison, twin: Symbol, line: int) -> Claim:
+    difference = next(each for each in fix.differences if each.aspect not in NO_FIX)
+    name, fixed = (
+        code(twin.qualified),
+        code(fix.new.address if twin.qualified == fix.new.qualified else fix.new.qualified),
+    )
+    return Claim(
+        Place(twin.path, line, line),
+        twin.qualified,
+        f"{name} is a near-copy of {fixed}, but did not get its change: {difference.text}.",
+        [Evidence(fix.new.path, difference.new.line if difference.new else fix.new.line, "the copy that was changed")],
+        remedy="Make the same change here, or let the two share their code.",
+    )

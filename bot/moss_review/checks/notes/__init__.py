@@ -1,0 +1,1 @@
+"""What the team wrote down about the code being changed."""

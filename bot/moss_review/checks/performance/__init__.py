@@ -1,0 +1,1 @@
+"""Slow library calls in places that multiply their cost."""

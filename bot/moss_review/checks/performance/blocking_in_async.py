@@ -1,0 +1,78 @@
+from collections import Counter
+from collections.abc import Iterator
+
+from moss_review.analysis.review import Review
+from moss_review.analysis.uses import Budget
+from moss_review.checks.performance._slow_calls import DEEPEST, SEARCH_BYTES, Tracer, Trail, edited_functions, own_calls
+from moss_review.checks.rule import Claim, Place, rule
+from moss_review.model.facts import Call, Role, Trait
+from moss_review.model.prose import code
+from moss_review.model.report import Severity
+from moss_review.model.symbols import Symbol
+
+MOST_CALLERS = 30
+
+
+@rule("blocking-in-async", Severity.WARNING)
+def blocking_in_async(review: Review) -> Iterator[Claim]:
+    """An async function now makes a call that blocks, directly or through up to three plain functions.
+
+    While it sleeps or waits for the network, a process or a person, every other task on the event loop waits
+    too. The change may have added the call, made the function async, or made a helper block.
+
+    Only calls that resolve to a known library function count. It stays quiet in tests, for a function that is
+    handed to a thread or an executor, and for local files and ORMs, whose waits are usually short.
+    """
+    head, base = (Tracer(side, "blocking", _runs_inline) for side in (review.head, review.base))
+    edited = edited_functions(review)
+    suspects = [function for function in edited if function.has(Trait.ASYNC)]
+    for function in dict.fromkeys([*suspects, *_async_callers(review, head, edited)]):
+        if not (trails := _trails(head, function)):
+            continue
+        old = review.in_base(function)
+        before = Counter(trail.names[-1] for trail in _trails(base, old)) if old and old.has(Trait.ASYNC) else Counter()
+        # The untouched calls use up what was there before, so that the new one is blamed.
+        for trail in sorted(trails, key=lambda trail: any(review.edits(f.path, call) for f, call in trail.links)):
+            before[trail.names[-1]] -= 1
+            if before[trail.names[-1]] < 0:
+                yield _claim(function, trail)
+
+
+def _runs_inline(function: Symbol, call: Call) -> bool:
+    """An async callee answers for itself."""
+    return not function.has(Trait.ASYNC) and call.role is not Role.AWAITED
+
+
+def _trails(tracer: Tracer, function: Symbol) -> list[Trail]:
+    calls = [call for call in own_calls(function) if call.role is not Role.AWAITED]
+    return [trail for call in calls if (trail := tracer.trail(function, call))]
+
+
+def _async_callers(review: Review, tracer: Tracer, edited: list[Symbol]) -> Iterator[Symbol]:
+    """Of the plain functions in which the change wrote a blocking call."""
+    if not edited or not review.head.requests(review.head.containing("async")):
+        return
+    budget = Budget(SEARCH_BYTES)
+    ring = [
+        function
+        for function in edited
+        if not function.has(Trait.ASYNC)
+        and any(review.edits(function.path, call) and tracer.trail(function, call, 0) for call in own_calls(function))
+    ]
+    for _ in range(DEEPEST):
+        uses = [use for function in ring for use in review.head.uses(function, budget) if use.certain and use.call]
+        users = [user for user in dict.fromkeys(use.user for use in uses) if not review.head.is_test(user.path)]
+        yield from (user for user in users if user.has(Trait.ASYNC))
+        ring = [user for user in users if user.is_callable and not user.has(Trait.ASYNC)][:MOST_CALLERS]
+
+
+def _claim(function: Symbol, trail: Trail) -> Claim:
+    first, last = code(trail.names[0]), code(trail.names[-1])
+    culprit = f"{first} blocks" if len(trail.links) == 1 else f"{first} leads to {last}, which blocks"
+    return Claim(
+        Place.at(function.file, trail.call),
+        function.qualified,
+        f"{code(function.qualified)} is async, but {culprit} the event loop.",
+        trail.evidence(),
+        remedy=trail.family.remedy if len(trail.links) == 1 else f"Await {first} in a thread, or make it async.",
+    )
