@@ -72,7 +72,7 @@ class Inheritance:
         cls = resolver.language.owner_of(resolver, method)
         found = (
             [resolver.language.own_member(resolver, base, method.name) for base in self.own_ancestors(cls)[1:]]
-            if cls
+            if cls and resolver.language.has_subtypes
             else []
         )
         return [symbol for meaning in found if meaning for symbol in meaning.symbols]
@@ -81,6 +81,8 @@ class Inheritance:
         """What subclasses have in a method's place."""
         resolver = self._code.resolver(method.file)
         cls = resolver.language.owner_of(resolver, method)
-        heirs = [*self.subclasses(cls), *self.implementers(cls)] if cls else []
+        if not cls:
+            return []
+        heirs = [*(self.subclasses(cls) if resolver.language.has_subtypes else ()), *self.implementers(cls)]
         found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
         return list(dict.fromkeys(symbol for meaning in found for symbol in meaning.symbols if symbol is not method))

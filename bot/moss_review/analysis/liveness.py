@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.reflection import reflective_users
-from moss_review.analysis.uses import Use, nominated
+from moss_review.analysis.uses import Use, is_sealed_off, nominated
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Kind, Member, Role, Trait
 from moss_review.model.symbols import Symbol
@@ -41,14 +41,14 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
     return (
         language.is_exported(resolver, symbol)
         or language.is_entry_point(resolver, symbol, code.settings)
-        or symbol.has(Trait.CONSTRUCTOR, Trait.ABSTRACT)
+        or symbol.has(Trait.CONSTRUCTOR, Trait.ABSTRACT, Trait.REGISTERED)
         or bool(code.inheritance.overridden(symbol))
         or any(outer.has(Trait.INTERFACE) for outer in symbol.enclosing())
     )
 
 
 def keeps_alive(code: Codebase, use: Use, symbol: Symbol) -> bool:
-    if symbol.holds(use.user) or (use.place.role is Role.WRITTEN and symbol.is_callable and use.certain):
+    if (symbol.holds(use.user) and use.place.role is not Role.EXPORTED) or (use.place.role is Role.WRITTEN and symbol.is_callable and use.certain):
         return False
     return use.place.role is not Role.IMPORTED or code.language(use.file).passes_imports_on(use.file.path)
 
@@ -57,7 +57,7 @@ def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
     """Whatever may use a symbol, surest first. None stands for a user that is not code we can read."""
     search = code.uses(symbol)
     yield from (use.user for use in search if keeps_alive(code, use, symbol))
-    if not search.complete or _is_named_in_data(code, symbol):
+    if not search.complete or (not is_sealed_off(code, symbol) and _is_named_in_data(code, symbol)):
         yield None
     yield from reflective_users(code, symbol)
     if symbol.is_member and not code.language(symbol.file).is_private(symbol):

@@ -74,10 +74,25 @@ class Use(Struct, frozen=True):
         return found if isinstance(found, Call) else None
 
 
+class Spelling(Struct, frozen=True):
+    """A name by which a symbol goes, and the file that gives it that name."""
+
+    name: str
+    origin: SourceFile
+    is_local: bool
+
+
+def is_sealed_off(code: "Codebase", symbol: Symbol) -> bool:
+    """Whether only a reference that the resolver follows can reach a symbol."""
+    language = code.language(symbol.file)
+    return language.enforces_privacy and not symbol.is_member and language.is_private(symbol)
+
+
 def nominated(code: "Codebase", near: SourceFile, word: str, hints: Iterable[str] = ()) -> list[str]:
     """The files that could refer to `near` by a word. Those that hold a hint too, and lie closer, come first."""
-    family = code.language(near).family
-    paths = [path for path in code.containing(word) if (language := language_of(path)) and language.family == family]
+    own = code.language(near)
+    naming = own.files_naming(code, near.path, word)
+    paths = [path for path in naming if (language := language_of(path)) and language.family == own.family]
     hinted = {path for hint in hints for path in code.containing(hint)} if len(paths) > 2 else set()
     return sorted(
         paths,
@@ -110,35 +125,42 @@ class UseSearch:
     def _by_name(self) -> Iterator[Use]:
         symbol = self.symbol
         own_names = [symbol.name, *self.resolver.language.other_names(symbol)]
-        is_hidden = symbol.is_local and not symbol.is_member
-        pending = deque[tuple[str, SourceFile | None]]((name, symbol.file if is_hidden else None) for name in own_names)
-        asked, found = set(pending), set[tuple[SourceFile, ExprId]]()
+        is_hidden = (symbol.is_local or symbol.has(Trait.PRIVATE)) and not symbol.is_member
+        pending = deque(Spelling(name, symbol.file, is_hidden) for name in own_names)
+        asked, found = set(map(self._reach, pending)), set[tuple[SourceFile, ExprId]]()
         while pending:
-            name, only = pending.popleft()
-            for file in [only] if only else self._files_with(name):
+            spelling = pending.popleft()
+            name = spelling.name
+            for file in [spelling.origin] if spelling.is_local else self._files_with(name, spelling.origin):
                 for index in file.facts.mentions.get(name, ()):
                     if (file, index) in found or not (use := self._judge(file, index, name in own_names)):
                         continue
                     found.add((file, index))
                     yield use
-                    if (alias := self._alias(use)) and alias not in asked and (alias[0], None) not in asked:
-                        asked.add(alias)
+                    if (alias := self._alias(use)) and asked.isdisjoint([self._reach(alias), (alias.name, None)]):
+                        asked.add(self._reach(alias))
                         pending.append(alias)
 
-    def _alias(self, use: Use) -> tuple[str, SourceFile | None] | None:
-        """The other name that a use gives the symbol, and the file if it is known only there."""
+    def _reach(self, spelling: Spelling) -> tuple[str, SourceFile | None]:
+        """Equal for spellings whose searches look at the same mentions."""
+        depends_on_origin = spelling.is_local or spelling.name == self.resolver.language.default_export
+        return spelling.name, spelling.origin if depends_on_origin else None
+
+    def _alias(self, use: Use) -> Spelling | None:
+        """The other name that a use gives the symbol."""
         place = use.place
         if not place.alias or not (
-            isinstance(place, Import) or any(map(self._is_it, self.resolver.values(use.file, use.expr)))
+            isinstance(place, Import)
+            or place.role is Role.EXPORTED
+            or any(map(self._is_it, self.resolver.values(use.file, use.expr)))
         ):
             return None
         scope = use.file.symbols[place.scope]
         is_local = scope.is_callable and place.alias in scope.definition.bindings
-        return place.alias, use.file if is_local else None
+        return Spelling(place.alias, use.file, is_local)
 
-    def _files_with(self, word: str) -> Iterator[SourceFile]:
+    def _files_with(self, word: str, own: SourceFile) -> Iterator[SourceFile]:
         """Loads in growing batches: most searches stop early, and long ones keep the workers busy."""
-        own = self.symbol.file
         yield own
         hints = [self._owner.name] if self._owner else self.resolver.language.module_words(own.path)
         batch, size, limit = list[str](), 0, FIRST_BATCH
@@ -174,7 +196,7 @@ class UseSearch:
         if not isinstance(place, Placed):
             return None
         if not isinstance(place, Reference):
-            return Use(file, index, place, certain=False) if by_own_name else None
+            return Use(file, index, place, certain=False) if by_own_name and not is_sealed_off(self.code, self.symbol) else None
         meaning = self.resolver.meaning(file, index)
         values = [self._is_it(value) for value in meaning.values if value is not NULL]
         if any(values) or not self._twins.isdisjoint(meaning.symbols):
@@ -202,7 +224,8 @@ class UseSearch:
     def _may_hold_it(self, owner: Value) -> bool:
         """Whether a receiver whose lookup did not end at the symbol could still end there when the code runs."""
         if is_vague(owner) or owner is NULL:
-            return self._owner is not None or self.symbol.definition.parent == MODULE
+            is_top = self.symbol.definition.parent == MODULE
+            return self._owner is not None or (is_top and not is_sealed_off(self.code, self.symbol))
         if self._owner is None:
             return False
         if isinstance(owner, Outside):

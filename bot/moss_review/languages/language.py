@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
@@ -72,6 +73,13 @@ class Resolving(Protocol):
     def elements(self, values: Values) -> Values: ...
 
 
+def is_listed_entry_point(symbol: Symbol, settings: Settings, other_spellings: Sequence[str] = ()) -> bool:
+    """Whether the `entry-points` setting names a symbol, one of its decorators or one of its bases."""
+    marks = map(symbol.file.name_of, (*symbol.definition.decorators, *symbol.definition.bases))
+    spellings = [symbol.name, symbol.qualified, symbol.address, *marks, *other_spellings]
+    return any(fnmatchcase(spelling, pattern) for pattern in settings.entry_points for spelling in spellings)
+
+
 class Language(ABC):
     name: ClassVar[str]
     checks: ClassVar[frozenset[str]]
@@ -98,6 +106,24 @@ class Language(ABC):
     """Whether an async function runs only once it is awaited, and nothing else can be awaited."""
     protocol_methods: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """The methods behind `construct`, `call`, `index`, `iterate`, `next`, `enter` and `exit`."""
+    tolerated_in_overrides: ClassVar[frozenset[str]] = frozenset()
+    """The ways in which a call that fits a base's method may differ from an override's parameters."""
+    declared_types_bind: ClassVar[bool] = False
+    """Whether a declared type that we cannot read still decides what a value allows."""
+    members_are_declared: ClassVar[bool] = False
+    """Whether assigning to a member needs the member, and does not make it."""
+    enforces_privacy: ClassVar[bool] = False
+    """Whether a private top-level definition is out of reach of strings, data files and unknown receivers."""
+    sees_every_name: ClassVar[bool] = True
+    """False where globals and members have sources that we cannot see, so only the loss of one is certain."""
+    has_subtypes: ClassVar[bool] = True
+    """False where a base only lends its members, and nothing but an interface can stand for another type."""
+    counts_results: ClassVar[bool] = False
+    """Whether a function declares how many results it has, and `f(g())` passes them all."""
+    wildcards_bind_names: ClassVar[bool] = True
+    """False where a wildcard only passes another module's names on."""
+    default_export: ClassVar[str] = ""
+    """The name of the export that importers get without spelling it."""
 
     @abstractmethod
     def load_grammar(self) -> object: ...
@@ -130,6 +156,14 @@ class Language(ABC):
         """The module that a file is, or is part of."""
         return Module(path, (path,))
 
+    def files_naming(self, files: Files, path: str, name: str) -> list[str]:
+        """The files that may refer to what this file offers under a name."""
+        return files.containing(name)
+
+    def module_offers(self, file: SourceFile, name: str) -> bool:
+        """Whether importers can see what this file binds to a name."""
+        return True
+
     def package_files(self, path: str) -> list[str]:
         """The files that may offer this file's names as their package's own."""
         return []
@@ -160,11 +194,22 @@ class Language(ABC):
 
     def owner_of(self, resolver: Resolving, member: Symbol) -> Symbol | None:
         """The class of a method or field."""
-        return member.parent if member.is_member else None
+        if member.definition.owner:
+            owners = resolver.values(member.file, member.definition.owner)
+            return next((owner.symbol for owner in owners if isinstance(owner, Class)), None)
+        return member.parent if member.is_member and member.parent is not member.file.module else None
+
+    def files_extending(self, resolver: Resolving, cls: Symbol, name: str) -> list[SourceFile]:
+        """The files that may declare a method of this name for a class, outside the class."""
+        return []
 
     def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
         """A member that the class itself declares."""
-        return resolver.scope_member(cls, name)
+        if (inside := resolver.scope_member(cls, name)) is not None:
+            return inside
+        files = self.files_extending(resolver, cls, name)
+        methods = tuple(method for file in files for method in file.named.get(f"{cls.name}.{name}", ()))
+        return Meaning(tuple(map(Function, methods)), methods) if methods else None
 
     def outside_base_has(self, base: Outside, name: str) -> bool | None:
         """Whether a library class gives its subclasses this member, or None if that is not known."""
@@ -184,8 +229,14 @@ class Language(ABC):
 
     def constructors(self, resolver: Resolving, cls: Symbol) -> list[Signature] | None:
         """What making an instance takes, or None if that is not certain."""
-        declared = [child for child in cls.children if child.has(Trait.CONSTRUCTOR)]
-        return [Signature(child, tuple(child.definition.parameters)) for child in declared] or None
+        if cls.has(Trait.INTERFACE) or not self.has_subtypes:
+            return None
+        for ancestor in resolver.ancestors(cls):
+            if not isinstance(ancestor, Symbol) or ancestor.file.facts.damaged:
+                return None
+            if declared := [child for child in ancestor.children if child.has(Trait.CONSTRUCTOR)]:
+                return [Signature(child, tuple(child.definition.parameters)) for child in declared]
+        return [Signature(cls, ())]
 
     def enforces_abstract(self, resolver: Resolving, cls: Symbol) -> bool:
         """Whether a class that lacks an abstract method cannot be instantiated."""

@@ -77,6 +77,7 @@ class Lowering:
         self.guards: list[Guard] = []
         self.dispatches: list[Dispatch] = []
         self.type_only: list[tuple[ExprId, ExprId]] = []
+        self.package = ""
         self.scope: DefinitionId = MODULE
         self.role = Role.READ
         """The role that new references start with."""
@@ -102,6 +103,7 @@ class Lowering:
             self.dispatches,
             self.type_only,
             [self.span(node) for node in _errors(self.root)],
+            self.package,
         )
 
     @property

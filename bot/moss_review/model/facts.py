@@ -45,6 +45,8 @@ class Role(IntEnum):
     PROBED = 19
     """Looked up in a way that tolerates its absence."""
     EXPORTED = 20
+    KEY = 21
+    """A key in a typed literal: a field if the type is a record, else an ordinary name."""
 
 
 class Expr(Struct, array_like=True, gc=False, tag_field="tag"):
@@ -193,9 +195,16 @@ class Receiver(Expr, tag=16):
     inherited: bool = False
 
 
+class Shaped(Expr, tag=17):
+    """A type that is built from others, such as `Order[]`. The parts are those of a `Holder`."""
+
+    shape: Shape
+    parts: list[ExprId]
+
+
 AnyExpr = (
     Opaque | Name | Member | Import | Injected | Call | Text | Literal | Collection | Subscript | Either
-    | Combined | Derived | Typed | Defined | Argument | Receiver
+    | Combined | Derived | Typed | Defined | Argument | Receiver | Shaped
 )  # fmt: skip
 
 
@@ -268,6 +277,15 @@ class Trait(StrEnum):
     """A field that no declaration introduces, only an assignment in a method."""
     OPEN = "open"
     """It gains members at run time, so no name is provably absent from it."""
+    PRIVATE = "private"
+    """A member that is declared private, or a top-level definition that only its file can name."""
+    REGISTERED = "registered"
+    """It is needed though nothing names it, as a test callback or a place in an enumeration is."""
+    RETYPED = "retyped"
+    """A function that callers see under a declared type, and not with its own parameters."""
+    TEST = "test"
+    SUITE = "suite"
+    """A callback that groups tests. What it runs, outside them, prepares each."""
 
 
 class Definition(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -301,6 +319,8 @@ class Definition(Struct, array_like=True, gc=False, omit_defaults=True):
     """The keywords in a class's header, such as its metaclass."""
     fields: dict[str, list[Binding]] = {}
     """What a class's methods assign to its instances."""
+    owner: ExprId = OPAQUE
+    """The type of a method that is declared outside it."""
 
 
 class Guard(Struct, array_like=True, gc=False):
@@ -338,3 +358,5 @@ class Facts(Struct, array_like=True, gc=False):
     """Runs of expressions that only a type checker evaluates."""
     damaged: list[tuple[int, int]]
     """The first and last line of each piece of syntax that the grammar does not know. It may hide anything."""
+    package: str = ""
+    """The package or namespace that the file declares."""

@@ -16,3 +16,9 @@ def linearise(lines: Sequence[Sequence[T]]) -> list[T]:
         order.append(chosen)
         pending = [rest for line in pending if (rest := [item for item in line if item != chosen])]
     return order
+
+
+def by_depth(lines: Sequence[Sequence[T]]) -> list[T]:
+    """Merges the orders of embedded types, where the shallowest member wins."""
+    ranked = [(depth, item) for line in lines for depth, item in enumerate(line)]
+    return list(dict.fromkeys(item for _, item in sorted(ranked, key=lambda each: each[0])))

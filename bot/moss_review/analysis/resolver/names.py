@@ -11,6 +11,8 @@ from moss_review.model.facts import (
     Name,
     Receiver,
     Reference,
+    Role,
+    Trait,
     Typed,
 )
 from moss_review.model.symbols import SourceFile, Symbol
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
     from moss_review.analysis.resolver.resolver import Resolver
 
 
-def bindings_of(file: SourceFile, index: ExprId, name: Name) -> tuple[Symbol, list[Binding]]:
+def bindings_of(file: SourceFile, index: ExprId, name: Reference) -> tuple[Symbol, list[Binding]]:
     """The scope that binds a name at this place, and the bindings that it may see there."""
     own = file.symbols[name.scope]
     in_function = False
@@ -54,7 +56,7 @@ def bindings_of(file: SourceFile, index: ExprId, name: Name) -> tuple[Symbol, li
     return file.module, []
 
 
-def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Name) -> Meaning:
+def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Reference) -> Meaning:
     scope, bindings = bindings_of(file, index, name)
     if bindings and (scope.is_callable or not resolver.language.class_scope_is_visible):
         return bound_meaning(resolver, scope, name.name, bindings)
@@ -64,7 +66,7 @@ def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Na
             return inherited
     if bindings:
         return bound_meaning(resolver, scope, name.name, bindings)
-    offered = wildcard_meaning(resolver, file, name.name)
+    offered = wildcard_meaning(resolver, file, name.name) if resolver.language.wildcards_bind_names else None
     if offered and offered is not NOT_KNOWN:
         return offered
     unbound = resolver.language.unbound_name(resolver, file, name.name)
@@ -85,7 +87,7 @@ def bound_meaning(resolver: "Resolver", scope: Symbol, name: str, bindings: list
             meaning.symbols,
             meaning.partial,
         )
-    if UNKNOWN in meaning.values and (declared := _declared_type(resolver, scope, name)):
+    if UNKNOWN in meaning.values and not resolver.language.declared_types_bind and (declared := _declared_type(resolver, scope, name)):
         return Meaning(
             union([(value for value in meaning.values if value is not UNKNOWN), declared]),
             meaning.symbols,
@@ -120,7 +122,7 @@ def _binding_meaning(resolver: "Resolver", file: SourceFile, binding: Binding) -
     if meaning.absent:
         # The import or assignment itself is what fails, not each later use of the name.
         return NOT_KNOWN
-    if isinstance(file[binding.value], Import):
+    if isinstance(source := file[binding.value], Import) or (isinstance(source, Name) and source.role is Role.EXPORTED):
         return meaning
     return Meaning(meaning.values) if isinstance(file[binding.value], Reference | Receiver) else meaning
 
@@ -165,6 +167,8 @@ def wildcard_meaning(resolver: "Resolver", file: SourceFile, name: str) -> Meani
 
 def import_meaning(resolver: "Resolver", file: SourceFile, imported: Import) -> Meaning:
     modules = resolver.language.find_module(resolver.files, file.path, imported.module)
+    if not imported.name and imported.role is Role.READ and (whole := _replacement(resolver, modules)):
+        return whole
     if not imported.name or modules == (ABSENT,):
         return Meaning(modules)
     if len(modules) == 1 and isinstance(module := modules[0], Module) and module.paths == (file.path,):
@@ -179,16 +183,31 @@ def import_meaning(resolver: "Resolver", file: SourceFile, imported: Import) -> 
     return resolver.member(modules, imported.name)
 
 
+def _replacement(resolver: "Resolver", modules: Values) -> Meaning | None:
+    """What a module has assigned in its own place, as `module.exports = f` does."""
+    paths = [path for module in modules if isinstance(module, Module) for path in module.paths]
+    source = resolver.files.source(paths[0]) if len(paths) == 1 and resolver.language.default_export else None
+    if source and source.module.has(Trait.ASSIGNED):
+        return resolver.scope_member(source.module, resolver.language.default_export)
+    return None
+
+
 def module_member(resolver: "Resolver", module: Module, name: str) -> Meaning:
-    unsure = False
+    """Several files of a package may define a name, each for its own platform."""
+    unsure, rivals = False, []
     for path in module.paths:
         if len(module.paths) > 1 and path not in resolver.files.containing(name):
             continue
         source = resolver.files.source(path)
-        found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
+        if source and not resolver.language.module_offers(source, name):
+            found = None if resolver.language.wildcards_bind_names else wildcard_meaning(resolver, source, name)
+        else:
+            found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
         if found is NOT_KNOWN:
             unsure = True
         elif found:
-            return found
+            rivals.append(found)
+    if rivals:
+        return Meaning.merge(rivals)
     unbound = resolver.language.unbound_module_member(resolver, module, name)
     return NOT_KNOWN if unsure and unbound.absent else unbound

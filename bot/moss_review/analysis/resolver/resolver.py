@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar, cast
 
 from moss_review.analysis.resolver import members, names, results
-from moss_review.analysis.resolver.hierarchy import linearise
+from moss_review.analysis.resolver.hierarchy import by_depth, linearise
 from moss_review.languages.language import Files, Language
 from moss_review.model import facts
-from moss_review.model.facts import OPAQUE, Call, ExprId, Shape, Trait
+from moss_review.model.facts import OPAQUE, Call, ExprId, Role, Shape, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
     ABSENT,
@@ -83,7 +83,7 @@ class Resolver:
             for base in cls.definition.bases:
                 values = [value for value in self.values(cls.file, base) if value != Class(cls)]
                 lines += [self._line_of(value) for value in values] + [[None]] * (len(values) != 1)
-            return [cls, *linearise(lines)]
+            return [cls, *(linearise if self.language.has_subtypes else by_depth)(lines)]
 
         return self._once((cls, "ancestors", None), [cls, None], compute)
 
@@ -98,12 +98,15 @@ class Resolver:
     def _instances_of(self, value: Value) -> Values:
         match value:
             case Class():
-                return (Instance(value.symbol),)
+                return (self._declared(value.symbol),)
             case Holder(shape=Shape.TYPE):
                 return value.parts[0]
             case Outside():
                 return self.language.outside_instances(value)
         return (NULL,) if value is NULL else ANYTHING
+
+    def _declared(self, cls: Symbol) -> Instance:
+        return Instance(cls, exact=not self.language.has_subtypes and not cls.has(Trait.INTERFACE))
 
     def returned(self, function: Symbol) -> Values:
         return self._once((function, "returned", None), ANYTHING, lambda: results.returned(self, function))
@@ -129,6 +132,9 @@ class Resolver:
                 found += made
             else:
                 return None
+        # An implementation that has overloads can only be called through them.
+        overloaded = {each.symbol.address for each in found if each.symbol.has(Trait.OVERLOAD)}
+        found = [each for each in found if each.symbol.has(Trait.OVERLOAD) or each.symbol.address not in overloaded]
         headers = [(signature.symbol.file, signature.symbol.lines) for signature in found]
         return None if any(file.is_damaged(lines[0], lines[-1]) for file, lines in headers) else found
 
@@ -142,6 +148,8 @@ class Resolver:
         match expr := file[index]:
             case facts.Name():
                 return names.name_meaning(self, file, index, expr)
+            case facts.Member(role=Role.KEY):
+                return self._key(file, index, expr)
             case facts.Member():
                 return self.member(self.values(file, expr.owner), expr.name)
             case facts.Import():
@@ -149,6 +157,13 @@ class Resolver:
             case facts.Injected():
                 return self.language.injected(self, file, expr)
         return Meaning(self._values_of(file, expr) or ANYTHING)
+
+    def _key(self, file: SourceFile, index: ExprId, key: facts.Member) -> Meaning:
+        owners = self.values(file, key.owner)
+        if all(isinstance(owner, Instance) and owner.symbol.children for owner in owners):
+            return self.member(owners, key.name)
+        found = names.name_meaning(self, file, index, key)
+        return found if found.symbols else NOT_KNOWN
 
     def _values_of(self, file: SourceFile, expr: facts.AnyExpr) -> Values:
         match expr:
@@ -164,8 +179,11 @@ class Resolver:
             case facts.Typed():
                 declared = self.instances(file, expr.annotation)
                 if any(map(is_vague, declared)):
-                    return union([(value for value in declared if not is_vague(value)), self.values(file, expr.value)])
+                    return union([results.certain_part(self, declared), self.values(file, expr.value)])
                 return declared
+            case facts.Shaped():
+                built = Holder(expr.shape, tuple(self.instances(file, part) for part in expr.parts))
+                return (Holder(Shape.TYPE, ((built,),)),)
             case facts.Text():
                 return (Outside(f"{self.language.string_type}()"),)
             case facts.Literal():
@@ -194,7 +212,7 @@ class Resolver:
             return ANYTHING
         if inherited:
             return (Super(cls),)
-        return (Class(cls, exact=False) if method.has(Trait.CLASS_METHOD) else Instance(cls),)
+        return (Class(cls, exact=False) if method.has(Trait.CLASS_METHOD) else self._declared(cls),)
 
     def _collection(self, file: SourceFile, collection: facts.Collection) -> Holder:
         items = tuple(self.values(file, item) for item in collection.items[:MOST_ITEMS])

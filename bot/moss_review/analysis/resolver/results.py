@@ -37,10 +37,17 @@ def returned(resolver: "Resolver", function: Symbol) -> Values:
             values = (Holder(Shape.SEQUENCE, (union(resolver.values(file, item) for item in definition.yields),)),)
         elif definition.results and not function.has(Trait.STUB):
             inferred = union(resolver.values(file, result) for result in definition.results)
-            values = union([(value for value in values if not is_vague(value)), inferred])
+            values = union([certain_part(resolver, values) if definition.annotation else (), inferred])
     is_coroutine = function.has(Trait.ASYNC) and not function.has(Trait.GENERATOR)
     is_wrapped = any(isinstance(value, Holder) and value.shape is Shape.AWAITABLE for value in values)
     return (Holder(Shape.AWAITABLE, (values,)),) if is_coroutine and not is_wrapped else values
+
+
+def certain_part(resolver: "Resolver", declared: Values) -> Values:
+    """What stays of a partly unknown type once the value itself is looked at."""
+    if resolver.language.declared_types_bind:
+        return declared
+    return tuple(value for value in declared if not is_vague(value))
 
 
 def result_of(resolver: "Resolver", callee: Value, arguments: Arguments) -> Values:
@@ -125,7 +132,7 @@ def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
             return union(owner.parts)
         case Holder(shape=Shape.SEQUENCE | Shape.MAPPING):
             return owner.parts[-1]
-        case Class() | Holder(shape=Shape.TYPE):
+        case Class() | Function() | Holder(shape=Shape.TYPE):
             return (owner,)
         case Instance():
             return _through(resolver, owner, "index")
@@ -139,7 +146,8 @@ def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Value
         case ((Step.ELEMENT | Step.PART), _):
             return elements_of(resolver, source)
         case Step.AWAITED, _:
-            return awaited(source) or ((source,) if isinstance(source, Outside) else ANYTHING)
+            is_kept = isinstance(source, Outside) or not resolver.language.coroutines_are_lazy
+            return awaited(source) or ((source,) if is_kept else ANYTHING)
         case Step.ENTERED, Holder(shape=Shape.CONTEXT):
             return source.parts[0]
         case Step.ENTERED, Instance():

@@ -25,7 +25,7 @@ def reaching(bindings: list[Binding], position: ExprId) -> list[Binding]:
 def visible_later(bindings: list[Binding], position: ExprId) -> list[Binding]:
     """The bindings that a function defined at a position may see, whenever it is called."""
     before = [binding for binding in reaching(bindings, position) if binding.at <= position]
-    return before + [binding for binding in bindings if binding.at > position]
+    return before + [binding for binding in bindings if binding.at > position and binding.can_reach(position)]
 
 
 def final(bindings: list[Binding]) -> list[Binding]:

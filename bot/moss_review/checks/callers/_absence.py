@@ -24,7 +24,8 @@ def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Ow
 
 def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
     """Whether the code does not need the name to be there."""
-    if reference.role in (Role.WRITTEN, Role.PROBED) or file.is_damaged(reference.line, reference.end_line):
+    makes_it = reference.role is Role.WRITTEN and not head.language(file).members_are_declared
+    if makes_it or reference.role is Role.PROBED or file.is_damaged(reference.line, reference.end_line):
         return True
     user = file.symbol_at(reference.line)
     probes = [other for _, other in file.references_to(reference.name) if other.role is Role.PROBED]
@@ -49,6 +50,8 @@ def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
 
 
 def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:
+    if head.language(file).members_are_declared:
+        return False
     family = (
         [] if isinstance(owner, Module) else [*head.inheritance.own_ancestors(owner.symbol), *heirs_of(head, owner)]
     )

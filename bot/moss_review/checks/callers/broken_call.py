@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.analysis.arguments import Misfit, call_misfit
 from moss_review.analysis.codebase import Codebase
@@ -11,11 +12,11 @@ from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind
+from moss_review.model.facts import Call, Kind, Shape
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Function, Passed, Signature, Value, Values
+from moss_review.model.values import Class, Function, Holder, Instance, Passed, Signature, Value, Values
 
 
 class Fault(Struct, frozen=True):
@@ -74,13 +75,26 @@ def _is_worth_inferring(review: Review, file: SourceFile, call: Call, method: Sy
 
 def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fault | None:
     """A call is broken only if it fits none of the functions that it may reach."""
-    tolerated = side.language(file).tolerated_misfits
     faults = []
     for signature in side.resolver(file).signatures(callees) or ():
-        if not (misfit := call_misfit(signature, call)) or misfit.kind in tolerated:
+        tolerated = side.language(file).tolerated_misfits | side.language(signature.symbol.file).tolerated_misfits
+        if not (misfit := call_misfit(signature, _as_passed(side, file, call))) or misfit.kind in tolerated:
             return None
         faults.append(Fault(signature, misfit))
     return faults[0] if faults and not any(_subclass_may_fit(side, callee, call) for callee in callees) else None
+
+
+def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:
+    """Where `f(g())` passes all the results of `g`, the call with one argument for each."""
+    inner = file[call.arguments[0]] if len(call.arguments) == 1 else None
+    if not side.language(file).counts_results or not isinstance(inner, Call):
+        return call
+    resolver = side.resolver(file)
+    result = resolver.values(file, call.arguments[0])[0]
+    if isinstance(result, Holder) and result.shape is Shape.TUPLE:
+        return replace(call, arguments=call.arguments * len(result.parts))
+    is_single = isinstance(result, Instance) or isinstance(resolver.callees(file, inner)[0], Function)
+    return call if is_single else replace(call, spreads=call.arguments)
 
 
 def _subclass_may_fit(side: Codebase, callee: Value, call: Call) -> bool:

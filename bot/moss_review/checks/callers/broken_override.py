@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.analysis.arguments import Misfit, call_misfit, misfit, narrowing, positional
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
@@ -7,7 +9,7 @@ from moss_review.checks.callers._abstract import unimplemented_methods
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind, Passing, Role, Trait
+from moss_review.model.facts import Call, Kind, Parameter, Passing, Role, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -71,11 +73,14 @@ def _only_signature(side: Codebase, method: Symbol | None) -> Signature | None:
 def _problem(review: Review, base: Symbol, override: Symbol) -> tuple[str, list[Evidence]] | None:
     """What is newly wrong with the override, and the call that shows it."""
     wanted, offered = _only_signature(review.head, base), _only_signature(review.head, override)
-    if not wanted or not offered or review.head.language(override.file).tolerated_misfits:
+    language = review.head.language(override.file)
+    if not wanted or not offered or language.tolerated_misfits:
         return None
+    if "surplus" in language.tolerated_in_overrides:
+        offered = replace(offered, parameters=(*offered.parameters, Parameter("", Passing.REST, optional=True)))
     old_base, old_override = review.in_base(base), review.in_base(override)
     was_wanted, was_offered = _only_signature(review.base, old_base), _only_signature(review.base, old_override)
-    lost_await = _cannot_be_awaited(base, override) and not (
+    lost_await = language.coroutines_are_lazy and _cannot_be_awaited(base, override) and not (
         old_base and old_override and _cannot_be_awaited(old_base, old_override)
     )
     if not lost_await and not narrowing(wanted, offered):

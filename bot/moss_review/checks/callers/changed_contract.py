@@ -9,7 +9,7 @@ from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Use
 from moss_review.checks.callers._reshaped import former_calls, signatures_of
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Trait
+from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Trait
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -223,7 +223,12 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         yield Shift("no longer returns a value" if always else "may now return nothing", judge)
 
 
-def _tuple_size(function: Symbol) -> int | None:
+def _tuple_size(side: Codebase, function: Symbol) -> int | None:
+    if side.language(function.file).counts_results:
+        annotation = function.definition.annotation
+        declared = function.file[annotation]
+        is_tuple = isinstance(declared, Shaped) and declared.shape is Shape.TUPLE
+        return len(declared.parts) if isinstance(declared, Shaped) and is_tuple else int(bool(annotation))
     results = [function.file[result] for result in function.definition.results]
     sizes = {
         len(each.items) if isinstance(each, Collection) and each.shape is Shape.TUPLE else None for each in results
@@ -232,7 +237,7 @@ def _tuple_size(function: Symbol) -> int | None:
 
 
 def _arity(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    size = _tuple_size(new)
+    size = _tuple_size(review.head, new)
 
     def judge(use: Use) -> Verdict:
         places = [use.call, *(consumers(use.file, use.place.context) or ())] if use.call else []
@@ -243,7 +248,7 @@ def _arity(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         ]
         return (f"this unpacks {counts[0]}", CRITICAL) if counts else None
 
-    if size is not None and size != _tuple_size(old) and _is_undecorated(old, new):
+    if size is not None and size != _tuple_size(review.base, old) and _is_undecorated(old, new):
         yield Shift(f"now returns {counted(size, 'value')}", judge)
 
 

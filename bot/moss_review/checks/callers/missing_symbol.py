@@ -129,6 +129,8 @@ class Miss:
             # A build step may add a submodule to a package, such as the one that holds its version.
             is_package = any(isinstance(owner, Module) and owner.folders for owner in self.owners)
             return not is_package or not (self.name.startswith("_") or "version" in self.name or "_pb2" in self.name)
+        if not self.review.head.language(file).sees_every_name:
+            return False
         if len(self.name) < 2 or absence.is_spelt_somewhere(self.review.head, file, self.name):
             return False
         around = [outer for outer in file.symbol_at(reference.line).enclosing() if outer.kind is Kind.CLASS]

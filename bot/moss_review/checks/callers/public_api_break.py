@@ -104,6 +104,7 @@ def _is_deprecated(review: Review, symbol: Symbol) -> bool:
         DEPRECATED.search(text)
         for text in (
             *own,
+            symbol.definition.doc,
             *(outer.definition.doc for outer in symbol.enclosing() if outer.kind is Kind.CLASS),
         )
     )

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from moss_review.languages.language import Resolving
+from moss_review.languages.language import Resolving, is_listed_entry_point
 from moss_review.languages.python import manifests
 from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
@@ -90,10 +90,8 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
         return True
     if name.isupper() and any(fnmatchcase(f"/{symbol.path}", pattern) for pattern in frameworks()["settings-files"]):
         return True
-    spellings = [name, symbol.qualified, symbol.address]
-    for expr in (*symbol.definition.decorators, *symbol.definition.bases):
-        spellings += [file.name_of(expr), library_name(resolver, file, expr)]
-    if any(fnmatchcase(spelling, pattern) for pattern in settings.entry_points for spelling in spellings):
+    marks = [library_name(resolver, file, expr) for expr in (*symbol.definition.decorators, *symbol.definition.bases)]
+    if is_listed_entry_point(symbol, settings, marks):
         return True
     if any(may_register(resolver, file, decorator) for decorator in symbol.definition.decorators):
         return True

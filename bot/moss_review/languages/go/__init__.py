@@ -1,0 +1,5 @@
+"""Go."""
+
+from moss_review.languages.go.hooks import Go
+
+LANGUAGE = Go()

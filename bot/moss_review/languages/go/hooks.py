@@ -1,0 +1,91 @@
+"""Go's answers to the shared resolver's questions."""
+
+import re
+from posixpath import basename, dirname
+
+import tree_sitter_go
+
+from moss_review.languages.blocks import BlockLowering
+from moss_review.languages.go import definitions, expressions, packages
+from moss_review.languages.go.syntax import GoSyntax
+from moss_review.languages.language import Language, Resolving, is_listed_entry_point
+from moss_review.model.facts import Kind
+from moss_review.model.settings import Settings
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Instance, Meaning, Outside
+
+TEST_FILE = re.compile(r"_test\.go$|(^|/)testdata/")
+TEST_NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])")
+UNIMPORTABLE = re.compile(r"(^|/)(internal|testdata)/|_test\.go$")
+TOOL_FILE = re.compile(r"(^|/)(testdata|magefiles)/|(^|/)mage(file)?\.go$")
+
+
+class GoLowering(BlockLowering):
+    handlers = expressions.HANDLERS | definitions.HANDLERS
+
+
+class Go(Language):
+    name = "go"
+    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
+    lowering = GoLowering
+    syntax = GoSyntax
+
+    explicit_receiver = True
+    declared_types_bind = True
+    members_are_declared = True
+    enforces_privacy = True
+    counts_results = True
+    has_subtypes = False
+
+    load_grammar = staticmethod(tree_sitter_go.language)
+    find_module = staticmethod(packages.find_module)
+    module_of = staticmethod(packages.module_of)
+    module_offers = staticmethod(packages.module_offers)
+    files_naming = staticmethod(packages.files_naming)
+    unbound_name = staticmethod(packages.unbound_name)
+    unbound_module_member = staticmethod(packages.unbound_module_member)
+
+    def module_words(self, path: str) -> list[str]:
+        return [basename(dirname(path))] if "/" in path else []
+
+    def wildcard_offers(self, file: SourceFile, name: str) -> bool:
+        return packages.is_public_name(name) and packages.module_offers(file, name)
+
+    def files_extending(self, resolver: Resolving, cls: Symbol, name: str) -> list[SourceFile]:
+        return [] if cls.is_local else [file for file in packages.siblings(resolver.files, cls.file, name) if file]
+
+    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+        return None if packages.is_public_name(name) else False
+
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+        classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
+        files = [file for cls in classes for file in packages.siblings(resolver.files, cls.file, name)]
+        return NOT_KNOWN if packages.may_hide(files) else NOT_THERE
+
+    def is_test_file(self, path: str) -> bool:
+        return bool(TEST_FILE.search(path))
+
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        return symbol.kind in (Kind.FUNCTION, Kind.METHOD) and bool(TEST_NAME.match(symbol.name))
+
+    def is_private(self, symbol: Symbol) -> bool:
+        return not packages.is_public_name(symbol.name)
+
+    def is_exported(self, resolver: Resolving, symbol: Symbol) -> bool:
+        """Any library may call a public method, through an interface or by reflection."""
+        return not self.is_private(symbol) and (symbol.is_member or _is_importable(symbol.file))
+
+    def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
+        is_test = self.is_test_file(symbol.path) and self.is_test(resolver, symbol)
+        return is_test or bool(TOOL_FILE.search(symbol.path)) or is_listed_entry_point(symbol, settings)
+
+    def promised_names(self, resolver: Resolving, file: SourceFile) -> list[str]:
+        """Programs have importable packages too, so only the one at a module's root counts as a promise."""
+        module = resolver.files.derived(packages.Layout).modules.get(dirname(file.path), "")
+        if "." not in module or not _is_importable(file):
+            return []
+        return [name for name in file.module.definition.bindings if self.wildcard_offers(file, name)]
+
+
+def _is_importable(file: SourceFile) -> bool:
+    return file.facts.package != "main" and not UNIMPORTABLE.search(file.path)

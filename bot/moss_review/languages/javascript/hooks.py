@@ -1,0 +1,89 @@
+"""The answers of JavaScript, and of TypeScript with it, to the shared resolver's questions."""
+
+from typing import ClassVar
+
+from moss_review.languages.javascript import library, liveness, manifests, modules
+from moss_review.languages.javascript.lowering import JavaScriptLowering
+from moss_review.languages.javascript.state import DEFAULT
+from moss_review.languages.javascript.syntax import ScriptSyntax
+from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.lowering import Lowering
+from moss_review.model.facts import Kind, Trait
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Function, Instance, Meaning, Values
+
+OBJECT_MEMBERS = frozenset(
+    "constructor prototype name length call apply bind toString toLocaleString valueOf hasOwnProperty __proto__".split()
+)
+
+
+class JavaScript(Language):
+    name = "javascript"
+    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
+    lowering: ClassVar[type[Lowering]] = JavaScriptLowering
+    syntax = ScriptSyntax
+
+    declared_types_bind = True
+    enforces_privacy = True
+    sees_every_name = False
+    wildcards_bind_names = False
+    default_export = DEFAULT
+    absence_errors = frozenset({"ReferenceError"})
+    misfit_errors = frozenset({"TypeError"})
+    tolerated_misfits: ClassVar[frozenset[str]] = frozenset({"missing", "surplus"})
+    protocol_methods: ClassVar = {"construct": ("constructor",)}
+
+    find_module = staticmethod(modules.find_module)
+    module_words = staticmethod(modules.module_words)
+    module_offers = staticmethod(modules.module_offers)
+    files_naming = staticmethod(modules.files_naming)
+    wildcard_offers = staticmethod(modules.wildcard_offers)
+    unbound_module_member = staticmethod(modules.unbound_module_member)
+    unbound_name = staticmethod(library.unbound_name)
+    outside_generic = staticmethod(library.generic)
+    is_private = staticmethod(liveness.is_private)
+    is_exported = staticmethod(liveness.is_exported)
+    is_entry_point = staticmethod(liveness.is_entry_point)
+    promised_names = staticmethod(liveness.promised_names)
+
+    def load_grammar(self) -> object:
+        import tree_sitter_javascript
+
+        return tree_sitter_javascript.language()
+
+    @property
+    def family(self) -> str:
+        return JavaScript.name
+
+    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
+        if symbol.is_callable:
+            return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),)
+        return (Class(symbol),) if symbol.kind is Kind.CLASS else (Instance(symbol, exact=True),)
+
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+        """Another file may add to an interface, or to a class through its prototype."""
+        classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
+        is_open = any(
+            cls.has(Trait.OPEN) or cls.file.facts.damaged or len(cls.file.named[cls.qualified]) > 1 for cls in classes
+        )
+        is_inherent = name in OBJECT_MEMBERS and (isinstance(owner, Class) or name not in ("name", "length"))
+        return NOT_KNOWN if is_open or is_inherent or _is_added(resolver.files, name) else NOT_THERE
+
+    def is_test_file(self, path: str) -> bool:
+        return bool(liveness.TEST_FILE.search(path))
+
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        return symbol.has(Trait.TEST)
+
+    def is_dependency(self, files: Files, specifier: str) -> bool:
+        name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.Layout).by_folder.values()
+        return any(name in package.dependencies for package in packages)
+
+
+def _is_added(files: Files, name: str) -> bool:
+    texts = (files.text(path) for path in files.containing(name) if modules.SUFFIX.search(path))
+    return any(f".prototype.{name}" in text or _augments(text, name) for text in texts)
+
+
+def _augments(text: str, name: str) -> bool:
+    return any(name in block.partition("\n}")[0] for block in text.split("declare module")[1:])

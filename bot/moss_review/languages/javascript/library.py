@@ -1,0 +1,59 @@
+"""What the platform gives every script: global names and generic containers."""
+
+import re
+
+from moss_review.languages.language import Resolving
+from moss_review.model.facts import ExprId, Shape
+from moss_review.model.symbols import SourceFile
+from moss_review.model.values import ANYTHING, NOT_KNOWN, NOT_THERE, Holder, Meaning, Outside, Values
+
+GLOBALS = frozenset(
+    """AbortController AbortSignal Array ArrayBuffer ArrayBufferLike ArrayBufferView ArrayLike AsyncGenerator
+    AsyncIterable AsyncIterableIterator AsyncIterator Atomics Awaited BigInt Blob BodyInit Boolean BroadcastChannel
+    Buffer BufferSource Bun Capitalize ConstructorParameters Crypto CryptoKey DataView Date Deno Disposable Document
+    Element Error Event EventSource EventTarget Exclude Extract File FileReader FormData Function Generator Headers
+    HeadersInit Image Infinity InstanceType Intl Iterable IterableIterator Iterator IteratorResult JSON JSX JsonWebKey
+    Lowercase Map Math MessageChannel MessagePort NaN NoInfer Node NodeJS NonNullable Number Object Omit Parameters
+    Partial Pick Promise PromiseLike PropertyKey Proxy React Readonly ReadonlyArray ReadonlyMap ReadonlySet Record
+    Reflect RegExp Request RequestInfo RequestInit Required Response ResponseInit ReturnType Set String Symbol
+    TemplateStringsArray Text TextDecoder TextEncoder ThisType URL URLSearchParams Uppercase WeakMap WeakRef WeakSet
+    WebAssembly WebSocket Window Worker XMLHttpRequest __dirname __filename addEventListener after afterAll afterEach
+    alert arguments assert atob before beforeAll beforeEach btoa caches cancelAnimationFrame clearImmediate
+    clearInterval clearTimeout confirm console crypto cy decodeURI decodeURIComponent describe document encodeURI
+    encodeURIComponent eval expect expectTypeOf exports fetch global globalThis history isFinite isNaN it jest
+    localStorage location module navigator parseFloat parseInt performance process queueMicrotask
+    requestAnimationFrame require self sessionStorage setImmediate setInterval setTimeout structuredClone suite test vi
+    window""".split()
+)
+GLOBAL_FAMILY = re.compile(
+    r"(HTML|SVG|DOM|CSS|IDB|RTC|WebGL|(Readable|Writable|Transform)Stream)\w*|(Big)?(Uint|Int|Float)\d+\w*Array"
+    r"|(Type|Range|Syntax|Reference|URI|Eval|Aggregate)Error|(Mutation|Resize|Intersection|Performance)Observer"
+    r"|(Dec|C)ompressionStream|DocumentFragment|(Child|Parent)Node|NodeList(Of)?|RegExp\w+Array|Crypto\w+|bigint"
+    r"|(Animation|Composition|Transition|Mouse|Keyboard|Pointer|Touch|Focus|Input|Drag|Wheel|Custom|Message|Close|Error|Clipboard|Submit)Event"
+)
+SHAPES = {
+    **dict.fromkeys(("Promise", "PromiseLike"), Shape.AWAITABLE),
+    **dict.fromkeys(("Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "IterableIterator"), Shape.SEQUENCE),
+}
+SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
+
+
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+    if name in GLOBALS or GLOBAL_FAMILY.fullmatch(name):
+        return Meaning((Outside(name),))
+    is_script = file.facts.exports is None and not file.facts.imports
+    declaration = re.compile(rf"\b(var|let|const|function|class|type|interface|namespace|enum)\s+{re.escape(name)}\b")
+    texts = (resolver.files.text(path) for path in resolver.files.containing(name) if path.endswith(".ts"))
+    is_declared = any("declare " in text and declaration.search(text) and _is_ambient(text) for text in texts)
+    return NOT_KNOWN if is_script or is_declared or file.facts.damaged else NOT_THERE
+
+
+def _is_ambient(text: str) -> bool:
+    return "declare global" in text or not re.search(r"(?m)^(import|export)\b", text)
+
+
+def generic(resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+    parts = tuple(resolver.instances(file, key) for key in keys)
+    if owner.name in SHAPES and parts:
+        return (Holder(Shape.TYPE, ((Holder(SHAPES[owner.name], parts[:1]),),)),)
+    return (Holder(Shape.TYPE, parts[:1]),) if owner.name in SAME_MEMBERS and parts else ANYTHING

@@ -1,0 +1,21 @@
+"""TypeScript: JavaScript with types, whose compiler rejects what JavaScript tolerates."""
+
+import tree_sitter_typescript
+
+from moss_review.languages.javascript.hooks import JavaScript
+from moss_review.languages.typescript.lowering import TypeScriptLowering
+
+
+class TypeScript(JavaScript):
+    name = "typescript"
+    lowering = TypeScriptLowering
+
+    members_are_declared = True
+    tolerated_misfits = frozenset[str]()
+    tolerated_in_overrides = frozenset({"surplus"})
+
+    def load_grammar(self) -> object:
+        return tree_sitter_typescript.language_typescript()
+
+
+LANGUAGE = TypeScript()
