@@ -48,7 +48,9 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
 
 
 def keeps_alive(code: Codebase, use: Use, symbol: Symbol) -> bool:
-    if (symbol.holds(use.user) and use.place.role is not Role.EXPORTED) or (use.place.role is Role.WRITTEN and symbol.is_callable and use.certain):
+    if (symbol.holds(use.user) and use.place.role is not Role.EXPORTED) or (
+        use.place.role is Role.WRITTEN and symbol.is_callable and use.certain
+    ):
         return False
     return use.place.role is not Role.IMPORTED or code.language(use.file).passes_imports_on(use.file.path)
 

@@ -196,7 +196,11 @@ class UseSearch:
         if not isinstance(place, Placed):
             return None
         if not isinstance(place, Reference):
-            return Use(file, index, place, certain=False) if by_own_name and not is_sealed_off(self.code, self.symbol) else None
+            return (
+                Use(file, index, place, certain=False)
+                if by_own_name and not is_sealed_off(self.code, self.symbol)
+                else None
+            )
         meaning = self.resolver.meaning(file, index)
         values = [self._is_it(value) for value in meaning.values if value is not NULL]
         if any(values) or not self._twins.isdisjoint(meaning.symbols):

@@ -87,7 +87,11 @@ def bound_meaning(resolver: "Resolver", scope: Symbol, name: str, bindings: list
             meaning.symbols,
             meaning.partial,
         )
-    if UNKNOWN in meaning.values and not resolver.language.declared_types_bind and (declared := _declared_type(resolver, scope, name)):
+    if (
+        UNKNOWN in meaning.values
+        and not resolver.language.declared_types_bind
+        and (declared := _declared_type(resolver, scope, name))
+    ):
         return Meaning(
             union([(value for value in meaning.values if value is not UNKNOWN), declared]),
             meaning.symbols,

@@ -134,6 +134,10 @@ def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
             return owner.parts[-1]
         case Class() | Function() | Holder(shape=Shape.TYPE):
             return (owner,)
+        case Instance() if underlying := owner.symbol.definition.annotation:
+            # A named type that is defined as a slice or a map.
+            holders = [each for each in resolver.instances(owner.symbol.file, underlying) if isinstance(each, Holder)]
+            return union(item_of(resolver, holder, position) for holder in holders) or ANYTHING
         case Instance():
             return _through(resolver, owner, "index")
     return ANYTHING

@@ -80,8 +80,10 @@ def _problem(review: Review, base: Symbol, override: Symbol) -> tuple[str, list[
         offered = replace(offered, parameters=(*offered.parameters, Parameter("", Passing.REST, optional=True)))
     old_base, old_override = review.in_base(base), review.in_base(override)
     was_wanted, was_offered = _only_signature(review.base, old_base), _only_signature(review.base, old_override)
-    lost_await = language.coroutines_are_lazy and _cannot_be_awaited(base, override) and not (
-        old_base and old_override and _cannot_be_awaited(old_base, old_override)
+    lost_await = (
+        language.coroutines_are_lazy
+        and _cannot_be_awaited(base, override)
+        and not (old_base and old_override and _cannot_be_awaited(old_base, old_override))
     )
     if not lost_await and not narrowing(wanted, offered):
         return None

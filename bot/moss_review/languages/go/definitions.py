@@ -160,7 +160,9 @@ def _variables(state: BlockLowering, spec: Node, whole: Node) -> None:
     for name, value in zip(names, values, strict=True):
         typed = state.typed(annotation, value)
         if text_of(name) != "_":
-            state.hoist(text_of(name), typed, state.define_variable(name, Kind.CONSTANT, whole, start, annotation, value))
+            state.hoist(
+                text_of(name), typed, state.define_variable(name, Kind.CONSTANT, whole, start, annotation, value)
+            )
 
 
 def _alias(state: BlockLowering, spec: Node, whole: Node) -> None:
@@ -187,7 +189,7 @@ def _type(state: BlockLowering, spec: Node, whole: Node) -> None:
         elif body.type in NAMED_TYPES and not BASIC_TYPE.fullmatch(text_of(body)):
             state.add_base(index, state.annotation(body))
         else:
-            only_type(state, spec)
+            cls.annotation = only_type(state, spec)
 
 
 def _field(state: BlockLowering, cls: DefinitionId, node: Node) -> None:

@@ -120,7 +120,9 @@ def type_switch(state: BlockLowering, node: Node) -> None:
     for case in (part for part in node.named_children if part.type.endswith("_case")):
         types = [state.annotation(part) for part in case.children_by_field_name("type") if part.is_named]
         state.open_block()
-        declare_names(state, operands(alias) if alias else [], [state.typed(types[0], OPAQUE) if len(types) == 1 else OPAQUE])
+        declare_names(
+            state, operands(alias) if alias else [], [state.typed(types[0], OPAQUE) if len(types) == 1 else OPAQUE]
+        )
         for part in case.named_children:
             if part.type == "statement_list":
                 handlers.block(state, part)

@@ -100,7 +100,9 @@ def new(state: ScriptState, node: Node) -> ExprId:
 def jsx_tag(state: ScriptState, node: Node) -> None:
     """A component is called, with arguments that are the library's business."""
     name = node.child_by_field_name("name")
-    is_component = name and (name.type == "member_expression" or (name.type == "identifier" and not text_of(name)[0].islower()))
+    is_component = name and (
+        name.type == "member_expression" or (name.type == "identifier" and not text_of(name)[0].islower())
+    )
     target = state.value(name if is_component else None)
     props = [state.value(part) for part in node.named_children if part != name]
     if is_component:
@@ -129,7 +131,8 @@ def _assign(state: ScriptState, target: Node, value: ExprId, statement: Node) ->
     if isinstance(written, Name) or target.type == "shorthand_property_identifier_pattern":
         state.reassign(text_of(target), value)
     elif isinstance(written, Member) and not state.is_typed:
-        if isinstance(owner := state.expressions[written.owner], Receiver):
+        owner = state.expressions[written.owner]
+        if isinstance(owner, Receiver):
             state.bind_field(state.definitions[owner.method].parent, written.name, value, statement)
 
 

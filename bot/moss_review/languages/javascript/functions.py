@@ -140,7 +140,9 @@ def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> No
     for target, part in state.destructure(name, state.typed(annotation, value)):
         constant = None
         if is_symbol:
-            constant = state.define_variable(target, Kind.CONSTANT, whole, start, annotation, value if given else OPAQUE)
+            constant = state.define_variable(
+                target, Kind.CONSTANT, whole, start, annotation, value if given else OPAQUE
+            )
             if target != name:
                 state.definitions[constant].traits.add(Trait.REGISTERED)
         state.hoist(text_of(target), part, constant, block)

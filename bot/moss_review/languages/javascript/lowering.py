@@ -3,9 +3,11 @@
 from moss_review.languages.javascript import classes, expressions, functions, imports
 from moss_review.languages.javascript.state import ScriptState
 
+HANDLERS = {**expressions.HANDLERS, **functions.HANDLERS, **classes.HANDLERS, **imports.HANDLERS}
+
 
 class JavaScriptLowering(ScriptState):
-    handlers = {**expressions.HANDLERS, **functions.HANDLERS, **classes.HANDLERS, **imports.HANDLERS}
+    handlers = HANDLERS
 
     def lower_file(self) -> None:
         super().lower_file()

@@ -75,7 +75,12 @@ def read_package(files: Files, path: str) -> Package:
     has_subpaths = any(key.startswith(".") for key in table(exports))
     entries = placed(table(exports) if has_subpaths else {".": exports or [manifest.get(key) for key in ENTRY_KEYS]})
     name = next(strings(manifest.get("name")), "")
-    needs = {key: value for part in manifest if part.lower().endswith("dependencies") for key, value in table(manifest[part]).items()}
+    needs = {
+        key: value
+        for part in manifest
+        if part.lower().endswith("dependencies")
+        for key, value in table(manifest[part]).items()
+    }
     is_published = bool(name) and not manifest.get("private")
     return Package(folder, name, is_published, entries, bool(exports), placed(table(manifest.get("imports"))), needs)
 

@@ -113,7 +113,9 @@ def importers(files: Files, path: str) -> list[str]:
     is_index = basename(path).startswith("index.")
     if package and package.name and (is_index or path == layout.entry_of(package, ".")):
         words = [*words, package.name]
-    inside = [other for other in files.paths if other.startswith(dirname(path)) and SUFFIX.search(other)] if is_index else []
+    inside = (
+        [other for other in files.paths if other.startswith(dirname(path)) and SUFFIX.search(other)] if is_index else []
+    )
     return sorted({*inside, *(other for word in words for other in files.containing(word))})
 
 

@@ -115,32 +115,36 @@ def import_alias(state: ScriptState, node: Node) -> None:
     state.hoist(text_of(node.named_children[0]), state.value(node.named_children[-1]))
 
 
+HANDLERS = {
+    **JavaScriptLowering.handlers,
+    "type_identifier": ScriptState.type_name,
+    "generic_type": handlers.generic("name"),
+    "array_type": handlers.shaped(Shape.SEQUENCE, 1),
+    **dict.fromkeys(
+        ("type_annotation", "parenthesized_type", "readonly_type", "literal_type", "type_arguments"), handlers.inner
+    ),
+    **dict.fromkeys(("union_type", "intersection_type"), union),
+    **dict.fromkeys(
+        ("function_type", "constructor_type", "call_signature", "construct_signature", "method_signature"),
+        signature,
+    ),
+    **dict.fromkeys(
+        ("index_signature", "type_predicate", "asserts", "required_parameter", "optional_parameter"), last_type
+    ),
+    **dict.fromkeys(("infer_type", "mapped_type_clause"), type_variable),
+    **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), cast),
+    "non_null_expression": asserted,
+    "type_alias_declaration": alias,
+    "enum_declaration": enum,
+    **dict.fromkeys(("module", "internal_module"), namespace),
+    "ambient_declaration": ambient,
+    "import_alias": import_alias,
+}
+
+
 class TypeScriptLowering(JavaScriptLowering):
     is_typed = True
-    handlers = {
-        **JavaScriptLowering.handlers,
-        "type_identifier": ScriptState.type_name,
-        "generic_type": handlers.generic("name"),
-        "array_type": handlers.shaped(Shape.SEQUENCE, 1),
-        **dict.fromkeys(
-            ("type_annotation", "parenthesized_type", "readonly_type", "literal_type", "type_arguments"), handlers.inner
-        ),
-        **dict.fromkeys(("union_type", "intersection_type"), union),
-        **dict.fromkeys(
-            ("function_type", "constructor_type", "call_signature", "construct_signature", "method_signature"), signature
-        ),
-        **dict.fromkeys(
-            ("index_signature", "type_predicate", "asserts", "required_parameter", "optional_parameter"), last_type
-        ),
-        **dict.fromkeys(("infer_type", "mapped_type_clause"), type_variable),
-        **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), cast),
-        "non_null_expression": asserted,
-        "type_alias_declaration": alias,
-        "enum_declaration": enum,
-        **dict.fromkeys(("module", "internal_module"), namespace),
-        "ambient_declaration": ambient,
-        "import_alias": import_alias,
-    }
+    handlers = HANDLERS
 
     def lower_file(self) -> None:
         super().lower_file()

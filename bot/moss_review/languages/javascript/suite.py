@@ -1,0 +1,19 @@
+"""How the runners in the manner of Jest group their tests."""
+
+from moss_review.languages.testing import Testing
+from moss_review.model.facts import Trait
+from moss_review.model.symbols import Symbol
+
+
+class ScriptTesting(Testing):
+    common_members = frozenset(
+        """add at bind call catch clear concat delete entries every filter find forEach get has includes indexOf join
+        keys map match pop push reduce replace set shift slice some sort split test then toString trim values""".split()
+    )
+
+    def prepares(self, symbol: Symbol) -> Symbol | None:
+        """A `describe` callback and its `beforeEach` hooks run for every test in it."""
+        return symbol if symbol.has(Trait.SUITE) else None
+
+
+TESTING = ScriptTesting()
