@@ -43,7 +43,7 @@ def test_a_failure_is_tied_to_the_function_at_fault_and_other_tests_do_not_run(r
     done = repo.run("--run-tests", "--only", "failing-test", "--format", "json")
     (finding,) = json.loads(done.stdout)["findings"]
     assert (done.returncode, finding["symbol"], finding["line"]) == (1, "discount", 2)
-    assert finding["message"].startswith("`tests/test_shop.py::test_price[100-90 EUR]` passed and now fails")
+    assert finding["message"].startswith("`tests/test_shop.py::test_price[100-90 EUR]` passed before and now fails")
     assert [(each["line"], "'100 EUR' == '90 EUR'" in each["note"]) for each in finding["evidence"]] == [(6, True)]
     assert not (tmp_path / "ran").exists()
     assert sorted(repo.path.rglob("[!.]*.py*")) == before
@@ -116,7 +116,7 @@ def test_a_test_that_now_hangs_is_a_failure(repo, monkeypatch):
     )
     repo.write({"wait.py": "def wait():\n    __import__('time').sleep(600)\n"})
     (finding,) = run_tests(repo).findings
-    assert (finding.symbol, "passed and now hangs" in finding.message) == ("wait", True)
+    assert (finding.symbol, "passed before and now hangs" in finding.message) == ("wait", True)
 
 
 def test_a_suite_that_cannot_start_is_an_error_in_its_own_words(repo):
@@ -133,3 +133,14 @@ def test_so_is_one_whose_files_load_on_neither_side(repo):
     report = run_tests(repo)
     assert report.exit_code() == 2
     assert "No module named 'missing_driver'" in report.errors[0]
+
+
+def test_the_run_gives_the_uncovered_lines_but_not_those_that_a_failure_cut_off(repo):
+    guard = "    def label(total):\n        if total < 0:\n            return 'free'\n"
+    repo.commit({"shop.py": SHOP, "test_shop.py": TESTS})
+    repo.write({"shop.py": SHOP.replace("    def label(total):\n", guard)})
+    report = review(repo.path, run_tests=True, only=["failing-test", "uncovered-lines"])
+    assert [(finding.rule, finding.line) for finding in report.findings] == [("uncovered-lines", 6)]
+    repo.write({"shop.py": SHOP.replace("    def label(total):\n", guard.replace("< 0", "< 1 / 0"))})
+    report = review(repo.path, run_tests=True, only=["failing-test", "uncovered-lines"])
+    assert [(finding.rule, finding.line) for finding in report.findings] == [("failing-test", 5)]

@@ -3,6 +3,7 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.analysis.review import Review
 from moss_review.checks.tests._selection import Chosen, choose_tests, covers
@@ -86,9 +87,10 @@ def _watched(review: Review) -> Lines:
     return watched
 
 
-def measured_coverage(review: Review) -> Coverage | None:
-    """What `--coverage` gave, or else what the run shows of the changed code."""
-    return review.tools.coverage or review.derived(_coverage_of_run)
+def measure_by_running(review: Review) -> None:
+    """Hands every rule what the run shows of the changed code, as if `--coverage` had given it."""
+    if not review.tools.coverage and (coverage := _coverage_of_run(review)):
+        review.tools = replace(review.tools, coverage=coverage)
 
 
 def _coverage_of_run(review: Review) -> Coverage | None:

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.tests._trial import measure_by_running, trial_of
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 
@@ -13,7 +14,7 @@ MOST_EVIDENCE = 5
 LONGEST_ERROR = 160
 
 
-@rule("failing-test", Severity.CRITICAL)
+@rule("failing-test", Severity.CRITICAL, prepare=measure_by_running)
 def failing_test(review: Review) -> Iterator[Claim]:
     """With `--run-tests`, a test that passes before the change and fails or hangs after it.
 
@@ -24,14 +25,11 @@ def failing_test(review: Review) -> Iterator[Claim]:
     other tests, or that failed before is listed as skipped. A new test that fails is a warning, since nothing shows
     that it could pass in this environment. Only pytest is run.
     """
-    if not review.tools.runner:
+    if not (trial := trial_of(review)):
         return
     from moss_review.checks.tests._blame import Blame
     from moss_review.checks.tests._regressions import regressions
-    from moss_review.checks.tests._trial import trial_of
 
-    if not (trial := trial_of(review)):
-        return
     found = regressions(review, trial)
     blame = Blame(review, trial, [each.result for each in found])
     by_culprit: dict[tuple[Place, str], list[Regression]] = {}
@@ -54,7 +52,11 @@ def _message(name: str, group: list["Regression"]) -> str:
         subject, fault = f"The tests in {code(first.id, 200)}", "fail to load"
     else:
         subject, fault = code(first.id, 200), "fails" if first.error else "hangs"
-    story = f"{subject} {'are' if first.is_file else 'is'} new and" if group[0].is_new else f"{subject} passed and now"
+    story = (
+        f"{subject} {'are' if first.is_file else 'is'} new and"
+        if group[0].is_new
+        else f"{subject} passed before and now"
+    )
     others = f" {counted(len(group) - 1, 'more test fails', 'more tests fail')} too." if len(group) > 1 else ""
     is_own = first.id.partition("[")[0].replace("::", ".").endswith(f".{name}") or name == "<module>"
     return f"{story} {fault}{'' if is_own else f', most likely because of the change to {code(name)}'}.{others}"

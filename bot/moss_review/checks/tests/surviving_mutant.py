@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.tests._trial import measure_by_running, trial_of
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 
 
-@rule("surviving-mutant", Severity.WARNING)
+@rule("surviving-mutant", Severity.WARNING, prepare=measure_by_running)
 def surviving_mutant(review: Review) -> Iterator[Claim]:
     """With `--mutate`, the tests run a changed line and still pass when it is made wrong.
 
@@ -18,13 +19,10 @@ def surviving_mutant(review: Review) -> Iterator[Claim]:
     bypasses a shortcut, and a test that is skipped here may notice one elsewhere. What does not fit in
     `mutation-seconds` is listed as skipped.
     """
-    if not review.tools.mutate:
+    if not review.tools.mutate or not (trial := trial_of(review)):
         return
     from moss_review.checks.tests._mutating import survivors
-    from moss_review.checks.tests._trial import trial_of
 
-    if not (trial := trial_of(review)):
-        return
     for survivor in survivors(review, trial):
         function, node, witnesses = survivor.function, survivor.mutant.node, survivor.witnesses
         others = f" and {counted(len(witnesses) - 1, 'more test')} run" if len(witnesses) > 1 else " runs"

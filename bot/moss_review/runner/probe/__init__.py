@@ -8,14 +8,11 @@ from __future__ import annotations
 
 import json
 import os
-
-# Tests replace these, with mocks or with a fake file system.
-from json import dumps
-from os import close, write
-from os import open as open_file
 from typing import TypedDict
 
 PLAN_VARIABLE = "MOSS_REVIEW_PLAN"
+# Kept where neither a mock nor a fake file system will replace them.
+_ORIGINALS = json.dumps, os.open, os.write, os.close, os.O_WRONLY | os.O_APPEND
 
 
 class Plan(TypedDict):
@@ -38,8 +35,9 @@ def read_plan() -> Plan:
 
 
 def record(plan: Plan, event: str, **facts: object) -> None:
+    dumps, open_file, write, close, appending = _ORIGINALS
     # Opened each time, because a test may close every descriptor.
-    log = open_file(plan["log"], os.O_WRONLY | os.O_APPEND)
+    log = open_file(plan["log"], appending)
     try:
         write(log, (dumps({"event": event, **facts}) + "\n").encode())
     finally:
