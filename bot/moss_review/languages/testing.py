@@ -37,9 +37,13 @@ class Testing:
     """A test that goes through all routes, without naming them, uses one of these."""
     command_lists: ClassVar[tuple[str, ...]] = ()
     inspecting_calls: ClassVar[tuple[str, ...]] = ()
-    """These look at what they are given, and never call it."""
+    """These only check a value against the type that is their last argument."""
     listing_calls: ClassVar[tuple[str, ...]] = ()
     """These go through all the members of the module or class that they are given."""
+
+    def is_misnamed(self, files: Files, path: str) -> bool:
+        """Whether a file that is named like a test is part of the product."""
+        return False
 
     def is_collected(self, resolver: Resolving, holder: Symbol) -> bool:
         """Whether the runner runs the tests that a module or class has, its inherited ones too."""

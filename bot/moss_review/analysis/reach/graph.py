@@ -68,10 +68,13 @@ class Graph:
         return self._leads[symbol]
 
     def may_be_loaded(self, file: SourceFile) -> bool:
-        """Examples and scripts run under test only if some test names their folder."""
-        if file.path in self.suite.paths or not (side := SIDE_CODE.search(file.path)):
-            return True
+        """Examples, scripts and the tests' data run under test only if something names them."""
         names = self.code.language(file).module_words(file.path)
+        if file.path in self.suite.paths:
+            is_run = self.suite.within(file.module) or isinstance(testing_of(file.language).prepares(file.module), str)
+            return bool(is_run) or any(path != file.path for name in names for path in self.code.containing(name))
+        if not (side := SIDE_CODE.search(file.path)):
+            return True
         naming = self.suite.paths.intersection(self.code.containing(side[2]))
         return any(not naming.isdisjoint(self.code.containing(name)) for name in names)
 
@@ -119,7 +122,7 @@ class Graph:
 
     def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Findings:
         testing, in_tests = testing_of(file.language), file.path in self.suite.paths
-        for place, cost, proof in judge.places(file, name):
+        for place, cost, proof in judge.places(file, name, self._prose_of(file).inspected):
             if isinstance(place, Import) and place.alias not in ("", name) and proof is not Proof.GUESSED:
                 paths = [file.path] if in_tests else self.code.containing(place.alias)
                 if name == symbol.name:
@@ -234,7 +237,7 @@ class Graph:
     def _unnamed(self, symbol: Symbol, owner: Symbol | None) -> Findings:
         """What the language, a library or a framework runs with no mention of its name."""
         file, triggers = symbol.file, declared_triggers(symbol)
-        for trigger in triggers:
+        for trigger in triggers if triggers and self.may_be_loaded(file) else ():
             yield from self._triggered(symbol, trigger)
         if owner and symbol.kind is Kind.FIELD:
             yield Step(owner, steps.INSTANCE, Proof.SHOWN if self.suite.holds(symbol) else Proof.GUESSED)
@@ -321,15 +324,17 @@ class Graph:
             or any(resolver.language.outside_base_has(base, method.name) for base in bases)
         ):
             return False
-        if resolver.language.is_private(method):
-            return any(place.role is Role.CALLED for _, place in file.references_to(method.name))
-        call = re.compile(rf"(?<!\))\.{re.escape(method.name)}\b")
-        return any(
-            call.search(self.code.text(path)) for path in self.code.containing(method.name)[:8] if language_of(path)
+        paths = [file.path] if resolver.language.is_private(method) else self.code.containing(method.name)
+        return len(paths) <= MANY_FILES and any(
+            isinstance(place, Member) for each in self.code.load(paths) for _, place in each.references_to(method.name)
         )
 
     def _remote(self, symbol: Symbol) -> Findings:
-        yield from (Step(user, steps.OVERRIDE, Proof.GUESSED) for user in reflective_users(self.code, symbol))
+        for user in dict.fromkeys(reflective_users(self.code, symbol)):
+            if self._dispatches(user, symbol):
+                yield Step(user, steps.OVERRIDE, Proof.GUESSED)
+            elif self.suite.paths.intersection(self.code.containing(symbol.name)):
+                yield Step(user, steps.REMOTE, Proof.GUESSED)
         language, testing = self.code.language(symbol.file), testing_of(symbol.file.language)
         # A common word stands in many files by chance, so there it has to look like code.
         is_plain = symbol.name.isalpha() and symbol.name.islower()
@@ -346,6 +351,28 @@ class Graph:
             listing = {path for call in testing.listing_calls for path in self.code.containing(call)}
             paths = {path for name in names for path in self.code.containing(name)} & listing
             yield from self._in_files(symbol, paths, partial(self._listings, names))
+
+    def _dispatches(self, user: Symbol, symbol: Symbol) -> bool:
+        """Whether code may run what it looks up by any name at all. Most lookups only fetch data, by listed names."""
+        file, language = user.file, self.code.language(user.file)
+        lookups = [each for each in file.facts.dispatches if each.line in user.lines]
+        if not lookups or symbol.has(Trait.PROPERTY) or any(each.prefix or each.suffix for each in lookups):
+            return True
+        called = {file.name_of(call.target) for _, call in file.calls(user)}
+        results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.reflection_words]
+        return (
+            not called.isdisjoint(testing_of(file.language).listing_calls)
+            or any(call.role is Role.CALLED or call.alias in called - {""} for call in results)
+            or (any(call.role is Role.RETURNED for call in results) and self._is_spelt(symbol))
+        )
+
+    def _is_spelt(self, symbol: Symbol) -> bool:
+        """Whether the repository holds a word from which a symbol's name could be computed."""
+        name = symbol.name
+        spellings = {name.upper(), name.title().replace("_", ""), name.capitalize()} - {name}
+        return any(map(self.code.containing, spellings)) or not self.suite.paths.isdisjoint(
+            self.code.containing(name.replace("_", " "))
+        )
 
     def _listings(self, holders: list[str], file: SourceFile) -> Findings:
         for name in testing_of(file.language).listing_calls:

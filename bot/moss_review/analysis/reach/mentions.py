@@ -30,6 +30,16 @@ class Prose:
         return [expr for expr in self._file.facts.expressions if isinstance(expr, Text)]
 
     @cached_property
+    def inspected(self) -> set[ExprId]:
+        """The types that are only checked for or caught."""
+        file, names = self._file, testing_of(self._file.language).inspecting_calls
+        targets = [place for name in names for _, place in file.references_to(name) if place.role is Role.CALLED]
+        calls = [call for target in targets if isinstance(call := file[target.context], Call)]
+        given = [call.keywords.get("bound") or call.argument(len(call.arguments) - 1, "") for call in calls]
+        given += [handler for guard in file.facts.guards for handler in guard.handlers]
+        return {item for expr in given for item in getattr(file[expr], "items", [expr])}
+
+    @cached_property
     def routes(self) -> list[Call]:
         testing = testing_of(self._file.language)
         return [call for _, call in self._file.calls() if call.arguments and testing.route(self._file, call)]
@@ -65,7 +75,7 @@ class Judge:
         self._twins = set(symbol.file.named.get(symbol.qualified, [symbol]))
         self.owner = self._resolver.language.owner_of(self._resolver, symbol)
 
-    def places(self, file: SourceFile, name: str) -> Iterator[tuple[Placed, float, Proof]]:
+    def places(self, file: SourceFile, name: str, inspected: set[ExprId]) -> Iterator[tuple[Placed, float, Proof]]:
         """The mentions of a name that may stand for the symbol."""
         found = [
             (index, place) for index in file.facts.mentions.get(name, ()) if isinstance(place := file[index], Placed)
@@ -75,7 +85,7 @@ class Judge:
         }
         for index, place in found:
             if isinstance(place, Reference):
-                if judged := self._judge(file, index, place):
+                if index not in inspected and (judged := self._judge(file, index, place)):
                     yield place, *judged
             elif place.line not in replaced and place.role is not Role.EXPORTED:
                 yield place, steps.STRING + self._commonness, Proof.GUESSED
@@ -92,11 +102,6 @@ class Judge:
             runs = place.role in (Role.CALLED, Role.DECORATOR) or isinstance(place, Injected)
             if runs or self._symbol.has(Trait.PROPERTY):
                 return steps.CALL, Proof.CERTAIN if self._twins.issuperset(meaning.symbols) else Proof.SHOWN
-            if (
-                place.role is Role.ARGUMENT
-                and file.name_of(place.context) in testing_of(file.language).inspecting_calls
-            ):
-                return None
             is_inspected = self._symbol.kind is Kind.CLASS and place.role in (Role.TESTED, Role.TYPE)
             return (steps.REMOTE, Proof.GUESSED) if is_inspected else (steps.REFERENCE, Proof.SHOWN)
         if isinstance(place, Member):

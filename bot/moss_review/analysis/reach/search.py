@@ -14,9 +14,9 @@ from moss_review.analysis.reach.steps import Proof, Step, Ways
 from moss_review.analysis.reach.suite import Test
 from moss_review.analysis.uses import Budget
 from moss_review.languages.testing import testing_of
-from moss_review.model.facts import ExprId, Kind, Member, Name, Receiver, Trait
+from moss_review.model.facts import Call, ExprId, Kind, Member, Receiver, Trait
 from moss_review.model.report import Verdict
-from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.symbols import Symbol
 
 
 class Reached(Struct, frozen=True):
@@ -103,6 +103,16 @@ class Reach:
             self._idle[method] = owner is not None and self._search(owner, EXISTENCE, method).verdict == "untested"
         return self._idle[method]
 
+    def _needs_heir(self, cls: Symbol, method: Symbol) -> bool:
+        """Whether the class has no instances of its own, so that only a subclass can bring this stub to run."""
+        resolver = self.code.resolver(cls.file)
+        is_abstract = method.has(Trait.ABSTRACT) and resolver.language.enforces_abstract(resolver, cls)
+        return (
+            (is_abstract or cls.has(Trait.INTERFACE))
+            and method.has(Trait.STUB)
+            and not method.has(Trait.STATIC, Trait.CLASS_METHOD)
+        )
+
     def _admits(self, lead: Lead, allowance: float) -> bool:
         if not (self._budget and lead.path) or lead.path in self._free:
             return True
@@ -161,7 +171,8 @@ class Reach:
             if not method and (ways.is_open or any(step.proof for step in ways.steps)) and self._is_idle(symbol):
                 continue
             trail.is_open |= ways.is_open and self.graph.may_be_loaded(symbol.file)
-            for step in ways.steps:
+            only_heirs = method is not None and symbol is start and self._needs_heir(start, method)
+            for step in [step for step in ways.steps if step.is_heir] if only_heirs else ways.steps:
                 total, stays_shown, user = cost + step.cost, is_shown and step.proof < Proof.GUESSED, step.user
                 is_new = total < cheapest[True].get(user, inf) and total < cheapest[stays_shown].get(user, inf)
                 if is_new and not (method and step.is_heir and _replaces(user, method.name)):
@@ -207,12 +218,15 @@ def _replaces(cls: Symbol, name: str) -> bool:
         own is not None
         and own.is_callable
         and not any(
-            isinstance(place, Member) and place.name == name and not _is_self(file, place.owner)
+            isinstance(place, Member) and place.name == name and _is_inherited(cls, place.owner)
             for _, place in file.references(cls)
         )
     )
 
 
-def _is_self(file: SourceFile, expr: ExprId) -> bool:
-    found = file[expr]
-    return not found.inherited if isinstance(found, Receiver) else isinstance(found, Name)
+def _is_inherited(cls: Symbol, receiver: ExprId) -> bool:
+    file = cls.file
+    found = file[receiver]
+    if isinstance(found, Receiver):
+        return found.inherited
+    return isinstance(found, Call) or file.name_of(receiver) in map(file.name_of, cls.definition.bases)

@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.languages.registry import language_of
+from moss_review.languages.registry import language_name, language_of
+from moss_review.languages.testing import testing_of
 from moss_review.model.symbols import Symbol
 
 SIDE_CODE = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|docs_src|scripts?|bench(marks?|es)?|tools)/")
@@ -45,7 +46,9 @@ class Suite:
     @cached_property
     def paths(self) -> frozenset[str]:
         """The tests' source files, helpers included."""
-        return frozenset(filter(self._code.is_test, self._code.source_paths))
+        code = self._code
+        named = [(path, language_name(path) or "") for path in code.source_paths if code.is_test(path)]
+        return frozenset(path for path, language in named if not testing_of(language).is_misnamed(code, path))
 
     @cached_property
     def size(self) -> int:

@@ -7,13 +7,13 @@ from moss_review.analysis.reach.logic import is_product
 from moss_review.analysis.reach.suite import Suite
 from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import narrowed
+from moss_review.checks.callers.changed_contract import FINDERS
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
 
 MOST_CALLERS = 3
-CONTRACT_TRAITS = {Trait.ASYNC, Trait.GENERATOR, Trait.PROPERTY}
 
 
 @rule("uncovered-caller", Severity.SUGGESTION)
@@ -21,7 +21,7 @@ def uncovered_caller(review: Review) -> Iterator[Claim]:
     """A function changed, and a direct caller that the change left alone has no test.
 
     Nothing will show whether the caller still works. It is a warning if the function's contract changed: its
-    parameters or their defaults, or whether it is async, a generator or a property.
+    parameters or their defaults, the errors that it raises, or anything that `changed-contract` looks for.
 
     It stays quiet where the function only gained an optional parameter, where no test reaches the function either,
     and in a project with no tests. It lists at most three callers of a function, and only certain ones.
@@ -65,10 +65,14 @@ def _felt_by_callers(review: Review, change: ChangedSymbol) -> list[Difference]:
     return [each for each in found if not is_extended or each.aspect is Aspect.DEFAULT]
 
 
+def _raised(function: Symbol) -> set[str]:
+    return {function.file.name_of(error) for error in function.definition.raises} - {""}
+
+
 def _breaks_contract(review: Review, change: ChangedSymbol, found: list[Difference]) -> bool:
     old, new = change.old or change.symbol, change.symbol
     return (
-        any(each.aspect is Aspect.DEFAULT for each in found)
-        or bool((old.definition.traits ^ new.definition.traits) & CONTRACT_TRAITS)
-        or any(each.aspect is Aspect.PARAMETER for each in found)
+        any(each.aspect in (Aspect.DEFAULT, Aspect.PARAMETER) for each in found)
+        or bool(_raised(new) - _raised(old))
+        or any(shift for find in FINDERS for shift in find(review, old, new))
     )

@@ -7,12 +7,13 @@ from moss_review.languages.language import Files, Resolving
 from moss_review.languages.python import manifests
 from moss_review.languages.python.liveness import frameworks
 from moss_review.languages.python.modules import is_special
-from moss_review.languages.python.testing import COLLECTED_FILE, fixture_name
+from moss_review.languages.python.testing import COLLECTED_FILE, TEST_FILE, fixture_name
 from moss_review.languages.testing import Testing, Trigger
 from moss_review.model.facts import Call, Kind, Literal, Role, Text
 from moss_review.model.symbols import SourceFile, Symbol
 
 PREPARING_NAME = re.compile(r"(async)?(set_?up|tear_?down)\w*|pytestmark|pytest_\w+", re.IGNORECASE)
+TESTING_WORD = re.compile(r"^\s*assert |\.assert|TestCase|pytest|unittest", re.MULTILINE)
 RUNS_DOCTESTS = re.compile(r"--x?doctest|-m doctest|doctest\.(testmod|DocTestSuite)|import DocTestSuite")
 EXAMPLE_LINE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 MAIN_GUARD = re.compile(r"""^if \(?__name__ == ["']__main__["'].*\n?(?:(?:[ \t#].*)?\n)*(?:[ \t].*)?""", re.MULTILINE)
@@ -72,8 +73,12 @@ class PythonTesting(Testing):
     process_words = ("subprocess", "runpy", "executable", "pexpect", "script_runner")
     route_lists = ("url_map", "routes", "urlpatterns", "get_resolver", "schemathesis")
     command_lists = ("commands", "list_commands", "registered_commands", "get_commands")
-    inspecting_calls = ("isinstance", "issubclass", "assertIsInstance", "hasattr", "callable")
+    inspecting_calls = ("isinstance", "issubclass", "assertIsInstance", "TypeVar")
     listing_calls = ("getmembers", "dir", "vars")
+
+    def is_misnamed(self, files: Files, path: str) -> bool:
+        is_doubtful = basename(path) == "tests.py" and not TEST_FILE.search(f"{dirname(path)}/")
+        return is_doubtful and not TESTING_WORD.search(files.text(path))
 
     def is_collected(self, resolver: Resolving, holder: Symbol) -> bool:
         if holder.kind is not Kind.CLASS:
