@@ -46,7 +46,7 @@ class Effort(Struct, frozen=True):
 
 GLANCE = Effort(tests=3, margin=1.0, leads=400, size=500_000)
 EXISTENCE = Effort(doubts=True, leads=120, size=300_000)
-LIKELY = Effort(margin=4.0, files=6, selects=True)
+LIKELY = Effort(margin=5.5, files=6, selects=True)
 EVERYTHING = Effort()
 
 
@@ -75,7 +75,7 @@ class Reach:
         symbol = symbol.file.principal(symbol.qualified) or symbol
         trail = Trail() if self._is_idle(symbol) else self._search(symbol, effort)
         costs = {test: cost for reached, cost in trail.costs.items() for test in self._tests_of(reached)}
-        tests = ranked(symbol, costs, self.graph.suite.size if effort.selects else None)
+        tests = ranked(self.graph.suite, symbol, costs, selects=effort.selects)
         return Reached(trail.verdict, tests, not (trail.is_open or trail.is_cut) and len(tests) == len(costs))
 
     def callers(self, symbol: Symbol) -> list[Step]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, cached_property
+from math import log
 
 from msgspec import Struct
 
@@ -54,6 +55,15 @@ class Suite:
     def size(self) -> int:
         """About how many files hold tests."""
         return sum(bool(TEST_NAME.search(path.rpartition("/")[2])) for path in self.paths) or len(self.paths)
+
+    def shared_words(self, symbol: Symbol) -> dict[str, float]:
+        """For each test file, from 0 to 1, how many of the words in a symbol's name it holds. Rare ones count most."""
+        words, shares = [word for word in NAME_WORD.findall(symbol.qualified) if len(word) > 2], dict[str, float]()
+        for word in words:
+            holders = self.paths.intersection([*self._code.containing(word), *self._code.containing(word.lower())])
+            rarity = max(0, 1 - log(len(holders) or 1) / log(self.size + 1))
+            shares.update({path: shares.get(path, 0) + rarity / len(words) for path in holders})
+        return shares
 
     def is_test(self, symbol: Symbol) -> bool:
         language = self._code.language(symbol.file)
