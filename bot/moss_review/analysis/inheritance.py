@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from moss_review.analysis.uses import Use
-from moss_review.model.facts import Role, Trait
+from moss_review.analysis.uses import Use, nominated
+from moss_review.model.facts import Role, Trait, Typed
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Instance, Outside
 
 if TYPE_CHECKING:
     from moss_review.analysis.codebase import Codebase
+
+NEARBY = 30
+"""How many expressions may lie between a variable's type and the end of its value."""
+MOST_SEARCHED = 60
 
 
 class Inheritance:
@@ -33,17 +37,38 @@ class Inheritance:
         return family[1:]
 
     def implementers(self, interface: Symbol) -> list[Symbol]:
-        """The classes that conform to an interface by shape, as far as passing one for it shows."""
+        """The classes that conform to an interface by shape, as far as passing, assigning or returning one shows."""
         declared = (
             [use for use in self._code.uses(interface) if use.place.role is Role.TYPE]
             if interface.has(Trait.INTERFACE)
             else []
         )
-        found: list[Symbol] = []
+        found = [cls for use in declared for cls in self._assigned_as(use) if cls is not interface]
         for function in dict.fromkeys(use.user for use in declared if use.user.is_callable):
             for use in self._code.uses(function):
                 found += self._passed_as(interface, use) if use.certain else []
         return list(dict.fromkeys(found))
+
+    def _assigned_as(self, use: Use) -> Iterator[Symbol]:
+        """The classes of what a function with this result type returns, or a variable of this type starts with."""
+        file, scope = use.file, use.file.symbols[use.place.scope]
+        given = list(scope.definition.results) if scope.definition.annotation == use.expr else []
+        typed = [each for each in file.facts.expressions[use.expr : use.expr + NEARBY] if isinstance(each, Typed)]
+        given += [each.value for each in typed if each.annotation == use.expr]
+        values = [value for expr in given for value in self._code.resolver(file).values(file, expr)]
+        return (value.symbol for value in values if isinstance(value, Instance) and value.exact)
+
+    def conformed(self, method: Symbol) -> list[Symbol]:
+        """Where only shape ties a type to an interface, the interface methods that this one carries out."""
+        resolver = self._code.resolver(method.file)
+        if resolver.language.has_subtypes or not (cls := resolver.language.owner_of(resolver, method)):
+            return []
+        return [
+            symbol
+            for file in self._code.load(nominated(self._code, method.file, method.name)[:MOST_SEARCHED])
+            for symbol in file.symbols
+            if symbol.name == method.name and symbol.parent and cls in self.implementers(symbol.parent)
+        ]
 
     def _passed_as(self, interface: Symbol, use: Use) -> Iterator[Symbol]:
         resolver, call = self._code.resolver(use.file), use.call

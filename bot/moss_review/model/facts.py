@@ -160,6 +160,8 @@ class Step(IntEnum):
     AWAITED = 2
     ENTERED = 3
     SLICE = 4
+    PARAMETER = 5
+    """What a function of the source's type is passed. Its `Holder` lists the result, then the parameters."""
 
 
 class Derived(Expr, tag=12):

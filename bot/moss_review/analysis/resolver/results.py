@@ -158,6 +158,8 @@ def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Value
             return _through(resolver, source, "enter")
         case Step.ENTERED, Outside():
             return (source,)
+        case Step.PARAMETER, Holder(shape=Shape.CALLABLE) if derived.position + 1 < len(source.parts):
+            return source.parts[derived.position + 1]
         case Step.SLICE, Holder():
             return (Holder(Shape.SEQUENCE, (elements_of(resolver, source),)),)
     return () if source is NULL else ANYTHING

@@ -49,6 +49,7 @@ def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
             if change.signature_changed or not change.old:
                 yield from ((base, method) for base in inheritance.overridden(method))
             if change.signature_changed:
+                yield from ((base, method) for base in inheritance.conformed(method))
                 yield from ((method, override) for override in inheritance.overrides(method))
     for file, call in new_calls(review):
         for callee in review.head.resolver(file).callees(file, call):

@@ -121,6 +121,9 @@ def assignment(state: ScriptState, node: Node) -> ExprId:
         lower_function(state, right, index)
         return OPAQUE
     value = state.value(right)
+    if node.children[0].type == "using":
+        state.hoist(text_of(left), value)
+        return value
     for target, part in state.destructure(left, value):
         _assign(state, target, part, node)
     return value
@@ -230,7 +233,6 @@ HANDLERS = {
     "decorator": decorator,
     **dict.fromkeys(("parenthesized_expression", "sequence_expression", "pair"), handlers.inner),
     "expression_statement": handlers.expression_statement,
-    "return_statement": handlers.return_statement,
     "throw_statement": handlers.throw_statement,
     **dict.fromkeys(("statement_block", "switch_body", "for_statement"), handlers.block),
     **dict.fromkeys(("if_statement", "while_statement", "do_statement"), handlers.conditional),

@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from moss_review.languages import handlers
 from moss_review.languages.javascript.state import FUNCTIONS, ScriptState, key_name
 from moss_review.languages.lowering import operands, text_of
 from moss_review.model.facts import (
@@ -11,12 +12,14 @@ from moss_review.model.facts import (
     OPAQUE,
     Defined,
     DefinitionId,
+    Derived,
     ExprId,
     Kind,
     Literal,
     Parameter,
     Passing,
     Role,
+    Step,
     Trait,
 )
 
@@ -61,10 +64,11 @@ def lower_function(state: ScriptState, node: Node, index: DefinitionId, receiver
             state.declare(text_of(name), state.add(Defined(index)))
         listed, single = node.child_by_field_name("parameters"), node.child_by_field_name("parameter")
         for part in operands(listed) if listed else [single] if single else []:
-            _parameter(state, part)
+            _parameter(state, part, state.expected.get(node.id, OPAQUE))
         function.annotation = state.annotation(node.child_by_field_name("return_type"))
         body = node.child_by_field_name("body")
         if body and body.type != "statement_block":
+            state.expected[body.id] = function.annotation
             function.results.append(state.mark(state.value(body), Role.RETURNED))
         elif body and operands(body):
             state.visit_children(body)
@@ -75,7 +79,7 @@ def lower_function(state: ScriptState, node: Node, index: DefinitionId, receiver
     state.receiver = outer
 
 
-def _parameter(state: ScriptState, node: Node) -> None:
+def _parameter(state: ScriptState, node: Node, expected: ExprId) -> None:
     pattern = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
     declared = node.child_by_field_name("type")
     annotation = state.annotation(declared)
@@ -92,6 +96,8 @@ def _parameter(state: ScriptState, node: Node) -> None:
     name = text_of(pattern).lstrip(".") if is_named else f"argument {len(function.parameters) + 1}"
     passing = Passing.REST if is_rest else Passing.POSITION
     value = state.declare_parameter(Parameter(name, passing, is_optional, annotation, state.value(default)))
+    if expected and not declared and not is_rest:
+        value = state.add(Derived(Step.PARAMETER, state.typed(expected, OPAQUE), len(function.parameters) - 1))
     for target, part in state.destructure(pattern, value):
         state.declare(text_of(target), part)
     if Trait.CONSTRUCTOR in function.traits and any(part.type in FIELD_MARKS for part in node.children):
@@ -113,6 +119,12 @@ def function_value(state: ScriptState, node: Node) -> ExprId:
     return state.add(Defined(index))
 
 
+def return_statement(state: ScriptState, node: Node) -> None:
+    for value in operands(node) if state.current.annotation else ():
+        state.expected[value.id] = state.current.annotation
+    handlers.return_statement(state, node)
+
+
 def declaration(state: ScriptState, node: Node) -> None:
     declarators, whole = operands(node), state.whole(node)
     for declarator in declarators:
@@ -128,7 +140,7 @@ def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> No
         is_function = given.type in FUNCTIONS
         index = state.define(text_of(name), Kind.FUNCTION if is_function else Kind.CONSTANT, whole, name)
         defined = state.definitions[index]
-        defined.first_expr = start
+        defined.first_expr, state.expected[given.id] = start, annotation
         (lower_function if is_function else lower_object)(state, given, index)
         value = state.add(Defined(index))
         if annotation:
@@ -196,4 +208,5 @@ HANDLERS = {
     **dict.fromkeys(FUNCTIONS, function_value),
     **dict.fromkeys(("lexical_declaration", "variable_declaration", "using_declaration"), declaration),
     "method_definition": loose_method,
+    "return_statement": return_statement,
 }

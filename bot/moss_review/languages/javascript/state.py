@@ -24,6 +24,8 @@ class ScriptState(BlockLowering):
         """The method or field whose class `this` is an instance of."""
         self.wrapper: Node | None = None
         """The `export` or `declare` around the declaration that comes next."""
+        self.expected: dict[int, ExprId] = {}
+        """By node, the type that its place declares for a function, which types the function's parameters."""
         self.passed_on: list[tuple[str, ExprId]] = []
         """Exports that are bound once the file's own names are."""
 

@@ -70,7 +70,7 @@ class ScriptSyntax(SyntaxReader):
         return [("parameter", listed[0])] if is_bare else [(field, part)]
 
     def definition_parts(self, node: Node) -> list[tuple[str, Node]]:
-        parts = SyntaxReader.parts(self, node)
+        parts = self.parts(node) if node.type in FUNCTIONS else super().parts(node)
         if node.type == "call_expression":
             callbacks = [part for part in operands(node.named_children[-1]) if part.type in FUNCTIONS]
             return self.definition_parts(callbacks[0]) if callbacks else parts

@@ -36,11 +36,12 @@ def signature(state: ScriptState, node: Node) -> ExprId:
     type_parameters(state, node)
     own = state.type_variables - variables
     listed = node.child_by_field_name("parameters")
-    for parameter in operands(listed) if listed else ():
-        state.annotation(parameter.child_by_field_name("type"))
+    written = operands(listed) if listed else []
+    types = [state.annotation(parameter.child_by_field_name("type")) for parameter in written]
+    passed = [kind for kind, part in zip(types, written, strict=True) if not text_of(part).startswith(("this:", "..."))]
     result = state.annotation(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
     state.type_variables -= own
-    return state.add(Shaped(Shape.CALLABLE, [result]))
+    return state.add(Shaped(Shape.CALLABLE, [result, *passed]))
 
 
 def last_type(state: ScriptState, node: Node) -> None:
