@@ -34,7 +34,7 @@ class Drift(Answer):
             for each in self.drifted
             for line in (f"{each.path}:{each.line}: {each.symbol}", *(f"  {sentence}" for sentence in each.drift))
         ]
-        shown = f" (the first {len(self.drifted)} are shown)" if self.total > len(self.drifted) else ""
+        shown = f" (the first {len(self.drifted)} shown)" if self.total > len(self.drifted) else ""
         counts = f"{counted(self.total, 'symbol')} changed{shown}, {self.added} added and {self.removed} removed"
         return "\n".join([*lines, f"Since {self.since[:12]}: {counts}."])
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from moss_review.analysis.changes import local_names
 from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.drift.difference import callee
 from moss_review.analysis.drift.steps import Key, Step, steps_of
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
@@ -98,10 +99,11 @@ class Alignment:
         words = {step: _words(step.node, self.renames) for step in olds} | {
             step: _words(step.node, {}) for step in news
         }
-        old_forms, new_forms = (Counter(step.form for step in side) for side in (olds, news))
 
         def likeness(old: Step, new: Step) -> float:
             shared = 2 * (words[old] & words[new]).total() / max(1, words[old].total() + words[new].total())
+            if len(self.old) == len(self.new) == 1:
+                return 1
             if old.form != new.form:
                 return shared if any(self.same(*pair) for pair in _wrappings(old.node, new.node)) else 0
             if old.form in BRANCHING:
@@ -110,11 +112,12 @@ class Alignment:
             left, new_left = old.node.child("left"), new.node.child("left")
             if old.form == Form.ASSIGN and left and new_left:
                 return shared + (ALIKE / 2 + ALIKE / 2 * is_gap if self.same(left, new_left) else -0.2)
-            is_alone = is_gap and old_forms[old.form] == new_forms[old.form] == 1
+
             in_place = self.became.get(old.parent) is new.parent if old.parent else not new.parent
             if old.form in (Form.RETURN, Form.RAISE):
-                return shared + (ALIKE if in_place and (is_alone or not old.parent) else 0 if in_place else -0.2)
-            return shared + (ALIKE if is_alone and len(self.old) == len(self.new) == 1 else 0)
+                return shared + (-0.2 if not in_place else ALIKE if is_gap or not old.parent else 0)
+            is_same_call = old.form == Form.CALL and callee(old.node) == callee(new.node)
+            return shared + (ALIKE if is_same_call and is_gap else 0)
 
         # Heads go first, since where a statement stands is evidence of what it was.
         for heads in (True, False):

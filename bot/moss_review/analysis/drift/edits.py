@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.analysis.drift.alignment import Alignment, opcodes
 from moss_review.analysis.drift.difference import (
@@ -39,7 +40,9 @@ class Edit(Struct, frozen=True):
 def edits_between(alignment: Alignment, old: Node, new: Node, around: tuple[Node, ...] = ()) -> Iterator[Edit]:
     if alignment.same(old, new):
         return
-    is_whole = old.form != new.form or not old.children or not new.children or old.form == Form.STRING
+    is_leaf = any(node.token and not node.children for node in (old, new))
+    is_other_member = old.form == new.form == Form.MEMBER and alignment.same(old.children[0], new.children[0])
+    is_whole = old.form != new.form or is_leaf or is_other_member or old.form == Form.STRING
     if is_whole or _wraps(alignment, old, new):
         yield Edit([old], [new], around)
         return
@@ -49,7 +52,8 @@ def edits_between(alignment: Alignment, old: Node, new: Node, around: tuple[Node
         [child.key() for child in new.children],
     )
     if len(old_keys) > 1 and old_keys != new_keys and sorted(map(hash, old_keys)) == sorted(map(hash, new_keys)):
-        yield Edit([old], [new], around[:-1])
+        is_call = new.field == "arguments" and len(around) > 1
+        yield Edit([_with_callee(old)], [around[-2]], around[:-2]) if is_call else Edit([old], [new], around[:-1])
         return
     for equal, olds, news in opcodes(old_keys, new_keys):
         before, after = [old.children[i] for i in olds], [new.children[i] for i in news]
@@ -67,6 +71,14 @@ def edits_between(alignment: Alignment, old: Node, new: Node, around: tuple[Node
             yield Edit([old], [new], around[:-1])
         else:
             yield Edit(before, after, around)
+
+
+def _with_callee(arguments: Node) -> Node:
+    """Arguments that can be quoted together with the name before them."""
+    start = arguments.start
+    while start and (arguments.source[start - 1 : start].isalnum() or arguments.source[start - 1] in b"_."):
+        start -= 1
+    return replace(arguments, start=start)
 
 
 def _label(node: Node) -> str:
@@ -91,6 +103,8 @@ def describe_edit(alignment: Alignment, old: Step, new: Step) -> list[Difference
         before, after = old.condition, new.condition
         if found := _connectives(alignment, old, before, after):
             return found
+    if old.form == new.form == Form.CATCH and error_named(old) != error_named(new):
+        return [_as_a_whole(old, new)]
     edits = list(edits_between(alignment, before, after))
     phrased = [_phrase(alignment, new, edit) for edit in edits] if len(edits) <= MOST_EDITS else [None]
     if all(phrased):

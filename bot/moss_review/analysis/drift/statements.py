@@ -20,6 +20,7 @@ class Side:
         self._steps, self._is_new = dict.fromkeys(steps), is_new
         self._now, self._verb = ("now", "was added") if is_new else ("no longer", "was removed")
         self._partner = alignment.was if is_new else alignment.became
+        self._unmatched = set(alignment.removed if is_new else alignment.added)
         others = alignment.old if is_new else alignment.new
         self._other_callees = {last_name(callee(call)) for step in others for call in calls_in(step.node)}
         self._other_errors = {error_named(step) for step in others if step.form == Form.RAISE}
@@ -27,7 +28,7 @@ class Side:
         self._renames = renames[0]
         self._other_tests = {
             part.key(renames[1])
-            for step in (alignment.removed if is_new else alignment.added) + alignment.edited
+            for step in [*self._unmatched, *alignment.edited]
             for node in (alignment.became.get(step, step) if not is_new else step).node.walk()
             for part in node.children
             if part.field == "condition" or node.form in (Form.BINARY, Form.UNARY, Form.TERNARY, Form.RETURN)
@@ -37,10 +38,11 @@ class Side:
         told: set[Step] = set()
         calls: dict[str, Node] = {}
         for step in self._steps:
-            if step in told or step.form in (Form.ELSE, Form.TRY, Form.IMPORT):
+            is_frame = step.form == Form.TRY or (step.form == Form.ELSE and not self._kept(step))
+            if step in told or is_frame or step.form == Form.IMPORT:
                 continue
             if found := self._control(step):
-                told.update(step.below())
+                told.update(() if self._kept(step) else step.below())
                 yield found
             elif fresh := [call for call in calls_in(step.node) if last_name(callee(call)) not in self._other_callees]:
                 calls.setdefault(code(callee(fresh[0])), fresh[0])
@@ -56,9 +58,18 @@ class Side:
     def _tell(self, aspect: Aspect, text: str, node: Node) -> Difference:
         return Difference(aspect, text, None, node) if self._is_new else Difference(aspect, text, node)
 
+    def _kept(self, head: Step) -> list[Step]:
+        """The simple statements under a head that the other version has too, with nothing in its place."""
+        return [
+            step
+            for step in head.below()
+            if not step.inner and (partner := self._partner.get(step))
+            if not any(outer.form == head.form and outer in self._unmatched for outer in partner.enclosing())
+        ]
+
     def _control(self, step: Step) -> Difference | None:
         guard = Aspect.GUARD_ADDED if self._is_new else Aspect.GUARD_REMOVED
-        kept = [inner for inner in step.inner if inner in self._partner and inner.form not in EXITS]
+        kept = self._kept(step)
         if step.form == Form.IF and (condition := step.condition):
             return self._branch(step, condition, guard)
         if step.form == Form.ASSERT and (test := value_of(step.node)):
@@ -75,14 +86,16 @@ class Side:
             return self._tell(Aspect.FLOW, f"{quote(step.node)} {self._verb}", step.node)
         if kept:
             return self._tell(
-                Aspect.FLOW, f"{quote(kept[0].node)} {self._now} runs inside {quote(step.node)}", step.node
+                Aspect.ORDER if step.form == Form.ELSE else Aspect.FLOW,
+                f"{quote(kept[0].node)} {self._now} runs inside {quote(step.node)}",
+                step.node,
             )
         if step.form == Form.LOOP:
             return self._tell(Aspect.FLOW, f"the loop {quote(step.node)} {self._verb}", step.node)
         return None
 
     def _branch(self, step: Step, condition: Node, guard: Aspect) -> Difference:
-        test, kept = quote(condition), [inner for inner in step.below() if inner in self._partner and not inner.inner]
+        test, kept = quote(condition), self._kept(step)
         if condition.key(self._renames) in self._other_tests:
             text = (
                 f"{test} is now tested in a branch of its own"

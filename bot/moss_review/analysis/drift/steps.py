@@ -1,5 +1,6 @@
 """A body as a flat list of steps: simple statements, and the heads of compound ones."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from moss_review.model.syntax import Form, Node
 EXITS = (Form.RETURN, Form.RAISE, Form.JUMP)
 LONGEST_GUARD = 3
 """A branch that does more before it returns is a case of its own."""
+CLOSING = re.compile(rb"[\s,)]*\)")
 BRANCH_FIELDS = ("consequence", "alternative", "body")
 
 Key = tuple[object, ...]
@@ -81,8 +83,10 @@ def _flatten(node: Node, parent: Step | None, steps: list[Step]) -> None:
         return
     nested: list[Node] = []
     head = _without_statements(node, nested)
-    if nested and nested[0].start > node.start:
-        head = replace(head, end=nested[0].start)
+    if nested and (ends := [part.end for part in head.walk() if not part.children and part.end <= nested[0].start]):
+        # Comments may stand between a head and its first statement.
+        closing = CLOSING.match(node.source, max(ends), nested[0].start)
+        head = replace(head, end=closing.end() if closing else max(ends))
     step = Step(head, parent, [])
     steps.append(step)
     if parent:

@@ -16,6 +16,8 @@ from moss_review.model.values import Instance
 
 SEARCH_BYTES = 600_000
 MOST_SYMBOLS = 200
+END = r"(?![\w/-]|\.(?:py|js|ts|md|rst|html)\b)"
+"""A name that goes on like this is part of a path."""
 PARAMETER_TAG = (
     r"[:@\\](?:param|parameter|arg|argument|keyword|type)(?:\[[\w,]+\])?\s+"
     r"(?:\{{[^}}]*\}}\s+|[\w.\[\], |]+\s+(?=\w+:))?"
@@ -98,7 +100,7 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     if new:
         what = f"is now {code(new.qualified)}" if new.qualified != old.qualified else f"is now in {code(new.path)}"
     prefix = owner.name if owner else review.base.language(old.file).module_words(old.path)[0]
-    qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}\b(?!\.(?:py|js|ts|md|rst|html)\b)")
+    qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
     found = list(passages(review, [old.name, prefix], qualified, budget))
     if found and _has_left(review, old, owner):
         yield from (_claim(review, passage, old, f"{prefix}.{old.name}", what) for passage in found)
@@ -107,7 +109,10 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     if new and new.name == old.name:
         return
     marked = rf":\w+:`~?\.?{word}`" + ("" if owner else rf"|`{word}\([^`]*\)`")
-    bare = re.compile(rf"(?<![\w/$-]){word}(?![\w/-]|\.\w{{2,4}}\b)" if DISTINCTIVE.search(old.name) else marked)
+    # After a dot, a top-level name is ours only if one of our packages leads to it.
+    packages = "|".join(map(re.escape, old.path.rpartition(".")[0].split("/")))
+    start = r"(?<![\w/$-])" if owner else rf"(?:(?<![\w/$.-])\.?|\b(?:{packages})\.)"
+    bare = re.compile(rf"{start}{word}{END}" if DISTINCTIVE.search(old.name) else marked)
     told = {(passage.path, passage.holder) for passage in found}
     if not _is_still_known(head, old, budget):
         rest = [each for each in passages(review, [old.name], bare, budget) if (each.path, each.holder) not in told]

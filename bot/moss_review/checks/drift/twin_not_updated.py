@@ -1,16 +1,18 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.drift import Aspect, Comparison, comparison
 from moss_review.analysis.drift.steps import Step, steps_of
 from moss_review.analysis.review import Review
 from moss_review.analysis.similarity import is_product_function, masks, near_copies, tokens
 from moss_review.analysis.uses import Budget
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Trait
+from moss_review.model.facts import Member, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
+from moss_review.model.values import Class, Instance
 
 LEAST_TOKENS = 20
 LEAST_STEPS = 3
@@ -43,7 +45,13 @@ def twin_not_updated(review: Review) -> Iterator[Claim]:
         for copy in copies if len(copies) <= MOST_TWINS else ():
             twin = review.in_head(copy.symbol)
             change = review.change_of(copy.symbol)
-            if twin and not (change and change.body_changed) and (line := _unfixed_line(review, fix, replaced, twin)):
+            is_left_alone = not (change and change.body_changed)
+            if (
+                twin
+                and is_left_alone
+                and _could_take(review, fix, twin)
+                and (line := _unfixed_line(review, fix, replaced, twin))
+            ):
                 yield _claim(fix, twin, line)
 
 
@@ -61,6 +69,28 @@ def _is_fix(review: Review, fix: Comparison) -> bool:
         and len(alignment.old) >= LEAST_STEPS
         and len(tokens(review.base, fix.old)) >= LEAST_TOKENS
     )
+
+
+def _could_take(review: Review, fix: Comparison, twin: Symbol) -> bool:
+    """A fix that leans on a member of its own class does not carry over to a class without it."""
+    resolver = review.head.resolver(twin.file)
+    owner = resolver.language.owner_of(resolver, twin)
+    needed = _own_members(review.head, fix.new) - _own_members(review.base, fix.old)
+    return all(owner and resolver.member((Instance(owner),), name).symbols for name in needed)
+
+
+def _own_members(side: Codebase, method: Symbol) -> set[str]:
+    file, resolver = method.file, side.resolver(method.file)
+    owner = resolver.language.owner_of(resolver, method)
+    return {
+        reference.name
+        for _, reference in file.references(method)
+        if isinstance(reference, Member)
+        if any(
+            isinstance(each, Instance | Class) and each.symbol is owner
+            for each in resolver.values(file, reference.owner)
+        )
+    }
 
 
 def _unfixed_line(review: Review, fix: Comparison, replaced: list[Step], twin: Symbol) -> int | None:
