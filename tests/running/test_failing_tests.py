@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from moss_review.api import review
 
 SHOP = """
@@ -127,8 +129,16 @@ def test_a_suite_that_cannot_start_is_an_error_in_its_own_words(repo):
     assert done.stdout.count("No module named 'missing_driver'") == 1
 
 
-def test_so_is_one_whose_files_load_on_neither_side(repo):
-    repo.commit({"shop.py": SHOP, "test_shop.py": TESTS.replace("import pytest", "import pytest, missing_driver")})
+@pytest.mark.parametrize(
+    "start",
+    [
+        "import missing_driver",
+        "@pytest.fixture(autouse=True)\n    def database(): import missing_driver",
+        "@pytest.fixture(autouse=True)\n    def database(): pytest.exit(\"No module named 'missing_driver'\")",
+    ],
+)
+def test_so_is_one_in_which_no_test_begins_on_either_side(repo, start):
+    repo.commit({"shop.py": SHOP, "test_shop.py": f"{TESTS}\n    {start}"})
     repo.write({"shop.py": BROKEN})
     report = run_tests(repo)
     assert report.exit_code() == 2

@@ -11,10 +11,12 @@ import pytest
 
 from moss_review.git import compare
 from moss_review.git.repository import Repository
+from moss_review.model.diff import Tree
 from moss_review.model.errors import ReviewError
 from moss_review.model.running import Order
 from moss_review.model.settings import Settings
 from moss_review.runner import probe
+from moss_review.runner.copies import import_roots
 from moss_review.runner.environment import without_credentials
 from moss_review.runner.probe.statements import statements
 from moss_review.runner.scratch import open_runner
@@ -95,6 +97,7 @@ def test_pytest_is_looked_for_in_the_active_environment_then_in_the_work_tree_th
     for folder in folders:
         assert run(repo).refusal == folder.name
         (folder / "bin/pytest").unlink()
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
     with pytest.raises(ReviewError, match="test-command"):
         run(repo)
     assert "without running pytest" in run(repo, "true").refusal
@@ -159,6 +162,20 @@ def test_the_projects_options_hold_but_cannot_stop_or_spread_the_run(repo, monke
     }
     done = run(repo, "cd app && pytest", tests=chosen[::-1], until_failure=True)
     assert outcomes(done) == {"TestOld::test_fails": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("files", "changed", "roots"),
+    [
+        ("bot/app/__init__.py", "bot/app/a.py", ["", "bot", "src"]),
+        ("api/pyproject.toml api/src/space/app/__init__.py", "api/src/space/app/a.py", ["api/src", "src", ""]),
+        ("src/__init__.py", "src/a.py", [""]),
+        ("src/types.py", "src/a.py", [""]),
+        ("src/app/__init__.py", "tests/test_a.py", ["src", ""]),
+    ],
+)
+def test_import_roots(files, changed, roots):
+    assert import_roots(Tree("", dict.fromkeys(files.split(), "")), [changed]) == roots
 
 
 def test_credentials_and_levers_are_removed_and_the_rest_stays():

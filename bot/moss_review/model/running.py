@@ -25,6 +25,8 @@ class Result(Struct, kw_only=True):
     line: int = 1
     seconds: float = 0
     error: str = ""
+    was_set_up: bool = False
+    """Whether its fixtures worked, so that the test itself began."""
     frames: list[tuple[str, int]] = []
     """The path and line of each frame of the traceback that lies in the repository, outermost first."""
     executed: Lines = {}

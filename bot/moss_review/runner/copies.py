@@ -1,9 +1,10 @@
 """Makes a scratch copy of a tree that Python can import."""
 
 import shutil
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join
 
 from moss_review.git.repository import Repository
 from moss_review.languages.python.manifests import MANIFESTS
@@ -60,4 +61,11 @@ def import_roots(tree: Tree, changed: Iterable[str]) -> list[str]:
             nearest = max((root for root in known if f"/{folder}/".startswith(f"/{root}/".replace("//", "/"))), key=len)
             # Below a source folder, a folder without `__init__.py` is a namespace and not a root of its own.
             roots += [nearest, folder] if package and nearest in projects else [nearest]
-    return list(dict.fromkeys(roots))
+    roots += [root for root in ("src", "") if root not in packages]
+    return [root for root in dict.fromkeys(roots) if not _shadows_the_library(tree, root)]
+
+
+def _shadows_the_library(tree: Tree, root: str) -> bool:
+    """`PYTHONPATH` comes before the standard library, so a `types.py` there would break the interpreter."""
+    names = (f"{name}{ending}" for name in sys.stdlib_module_names for ending in (".py", "/__init__.py"))
+    return any(join(root, name) in tree.files for name in names)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def project_scripts(root: Path | None, tracked: set[str]) -> Path | None:
 
 def shell_command(setting: str, root: Path | None, copy: Path, search_path: str) -> str:
     if not setting:
-        if not (found := shutil.which("pytest", path=search_path)):
+        if not (found := shutil.which("pytest", path=search_path + os.pathsep + sysconfig.get_path("scripts"))):
             raise ReviewError(
                 "Cannot run the tests: there is no pytest in an active environment, in `.venv` or on PATH. "
                 "Install the project's test dependencies, or set `test-command`."

@@ -26,6 +26,11 @@ class _Started(_Event):
     line: int
 
 
+class _Ready(_Event):
+    test: str
+    seconds: float
+
+
 class _Line(_Event):
     test: str
     path: str
@@ -44,7 +49,7 @@ class _Finished(_Event):
     test: str
 
 
-_DECODER = msgspec.json.Decoder(_Statements | _Collected | _Started | _Line | _Outcome | _Finished)
+_DECODER = msgspec.json.Decoder(_Statements | _Collected | _Started | _Ready | _Line | _Outcome | _Finished)
 
 
 class Log:
@@ -76,6 +81,8 @@ class Log:
             case _Started(test, line):
                 self.running = results[test] = Result(id=test, outcome=Outcome.SKIPPED, line=line)
                 self.steps += 1
+            case _Ready(test, seconds) if test in results:
+                results[test].was_set_up, results[test].seconds = True, seconds
             case _Line(test, path, line):
                 self._run.executed.setdefault(path, set()).add(line)
                 if test in results:

@@ -108,7 +108,10 @@ class ScratchRunner:
             return False
         if (current := log.running) and not current.is_bad:
             if status is not None:
-                current.outcome, current.error = Outcome.FAILED, f"pytest ended in this test, with status {status}"
+                lines = _last_words(folder / "output", copy).splitlines()
+                said = next((line.strip("! ") for line in lines if line.startswith(("!!!", "Fatal Python"))), "")
+                current.outcome = Outcome.FAILED
+                current.error = said or f"pytest ended in this test, with status {status}"
             elif waited >= order.seconds_each:
                 current.outcome, current.seconds = Outcome.HUNG, waited
             else:
@@ -169,14 +172,16 @@ def _follow(process: subprocess.Popen[bytes], log: Log, seconds_each: float, dea
 def _refusal(output: Path, copy: Path, status: int | None) -> str:
     if status is None:
         return "it was still collecting tests when the time was up"
+    if status == 0:
+        return "the command ended without running pytest, or hid `PYTHONPATH` and `PYTEST_PLUGINS` from it"
+    return _last_words(output, copy) or f"it ended with status {status}"
+
+
+def _last_words(output: Path, copy: Path) -> str:
     with output.open("rb") as file:
         file.seek(max(0, output.stat().st_size - 16 * LAST_WORDS))
         said = mask(file.read().decode(errors="replace")).replace(f"{copy}/", "").strip()
-    if status == 0:
-        return "the command ended without running pytest, or hid `PYTHONPATH` and `PYTEST_PLUGINS` from it"
-    if len(said) > LAST_WORDS:
-        said = said[-LAST_WORDS:].split("\n", 1)[-1]
-    return said or f"it ended with status {status}"
+    return said[-LAST_WORDS:].split("\n", 1)[-1] if len(said) > LAST_WORDS else said
 
 
 def open_runner(repository: Repository, diff: Diff, settings: Settings) -> ScratchRunner:

@@ -28,7 +28,9 @@ def regressions(review: Review, trial: Trial) -> list[Regression]:
         return []
     judge = _Judge(review, trial)
     suspects = judge.against_base(failures)
-    if not suspects and all(result.is_file for result in trial.run.results.values()):
+    if not suspects and not any(
+        result.was_set_up or result.outcome is Outcome.HUNG for result in trial.run.results.values()
+    ):
         raise cannot_start(f"{failures[0].id}: {failures[0].error}")
     for repeat in range(REPEATS):
         suspects = judge.again_on_head(suspects)

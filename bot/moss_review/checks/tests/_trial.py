@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from moss_review.analysis.review import Review
 from moss_review.checks.tests._selection import Chosen, choose_tests, covers
-from moss_review.languages.registry import is_source
 from moss_review.model.coverage import Coverage
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, counted
@@ -61,7 +60,7 @@ def seconds_for_one_test(settings: Settings) -> float:
 def _hold_trial(review: Review) -> Trial | None:
     if not (runner := review.tools.runner):
         return None
-    if any(is_source(change.symbol.path) and not change.symbol.path.endswith(".py") for change in review.changes):
+    if any(change.symbol.file.language != "python" and change.kind != "cosmetic" for change in review.changes):
         review.skip("", "running the tests of code that is not Python: `--run-tests` knows only pytest")
     chosen = choose_tests(review)
     if chosen.tests == []:

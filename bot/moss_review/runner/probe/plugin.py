@@ -112,12 +112,13 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Result[object], None]:
     test = _id(item)
     record(plan, "started", test=test, line=(item.location[1] or 0) + 1)
     tracer.begin(test)
-    yield
-    record(plan, "finished", test=test)
+    # `pytest.exit` leaves the test unfinished.
+    if (yield).excinfo is None:
+        record(plan, "finished", test=test)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -129,6 +130,8 @@ def pytest_runtest_makereport(
         _record_failure(_id(item), call.excinfo, report)
     elif report.when == "call" or report.skipped:
         record(plan, "outcome", test=_id(item), outcome=report.outcome, seconds=report.duration)
+    elif report.when == "setup":
+        record(plan, "ready", test=_id(item), seconds=report.duration)
 
 
 def pytest_exception_interact(
