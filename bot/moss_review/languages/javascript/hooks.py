@@ -64,7 +64,8 @@ class JavaScript(Language):
         """Another file may add to an interface, or to a class through its prototype."""
         classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
         is_open = any(
-            cls.has(Trait.OPEN) or cls.file.facts.damaged or len(cls.file.named[cls.qualified]) > 1 for cls in classes
+            cls.has(Trait.OPEN) or _may_hide(resolver.files, cls, name) or len(cls.file.named[cls.qualified]) > 1
+            for cls in classes
         )
         is_inherent = name in OBJECT_MEMBERS and (isinstance(owner, Class) or name not in ("name", "length"))
         return NOT_KNOWN if is_open or is_inherent or _is_added(resolver.files, name) else NOT_THERE
@@ -78,6 +79,12 @@ class JavaScript(Language):
     def is_dependency(self, files: Files, specifier: str) -> bool:
         name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.Layout).by_folder.values()
         return any(name in package.dependencies for package in packages)
+
+
+def _may_hide(files: Files, cls: Symbol, name: str) -> bool:
+    """Syntax that the grammar does not know may hide a member that its file spells, or a base in the header."""
+    file = cls.file
+    return bool(file.facts.damaged) and (name in files.text(file.path) or file.is_damaged(cls.line, cls.line))
 
 
 def _is_added(files: Files, name: str) -> bool:
