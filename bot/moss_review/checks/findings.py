@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from moss_review.analysis.review import Review
 from moss_review.checks.ignores import is_ignored
 from moss_review.checks.rule import Claim, Place, Rule, Selection
+from moss_review.languages.registry import language_name, supports
 from moss_review.model.facts import Kind
 from moss_review.model.report import Finding, Severity
 from moss_review.model.secrets import mask
@@ -99,6 +100,8 @@ def _severity(review: Review, rule: Rule, claim: Claim, names: tuple[str, ...]) 
     path, stated = claim.place.path, claim.severity or rule.severity
     level = review.settings.level(names, path)
     if level == "off" or (matches(review.settings.ignore, path) and review.old_path(path) in (path, None)):
+        return None
+    if (language := claim.language or language_name(path)) and not supports(language, names):
         return None
     # A change chooses its own folder names and header comments, so they cannot hide a failure or a flaw.
     is_advice = stated is not Severity.CRITICAL and rule.check != "security"

@@ -6,8 +6,10 @@ from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.analysis.review import Review
+from moss_review.analysis.scope import narrowed
 from moss_review.model.errors import ReviewError
 from moss_review.model.facts import Placed
 from moss_review.model.prose import nearest
@@ -53,6 +55,8 @@ class Claim(Struct, frozen=True):
     fix: Fix | None = None
     cwe: str = ""
     owasp: str = ""
+    language: str = ""
+    """The language that it is about, where that is not its file's, as with SQL in a string."""
 
 
 Finder = Callable[[Review], Iterable[Claim]]
@@ -70,10 +74,15 @@ class Rule(Struct, frozen=True):
     def doc(self) -> str:
         from inspect import cleandoc
 
-        return cleandoc(self.find.__doc__ or "")
+        return "\n\n".join(cleandoc(find.__doc__ or "") for find in self.finders)
+
+    @property
+    def finders(self) -> list[Finder]:
+        return [self.find, *_FURTHER_FINDERS.get(self.name, ())]
 
 
 _RULES: list[Rule] = []
+_FURTHER_FINDERS: dict[str, list[Finder]] = {}
 
 
 def rule(
@@ -92,9 +101,19 @@ def rule(
     return declare
 
 
+def extends(name: str) -> Callable[[Finder], Finder]:
+    """Adds a finder to a rule that another file declares. The function's docstring joins that rule's page."""
+
+    def declare(find: Finder) -> Finder:
+        _FURTHER_FINDERS.setdefault(name, []).append(find)
+        return find
+
+    return declare
+
+
 @cache
 def all_rules() -> list[Rule]:
-    for file in Path(__file__).parent.glob("*/[!_]*.py"):
+    for file in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
         import_module(f"{__package__}.{file.parent.name}.{file.stem}")
     return sorted(_RULES, key=lambda rule: (CHECKS.index(rule.check), rule.severity.rank, rule.name))
 
@@ -108,6 +127,21 @@ def rules_named(name: str, where: str = "") -> list[Rule]:
     return found
 
 
+def _ready(rule: Rule) -> Rule:
+    """The rule as it runs: with all its finders, on the languages that support it."""
+    siblings = [other.name for other in all_rules() if other.check == rule.check]
+
+    def find(review: Review) -> Iterable[Claim]:
+        view = narrowed(review, rule.check, rule.name, siblings)
+        return (claim for finder in rule.finders for claim in finder(view))
+
+    def prepare(review: Review) -> None:
+        if rule.prepare:
+            rule.prepare(narrowed(review, rule.check, rule.name, siblings))
+
+    return replace(rule, find=find, prepare=prepare)
+
+
 class Selection:
     """What `--only` and `--skip` leave."""
 
@@ -116,7 +150,7 @@ class Selection:
         chosen = {rule.name for name in self._only for rule in rules_named(name, " in `--only`")}
         dropped = {rule.name for name in self._skip for rule in rules_named(name, " in `--skip`") if "/" not in name}
         self.rules = [
-            rule for rule in all_rules() if (not self._only or rule.name in chosen) and rule.name not in dropped
+            _ready(rule) for rule in all_rules() if (not self._only or rule.name in chosen) and rule.name not in dropped
         ]
 
     def admits(self, names: Iterable[str]) -> bool:

@@ -5,7 +5,10 @@ from msgspec.structs import replace
 from moss_review.analysis.review import Review
 from moss_review.index.index import LARGEST_PARSED
 from moss_review.index.words import is_binary
-from moss_review.languages.registry import is_source, language_name
+from moss_review.languages.registry import OUTLINED, OUTLINED_SUFFIXES, is_source, language_name
+
+ONLY_OUTLINED = "only outlined: callers, tests and dead code are not checked in its language"
+NEEDS_EXTRA = "its language needs the `languages` extra: install `moss-review[languages]`"
 
 
 def list_unread(review: Review) -> None:
@@ -19,6 +22,12 @@ def list_unread(review: Review) -> None:
             review.skip(path, reason, changed_source=True)
         elif reason := review.base.unread.get(file.old_path or ""):
             review.skip(path, f"before the change: {reason}", changed_source=True)
+        elif source and file.new_path and source.language in OUTLINED:
+            # It happens in every change to such a project, so it stays out of the headline.
+            line = _damage_in_change(review, path, source.facts.damaged)
+            review.skip(
+                path, ONLY_OUTLINED + (f", and the parser does not know the syntax at line {line}" if line else "")
+            )
         elif source and file.new_path and (damaged := _damage_in_change(review, path, source.facts.damaged)):
             review.skip(
                 path,
@@ -32,7 +41,10 @@ def list_unread(review: Review) -> None:
         elif not file.hunks and file.old_path in (path, None) and is_binary(code.read(path)):
             review.skip(path, "binary")
         elif is_source(path) and not language_name(path):
-            review.skip(path, "its language is not analysed", changed_source=True)
+            has_extra = path.rpartition(".")[2] in OUTLINED_SUFFIXES
+            review.skip(path, NEEDS_EXTRA if has_extra else "its language is not analysed", changed_source=True)
+        elif code.read(path).startswith(b"#!/"):
+            review.skip(path, "a script whose name does not tell its language", changed_source=True)
     for path, reason in review.head.unread.items():
         if not any(skipped.path == path for skipped in review.skipped):
             review.skip(path, reason)

@@ -1,7 +1,9 @@
 """Which language reads which file. A language is imported when its first file is met."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from moss_review.languages.language import Language
@@ -16,20 +18,36 @@ LANGUAGES = {
     "java": "java",
     "csharp": "cs",
     "c": "c h",
-    "sql": "sql",
-    "markdown": "md markdown",
 }
 """For each module of this package that has a `LANGUAGE`, the suffixes of its files."""
+UNRESOLVED = {"sql": "sql", "markdown": "md markdown"}
+"""These have symbols, but their names are not followed."""
+OUTLINED = {
+    "outline.ruby": "rb rake",
+    "outline.php": "php",
+    "outline.kotlin": "kt kts",
+    "outline.swift": "swift",
+    "outline.cpp": "cpp cc cxx hpp hh hxx",
+    "outline.bash": "sh bash",
+    "outline.scala": "scala",
+    "outline.lua": "lua",
+}
+"""As those, with grammars from the `languages` extra."""
 SUFFIXES = {
     suffix: name
-    for name, suffixes in LANGUAGES.items()
+    for name, suffixes in (
+        LANGUAGES | UNRESOLVED | (OUTLINED if find_spec("tree_sitter_language_pack") else {})
+    ).items()
     if Path(__file__).with_name(name.partition(".")[0]).is_dir()
     for suffix in suffixes.split()
 }
-OTHER_SOURCE_SUFFIXES = frozenset(
-    """bash c cc cjs clj cpp cs cts cxx dart erl ex exs f90 fs go groovy h hh hpp hs ipynb java jl js jsx kt kts lua m
-    mjs ml mm mts nim php pl ps1 pyx r rb rs scala sh sol sql svelte swift ts tsx vb vue zig""".split()
+OUTLINED_SUFFIXES = frozenset(" ".join(OUTLINED.values()).split())
+OTHER_SOURCE_SUFFIXES = OUTLINED_SUFFIXES.union(
+    """R asm astro bat c cjs clj cljs cmd coffee cr cs cts cu d dart elm erl ex exs f90 fish fs go groovy h hs ipynb
+    java jl js jsx m mjs ml mm mts nim pas pl pm ps1 pyx r rkt rs sol svelte tcl ts tsx vb vue zig zsh""".split()
 )
+FOR_EVERY_FILE = frozenset({"secret", "suppression-added", "semgrep", "sarif", "notes", "llm"})
+"""The checks and rules that need only a file's text."""
 
 
 @cache
@@ -44,10 +62,16 @@ def language_name(path: str) -> str | None:
 
 
 def language_of(path: str) -> Language | None:
+    """The language in which a file's names are resolved. In any other file, a name may be a use of anything."""
     name = language_name(path)
-    return language_named(name) if name else None
+    return language_named(name) if name in LANGUAGES else None
+
+
+def supports(language: str, names: Collection[str]) -> bool:
+    """Whether a language supports any of these checks and rules."""
+    return not (FOR_EVERY_FILE | language_named(language).checks).isdisjoint(names)
 
 
 def is_source(path: str) -> bool:
     """Whether a file is program code, in a language that we read or not."""
-    return language_name(path) is not None or path.rpartition(".")[2] in OTHER_SOURCE_SUFFIXES
+    return language_name(path) not in (None, "markdown") or path.rpartition(".")[2] in OTHER_SOURCE_SUFFIXES

@@ -1,0 +1,5 @@
+"""SQL."""
+
+from moss_review.languages.sql.hooks import Sql
+
+LANGUAGE = Sql()
