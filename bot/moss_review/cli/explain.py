@@ -4,16 +4,20 @@ import argparse
 
 from moss_review.checks.rule import Rule, all_rules, rules_named
 from moss_review.cli.console import write
+from moss_review.languages.registry import SUFFIXES, supports
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rule", nargs="?", metavar="RULE", help="a rule or a check")
     parser.add_argument("--format", choices=("text", "markdown", "json"), default="text")
+    parser.add_argument("--languages", action="store_true", help="print the table of rules by language")
 
 
 def run(arguments: argparse.Namespace) -> int:
     rules = rules_named(arguments.rule) if arguments.rule else all_rules()
-    if arguments.format == "json":
+    if arguments.languages:
+        write(language_table())
+    elif arguments.format == "json":
         import json
 
         pages = [{"rule": rule.name, "check": rule.check, "severity": rule.severity, "doc": rule.doc} for rule in rules]
@@ -45,3 +49,18 @@ def manual(rules: list[Rule]) -> str:
             *(f"\n## {rule.name}\n\n{rule.doc}" for rule in rules),
         ]
     )
+
+
+def language_table() -> str:
+    """The table in `docs/languages.md`. Languages that support the same rules share a column."""
+    rules = all_rules()
+    columns: dict[tuple[bool, ...], list[str]] = {}
+    for language in dict.fromkeys(SUFFIXES.values()):
+        marks = tuple(supports(language, (rule.check, rule.name)) for rule in rules)
+        columns.setdefault(marks, []).append(language.rpartition(".")[2])
+    rows = [["Check", "Rule", *map(", ".join, columns.values())], ["---"] * (len(columns) + 2)]
+    rows += [
+        [rule.check, f"`{rule.name}`", *("yes" if marks[row] else "" for marks in columns)]
+        for row, rule in enumerate(rules)
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
