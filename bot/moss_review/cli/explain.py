@@ -42,7 +42,8 @@ def manual(rules: list[Rule]) -> str:
         [
             "# Rules\n",
             "Generated from the rules by `moss-review explain --format markdown`.\n",
-            "**Critical**: we can show that it fails or is exploitable. **Warning**: a reviewer would ask for a change.",
+            "**Critical**: we can show that it fails or is exploitable.",
+            "**Warning**: a reviewer would ask for a change.",
             "**Suggestion**: worth a glance. Only what the change caused is reported, wherever it lands.\n",
             "| Check | Rule | Usual level | Finds |\n|---|---|---|---|",
             *rows,

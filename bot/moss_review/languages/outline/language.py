@@ -1,6 +1,7 @@
 """Makes a language of a grammar's table."""
 
 from importlib import import_module
+from pathlib import Path
 
 from moss_review.languages.language import Language
 from moss_review.languages.outline.grammar import Grammar
@@ -22,6 +23,10 @@ def outlined(table: Grammar) -> Language:
         name = f"outline.{table.name}"
         lowering = ItsLowering
         syntax = ItsSyntax
+
+        @property
+        def folders(self) -> set[Path]:
+            return {*super().folders, Path(__file__).with_name(table.name)}
 
         def load_grammar(self) -> object:
             return import_module("tree_sitter_language_pack").get_binding(table.name)

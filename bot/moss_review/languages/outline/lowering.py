@@ -19,13 +19,13 @@ class OutlineLowering(Lowering):
         pending = [(self.root, MODULE)]
         while pending:
             node, scope = pending.pop()
-            if self.grammar.defines(node) and (name := self.grammar.name_of(node)):
+            if self.grammar.defines(node) and (name := self.grammar.name_of(node)) and text_of(name).strip(":"):
                 scope = self._define(node, name, scope)
             pending += [(child, scope) for child in reversed(node.named_children) if child.child_count]
 
     def _define(self, node: Node, name_node: Node, scope: int) -> int:
         whole = node.parent if node.parent and node.parent.type in self.grammar.wrappers else node
-        owner, _, name = self._spelling(node, name_node).rpartition(".")
+        owner, _, name = self._spelling(node, name_node).lstrip(".").rpartition(".")
         is_method = bool(owner) or self.definitions[scope].kind is Kind.CLASS
         kind = Kind.CLASS if node.type in self.grammar.classes else Kind.METHOD if is_method else Kind.FUNCTION
         index = self.define(f"{owner}.{name}" if owner else name, kind, whole, name_node, scope)

@@ -21,7 +21,7 @@ GRAMMAR = Grammar(
         Form.RETURN: "return_statement",
         Form.RAISE: "throw_expression",
         Form.JUMP: "break_statement continue_statement",
-        Form.ASSIGN: "assignment_expression augmented_assignment_expression",
+        Form.ASSIGN: "assignment_expression augmented_assignment_expression const_element property_element",
         Form.CALL: "function_call_expression member_call_expression scoped_call_expression",
         Form.BINARY: "binary_expression",
         Form.UNARY: "unary_op_expression",
