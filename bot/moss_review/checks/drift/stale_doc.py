@@ -9,7 +9,7 @@ from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, pas
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.languages.registry import is_source
 from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
-from moss_review.model.prose import code
+from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Instance
@@ -48,16 +48,16 @@ def stale_doc(review: Review) -> Iterator[Claim]:
             yield from _symbol(review, change, old, budget)
 
 
-def _claim(review: Review, passage: Passage, old: Symbol, name: str, what: str) -> Claim:
-    holder = passage.holder
+def _claim(review: Review, passage: Passage, old: Symbol, names: list[str], what: str) -> Claim:
+    holder, named = passage.holder, listed(map(code, names))
     own = "This page" if not holder else "This file's docstring"
     subject = f"The docstring of {code(holder.qualified)}" if holder and holder.kind is not Kind.MODULE else own
     return Claim(
         Place(passage.path, passage.line, passage.line),
         old.qualified,
-        f"{subject} still names {code(name)}, which {what}.",
-        [Evidence(old.path, old.line, f"where {code(name)} was", review.base.id)],
-        cause=f"The docs still name {code(name)}, which {what}",
+        f"{subject} still names {named}, which {what}.",
+        [Evidence(old.path, old.line, "as it was before", review.base.id)],
+        cause=f"The docs still name {named}, which {what}",
     )
 
 
@@ -66,29 +66,34 @@ def _parameters(review: Review, old: Symbol, new: Symbol, budget: Budget) -> Ite
     if any(parameter.passing is Passing.KEYWORD_REST for parameter in parameters):
         return
     cls = new.parent if new.has(Trait.CONSTRUCTOR) else None
-    called, lines = cls or new, head.lines(new.path)
+    called = cls or new
     what = f"{code(called.qualified)} no longer takes"
-    for name in (each.name for each in old.definition.parameters if all(each.name != now.name for now in parameters)):
-        word = re.escape(name)
-        for holder in filter(None, (new, cls)):
-            is_still_used = name in new.definition.bindings or any(
-                reference.line in holder.lines for _, reference in new.file.references_to(name)
-            )
-            loose = rf"\b{word}\b" if DISTINCTIVE.search(name) else rf"[`*]{word}[`*]"
-            forms = [PARAMETER_TAG.format(word)]
-            forms += [] if holder is cls and name in holder.definition.fields else [PARAMETER_ENTRY.format(word)]
-            pattern = re.compile("|".join(forms))
-            numbers = doc_lines(head, holder) if name in holder.definition.doc else []
-            found = [number for number in numbers if pattern.search(lines[number - 1])] or [
-                number
-                for number in numbers
-                if not is_still_used and re.search(loose, lines[number - 1]) and not tells_of_the_past(lines, number)
-            ]
-            yield from (_claim(review, Passage(new.path, number, holder), old, name, what) for number in found[:1])
-        example = re.compile(rf"\b{re.escape(called.name)}\((?:[^()]*[, ])?{word}=")
+    lost = [each.name for each in old.definition.parameters if all(each.name != now.name for now in parameters)]
+    for holder in filter(None, (new, cls)):
+        if found := {name: line for name in lost if (line := _documented_at(head, holder, name))}:
+            yield _claim(review, Passage(new.path, min(found.values()), holder), old, list(found), what)
+    for name in lost if DISTINCTIVE.search(called.name) else ():
+        example = re.compile(rf"\b{re.escape(called.name)}\((?:[^()]*[, ])?{re.escape(name)}=")
         pages = [each for each in passages(review, [name, called.name], example, budget) if each.holder is not called]
-        if pages and DISTINCTIVE.search(called.name) and not _has_namesake(head, called, budget):
-            yield from (_claim(review, passage, old, name, what) for passage in pages)
+        if pages and not _has_namesake(head, called, budget):
+            yield from (_claim(review, passage, old, [name], what) for passage in pages)
+
+
+def _documented_at(head: Codebase, holder: Symbol, name: str) -> int | None:
+    """The line at which a docstring describes a parameter or, failing that, speaks of it."""
+    if name not in holder.definition.doc:
+        return None
+    word, lines, numbers = re.escape(name), head.lines(holder.path), doc_lines(head, holder)
+    # In a class's docstring, an entry may as well describe an attribute.
+    is_attribute = holder.kind is Kind.CLASS and any(child.name == name for child in holder.children)
+    entry = PARAMETER_TAG.format(word) + ("" if is_attribute else f"|{PARAMETER_ENTRY.format(word)}")
+    if described := [number for number in numbers if re.search(entry, lines[number - 1])]:
+        return described[0]
+    if any(reference.line in holder.lines for _, reference in holder.file.references_to(name)):
+        return None
+    loose = rf"\b{word}\b" if DISTINCTIVE.search(name) else rf"[`*]{word}[`*]"
+    spoken = (number for number in numbers if re.search(loose, lines[number - 1]))
+    return next((number for number in spoken if not tells_of_the_past(lines, number)), None)
 
 
 def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) -> Iterator[Claim]:
@@ -103,7 +108,7 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
     found = list(passages(review, [old.name, prefix], qualified, budget))
     if found and _has_left(review, old, owner):
-        yield from (_claim(review, passage, old, f"{prefix}.{old.name}", what) for passage in found)
+        yield from (_claim(review, passage, old, [f"{prefix}.{old.name}"], what) for passage in found)
     else:
         found = []
     if new and new.name == old.name:
@@ -112,11 +117,13 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     # After a dot, a top-level name is ours only if one of our packages leads to it.
     packages = "|".join(map(re.escape, old.path.rpartition(".")[0].split("/")))
     start = r"(?<![\w/$-])" if owner else rf"(?:(?<![\w/$.-])\.?|\b(?:{packages})\.)"
+    # A field's name alone may as well be a keyword, a column or a key.
+    start = r"\." if old.kind is Kind.FIELD else start
     bare = re.compile(rf"{start}{word}{END}" if DISTINCTIVE.search(old.name) else marked)
     told = {(passage.path, passage.holder) for passage in found}
     if not _is_still_known(head, old, budget):
         rest = [each for each in passages(review, [old.name], bare, budget) if (each.path, each.holder) not in told]
-        yield from (_claim(review, passage, old, old.name, what) for passage in rest)
+        yield from (_claim(review, passage, old, [old.name], what) for passage in rest)
 
 
 def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:

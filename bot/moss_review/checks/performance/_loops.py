@@ -9,6 +9,8 @@ from moss_review.model.syntax import Form, Node
 
 IN_BATCHES = re.compile(r"(?i)batch|chunk|\bpages?\b|attempt|retr(y|ies)|^range\(.*,.*,")
 """Such a loop is the cure for one query a row, or does not grow with the data."""
+CONSTANT = re.compile(r"(\w+\.)*[A-Z_][A-Z\d_]+(\.\w+\(\))?|[A-Z]\w*(\.(?!objects|query)\w+)?")
+"""A constant, an enumeration or a class's attribute."""
 LITERAL_COLLECTIONS = ("list", "tuple", "set", "array")
 
 
@@ -34,7 +36,7 @@ def _is_clause(node: Node) -> bool:
 
 
 def _grows(variable: Node, source: Node) -> bool:
-    is_fixed = source.form in LITERAL_COLLECTIONS or source.text.isupper()
+    is_fixed = source.form in LITERAL_COLLECTIONS or bool(CONSTANT.fullmatch(source.text))
     return not is_fixed and not any(IN_BATCHES.search(node.text) for node in (variable, source))
 
 
