@@ -105,7 +105,7 @@ class Language(ABC):
     coroutines_are_lazy: ClassVar[bool] = False
     """Whether an async function runs only once it is awaited, and nothing else can be awaited."""
     protocol_methods: ClassVar[Mapping[str, tuple[str, ...]]] = {}
-    """The methods behind `construct`, `call`, `index`, `iterate`, `next`, `enter` and `exit`."""
+    """The methods behind `construct`, `call`, `await`, `index`, `iterate`, `next`, `enter` and `exit`."""
     tolerated_in_overrides: ClassVar[frozenset[str]] = frozenset()
     """The ways in which a call that fits a base's method may differ from an override's parameters."""
     declared_types_bind: ClassVar[bool] = False

@@ -35,6 +35,8 @@ class Class(Struct, frozen=True):
     symbol: Symbol
     exact: bool = True
     """False where a subclass may stand in."""
+    is_default: bool = False
+    """Whether it is the value of a field that subclasses may set to any other class."""
 
 
 class Instance(Struct, frozen=True):

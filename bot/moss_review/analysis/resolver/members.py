@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 def member_of(resolver: "Resolver", owner: Value, name: str) -> Meaning:
     match owner:
+        case Class(is_default=True):
+            return Meaning.merge([_inherited(resolver, owner, name, skipped=0), NOT_KNOWN])
         case Instance() | Class():
             return _inherited(resolver, owner, name, skipped=0)
         case Super():
@@ -75,6 +77,8 @@ def _is_shadowed(found: Meaning, name: str, bases: Sequence[Symbol | Outside | N
 
 def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values:
     """A function found in a class takes its receiver, and a property gives its result."""
+    if isinstance(value, Class) and not owner.exact and not value.symbol.is_member:
+        return (replace(value, is_default=True),)
     if not isinstance(value, Function) or value.receiver or value.symbol.has(Trait.STATIC):
         return (value,)
     symbol, takes = value.symbol, int(resolver.language.explicit_receiver)

@@ -53,7 +53,8 @@ def certain_part(resolver: "Resolver", declared: Values) -> Values:
 def result_of(resolver: "Resolver", callee: Value, arguments: Arguments) -> Values:
     match callee:
         case Class():
-            return (Instance(callee.symbol, callee.exact),)
+            made = Instance(callee.symbol, callee.exact)
+            return (made, UNKNOWN) if callee.is_default else (made,)
         case Function():
             values = union(
                 _in_context(resolver, value, callee, arguments) for value in resolver.returned(callee.symbol)

@@ -13,7 +13,7 @@ from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, R
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import NULL, Class, Holder, Instance, Outside, Values
+from moss_review.model.values import NULL, Class, Holder, Instance, Outside, Value, Values, is_vague
 
 Verdict = tuple[str, Severity] | None
 CRITICAL, WARNING = Severity.CRITICAL, Severity.WARNING
@@ -39,13 +39,9 @@ def changed_contract(review: Review) -> Iterator[Claim]:
     """
     for change in review.changes:
         old, new = change.old, change.new
-        if (
-            not old
-            or not new
-            or not new.is_callable
-            or change.kind == "cosmetic"
-            or old.has(Trait.STUB) != new.has(Trait.STUB)
-        ):
+        if not (old and new and old.is_callable and new.is_callable) or change.kind == "cosmetic":
+            continue
+        if old.has(Trait.STUB) != new.has(Trait.STUB):
             continue
         shifts = [shift for find in FINDERS for shift in find(review, old, new)]
         for use in review.head.uses(new) if shifts else ():
@@ -72,15 +68,21 @@ def _has_same_body(review: Review, function: Symbol) -> bool:
     return not (change := review.change_of(function)) or not change.body_changed
 
 
-def _is_plain_data(review: Review, function: Symbol, values: Values) -> bool:
-    """Whether the values are of known types, which can be neither awaited nor called."""
+def _lacks(review: Review, function: Symbol, values: Values, protocol: str) -> bool:
+    """Whether the values are of known types that cannot be called, or awaited."""
     resolver = review.head.resolver(function.file)
-    return all(
-        value is NULL
-        or (isinstance(value, Instance) and not resolver.signatures((value,)))
-        or (isinstance(value, Outside) and value.name.endswith("()") and resolver.language.is_sealed(value))
-        for value in values
-    )
+
+    def lacks(value: Value) -> bool:
+        if isinstance(value, Instance):
+            found = [resolver.member((value,), name) for name in resolver.language.protocol_methods.get(protocol, ())]
+            is_known = all(isinstance(base, Symbol) for base in resolver.ancestors(value.symbol))
+            return is_known and not any(meaning.symbols for meaning in found)
+        is_library_data = (
+            isinstance(value, Outside) and value.name.endswith("()") and resolver.language.is_sealed(value)
+        )
+        return value is NULL or is_library_data
+
+    return all(map(lacks, values))
 
 
 def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
@@ -112,7 +114,7 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             yield Shift("is now async", unawaited)
     elif is_lazy:
         results = review.head.resolver(new.file).returned(new)
-        if not new.definition.results or _has_same_body(review, new) or _is_plain_data(review, new, results):
+        if not new.definition.results or _has_same_body(review, new) or _lacks(review, new, results, "await"):
             yield Shift("is no longer async", awaited)
 
 
@@ -140,13 +142,10 @@ def _access(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             return None
         is_untouched = not review.edits(use.file.path, call)
         values = review.head.resolver(use.file).values(use.file, use.expr)
-        if _is_plain_data(review, new, values) or (is_untouched and _has_same_body(review, new)):
+        if _lacks(review, new, values, "call") or (is_untouched and _has_same_body(review, new)):
             return "this still calls it", CRITICAL
-        return (
-            ("this still calls it", WARNING)
-            if is_untouched and not review.head.resolver(use.file).signatures(values)
-            else None
-        )
+        is_unknown = all(map(is_vague, values))
+        return ("this still calls it", WARNING) if is_untouched and is_unknown else None
 
     def read(use: Use) -> Verdict:
         roles = roles_of(use.file, use.expr)
@@ -219,7 +218,9 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         bool(old.definition.results) and not new.has(Trait.GENERATOR, Trait.STUB) and _is_undecorated(old, new)
     )
     ends = bool(new.definition.results) or new.has(Trait.FALLS_THROUGH)
-    if gives_a_result and ends and _may_return_nothing(review.head, new) and not _may_return_nothing(review.base, old):
+    if not gives_a_result or not ends or _has_same_body(review, new) or len(new.file.named[new.qualified]) > 1:
+        return
+    if _may_return_nothing(review.head, new) and not _may_return_nothing(review.base, old):
         yield Shift("no longer returns a value" if always else "may now return nothing", judge)
 
 

@@ -28,6 +28,7 @@ class Python(Language):
     protocol_methods: ClassVar = {
         "construct": ("__new__", "__init__"),
         "exit": ("__exit__", "__aexit__"),
+        "await": ("__await__",),
         "call": ("__call__",),
         "index": ("__getitem__",),
         "iterate": ("__iter__", "__aiter__"),
