@@ -9,6 +9,7 @@ from moss_review.analysis.edges import direct_edges
 from moss_review.analysis.notes import NOTES_PATH, exists, read_notes
 from moss_review.analysis.reach.search import EXISTENCE, Reach
 from moss_review.analysis.reach.suite import SIDE_CODE
+from moss_review.analysis.uses import Budget
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import counted, listed
 from moss_review.model.report import Skipped, Verdict
@@ -73,7 +74,7 @@ def health(
     """Sums up the repository: its most called functions, those of them that no test reaches, and its stale notes."""
     code = workspace.code
     files = code.load(code.source_paths)
-    reach = code.computed(Reach)
+    reach = Reach(code, Budget())
     called = _most_called(code, files)[:MOST_JUDGED]
 
     def spot(symbol: Symbol, callers: int) -> HotSpot:

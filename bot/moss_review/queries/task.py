@@ -10,6 +10,7 @@ from moss_review.analysis.search.question import Question
 from moss_review.analysis.search.terms import stem, words
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
+from moss_review.queries.patterns import patterns
 from moss_review.queries.support.brief import Brief, Dependant, Excerpt, Placement
 from moss_review.queries.support.budget import Positive, most_that_fit, tokens_in, too_few
 from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbours
@@ -29,6 +30,7 @@ MOST_NAMED = 20
 MOST_QUOTED = 8
 MOST_FOLLOWED = 3
 MOST_ENTRIES = 20
+MOST_BYTES_FOR_STYLE = 500_000
 FAIR_EXCERPT = 350
 FEWEST_LINES = 8
 OPENING_LINES = 3
@@ -76,7 +78,7 @@ def task(
     homes = [by_file[path] for path in dict.fromkeys(each.path for each in main)]
     places = [_beside(each, next((test.path for test in reached[each].tests), "")) for each in homes]
     pack(brief.placement, places[:1], placing)
-    pack(brief.style, _style(code, homes[0]) if homes else (), placing)
+    pack(brief.style, _style(workspace, homes[0]) if homes else (), placing)
     pack(brief.placement, places, placing)
 
     pack(brief.notes, code.computed(Notebook).on(subjects[:MOST_QUOTED]), total)
@@ -130,8 +132,12 @@ def _beside(symbol: Symbol, test_file: str) -> Placement:
     return Placement(outer.path, outer.qualified, outer.lines.stop, test_file)
 
 
-def _style(code: Codebase, symbol: Symbol) -> list[str]:
-    return []
+def _style(workspace: Workspace, symbol: Symbol) -> list[str]:
+    """The habits of its folder or, where that is too much to read, of its file."""
+    code, folder = workspace.code, "".join(symbol.path.rpartition("/")[:2])
+    sizes = code.index.words.sizes([code.blobs[path] for path in code.source_paths if path.startswith(folder)])
+    found = patterns(workspace, folder if sum(sizes) <= MOST_BYTES_FOR_STYLE else symbol.path).patterns
+    return [each.text for each in found if each.language == symbol.file.language and not each.in_tests]
 
 
 def _in_turns(lists: Iterable[list[T]]) -> Iterator[T]:

@@ -50,6 +50,7 @@ class Searcher:
         self._code, self._embedder = code, embedder
         self.table = PassageTable(code, checkout)
         self._is_embedded = False
+        self._foreign: dict[str, bool] = {}
 
     def search(
         self,
@@ -135,7 +136,9 @@ class Searcher:
         return self._code.is_test(entry.path) or entry.qualified.startswith("tests.")
 
     def is_foreign(self, path: str) -> bool:
-        return matches(self._code.settings.ignore, path) or self._code.is_generated(path)
+        if path not in self._foreign:
+            self._foreign[path] = matches(self._code.settings.ignore, path) or self._code.is_generated(path)
+        return self._foreign[path]
 
 
 def is_prose(path: str) -> bool:
