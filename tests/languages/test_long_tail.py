@@ -38,6 +38,15 @@ def test_without_the_extra_a_file_is_skipped_with_the_remedy(repo, monkeypatch):
     assert "moss-review[languages]" in reason
 
 
+def test_a_kotlin_override_does_not_claim_to_require_what_may_have_a_default():
+    plain, override = extract("outline.kotlin", b"fun a(x: Int, y: Int = 1) {}\noverride fun b(x: Int) {}").definitions[
+        1:
+    ]
+
+    assert [(each.name, each.optional) for each in plain.parameters] == [("x", False), ("y", True)]
+    assert override.parameters == []
+
+
 def test_the_table_in_the_docs_is_current():
     page = (Path(__file__).parents[2] / "docs/languages.md").read_text(encoding="utf-8")
 

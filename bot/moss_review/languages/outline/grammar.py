@@ -23,6 +23,8 @@ class Grammar(Struct, frozen=True, kw_only=True):
     """Nodes around a definition that belong to it."""
     parameters: tuple[str, ...] = ()
     rest_parameters: tuple[str, ...] = ()
+    inheriting: frozenset[str] = frozenset()
+    """Modifiers of a function whose defaults are declared elsewhere, so that what it requires is not known."""
     forms: Mapping[Form, str]
     """For each shared form, its node types."""
     keyword_forms: Mapping[str, Form] = {}

@@ -45,6 +45,8 @@ class OutlineLowering(Lowering):
 
     def _parameters(self, header: Node) -> list[Parameter]:
         grammar = self.grammar
+        if any(grammar.inheriting & set(text_of(part).split()) for part in header.children if part.type == "modifiers"):
+            return []
         holders = [part for part in header.named_children if part.type.endswith(("parameters", "parameter_list"))]
         holder = header.child_by_field_name("parameters") or next(reversed(holders), header)
         parameters = []

@@ -10,6 +10,7 @@ GRAMMAR = Grammar(
     classes=("class_declaration", "object_declaration"),
     names=("simple_identifier", "type_identifier", "constructor"),
     parameters=("parameter",),
+    inheriting=frozenset({"override", "actual"}),
     forms={
         Form.BLOCK: "statements function_body control_structure_body class_body enum_class_body",
         Form.IF: "if_expression",
