@@ -1,5 +1,6 @@
 import ast
 import fcntl
+import os
 import subprocess
 import sys
 import sysconfig
@@ -21,6 +22,7 @@ from moss_review.runner.environment import without_credentials
 from moss_review.runner.probe.statements import statements
 from moss_review.runner.scratch import open_runner
 from support.credentials import GITHUB_TOKEN
+from support.repository import MOSS_REVIEW
 
 
 def run(repo, command="", **order):
@@ -133,12 +135,33 @@ def test_a_hang_ends_with_its_children_and_neither_it_nor_a_crash_stops_the_rest
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+def test_the_tests_end_when_the_review_is_killed(repo, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    test = f"""
+        import time
+
+        def test_it():
+            with open({str(pipe)!r}, "w") as held:
+                time.sleep(100)
+                held.write("alive")
+    """
+    repo.commit()
+    repo.write({"test_it.py": test})
+    command = [MOSS_REVIEW, "--run-tests", "--only", "failing-test"]
+    with (
+        subprocess.Popen(command, cwd=repo.path, env=os.environ | {"TMPDIR": str(tmp_path)}) as review,
+        pipe.open() as held,
+    ):
+        review.kill()
+        assert held.read() == ""
+
+
 def test_the_projects_options_hold_but_cannot_stop_or_spread_the_run(repo, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "anything")
     tests = """
         import os, pytest, unittest
 
-        def test_fails(): assert False
+        def test_fails(): raise ValueError(chr(0xDCFF))
         def test_sees_no_token(): assert "GITHUB_TOKEN" not in os.environ
         def test_not_chosen(): pass
         @pytest.mark.slow

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from moss_review.analysis.mutation import Mutant, mutants
 from moss_review.analysis.review import Review
-from moss_review.checks.tests._trial import Trial
+from moss_review.checks.tests._trial import Trial, trial_of
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.running import Order, Outcome, Result
 from moss_review.model.symbols import Symbol
@@ -34,11 +34,13 @@ class Survivor(Struct, frozen=True):
     """The tests that run the line, nearest first."""
 
 
-def survivors(review: Review, trial: Trial) -> Iterator[Survivor]:
+def survivors(review: Review) -> list[Survivor]:
     """The functions take turns, so that a long one cannot use up the time."""
+    if not (trial := trial_of(review)):
+        return []
     deadline = time.monotonic() + review.settings.mutation_seconds
     queues = [[(function, mutant) for mutant in found] for function, found in _candidates(review, trial)]
-    exposed: set[Symbol] = set()
+    exposed: dict[Symbol, Survivor] = {}
     untried: list[Symbol] = []
     for function, mutant in (entry for turn in zip_longest(*queues) for entry in turn if entry):
         if function in exposed:
@@ -49,14 +51,14 @@ def survivors(review: Review, trial: Trial) -> Iterator[Survivor]:
         witnesses, others = _tests_for(trial, function, mutant)
         fate = _try(trial, function.path, mutant, witnesses, others, deadline)
         if fate is Fate.SURVIVED:
-            exposed.add(function)
-            yield Survivor(function, mutant, witnesses)
+            exposed[function] = Survivor(function, mutant, witnesses)
         elif fate is Fate.UNTRIED:
             untried.append(function)
     if untried:
         names = listed(code(function.qualified) for function in dict.fromkeys(untried))
         budget = f"the time budget of {counted(review.settings.mutation_seconds, 'second')} (`mutation-seconds`)"
         review.skip("", f"{counted(len(untried), 'mutant')} of {names}: {budget} ran out")
+    return list(exposed.values())
 
 
 def _candidates(review: Review, trial: Trial) -> Iterator[tuple[Symbol, list[Mutant]]]:

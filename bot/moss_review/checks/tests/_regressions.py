@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from moss_review.analysis.review import Review
-from moss_review.checks.tests._trial import Trial, cannot_start, seconds_for_one_test
+from moss_review.checks.tests._trial import Trial, cannot_start, seconds_for_one_test, trial_of
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.running import Order, Outcome, Result, Run, Side
 
@@ -22,9 +22,9 @@ class Regression(Struct, frozen=True):
     """Whether base lacks the test."""
 
 
-def regressions(review: Review, trial: Trial) -> list[Regression]:
+def regressions(review: Review) -> list[Regression]:
     """Lists as skipped every failure that it does not return."""
-    if not (failures := trial.run.bad):
+    if not (trial := trial_of(review)) or not (failures := trial.run.bad):
         return []
     judge = _Judge(review, trial)
     suspects = judge.against_base(failures)

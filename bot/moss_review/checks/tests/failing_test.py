@@ -30,7 +30,7 @@ def failing_test(review: Review) -> Iterator[Claim]:
     from moss_review.checks.tests._blame import Blame
     from moss_review.checks.tests._regressions import regressions
 
-    found = regressions(review, trial)
+    found = review.derived(regressions)
     blame = Blame(review, trial, [each.result for each in found])
     by_culprit: dict[tuple[Place, str], list[Regression]] = {}
     for each in sorted(found, key=lambda each: each.is_new):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.checks.tests._trial import measure_by_running, trial_of
+from moss_review.checks.tests._trial import measure_by_running
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 
@@ -19,11 +19,11 @@ def surviving_mutant(review: Review) -> Iterator[Claim]:
     bypasses a shortcut, and a test that is skipped here may notice one elsewhere. What does not fit in
     `mutation-seconds` is listed as skipped.
     """
-    if not review.tools.mutate or not (trial := trial_of(review)):
+    if not review.tools.mutate:
         return
     from moss_review.checks.tests._mutating import survivors
 
-    for survivor in survivors(review, trial):
+    for survivor in review.derived(survivors):
         function, node, witnesses = survivor.function, survivor.mutant.node, survivor.witnesses
         others = f" and {counted(len(witnesses) - 1, 'more test')} run" if len(witnesses) > 1 else " runs"
         yield Claim(

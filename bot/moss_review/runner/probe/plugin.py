@@ -162,6 +162,6 @@ def _record_failure(
         test=test,
         outcome="failed",
         seconds=getattr(report, "duration", 0),
-        error=said.replace(plan["copy"] + "/", "")[:LONGEST_ERROR],
+        error=said.replace(plan["copy"] + "/", "")[:LONGEST_ERROR].encode(errors="backslashreplace").decode(),
         frames=[(path, line) for path, line in frames if path and line],
     )
