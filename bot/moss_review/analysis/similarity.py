@@ -30,8 +30,8 @@ class Copy(Struct, frozen=True):
 
 
 def is_product_function(code: Codebase, symbol: Symbol) -> bool:
-    path = symbol.path
-    return symbol.kind in (Kind.FUNCTION, Kind.METHOD) and _is_product(code, path)
+    is_read = "drift" in code.language(symbol.file).checks
+    return symbol.kind in (Kind.FUNCTION, Kind.METHOD) and is_read and _is_product(code, symbol.path)
 
 
 def _is_product(code: Codebase, path: str) -> bool:
@@ -48,6 +48,11 @@ def tokens(code: Codebase, symbol: Symbol) -> list[str]:
     names = masks(symbol) | {symbol.name: "$"}
     leaves = (node for node in code.syntax(symbol).body.walk() if node.token)
     return [names.get(node.token, node.token) if node.form == Form.NAME else node.token for node in leaves]
+
+
+def outline(code: Codebase, symbol: Symbol) -> list[str]:
+    """Its keywords and operators, with a blank for every name and value."""
+    return [node.token if node.form == Form.TOKEN else "" for node in code.syntax(symbol).body.walk() if node.token]
 
 
 def likeness(one: list[str], other: list[str]) -> float:

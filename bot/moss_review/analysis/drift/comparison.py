@@ -5,14 +5,14 @@ from functools import cached_property
 
 from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.drift.alignment import Alignment
-from moss_review.analysis.drift.difference import Aspect, Difference
+from moss_review.analysis.drift.difference import Aspect, Difference, quote
 from moss_review.analysis.drift.edits import describe_edit
 from moss_review.analysis.drift.extraction import held_by_helpers
 from moss_review.analysis.drift.signature import header_differences, trait_differences
 from moss_review.analysis.drift.statements import Side, moves
 from moss_review.analysis.drift.steps import Step
 from moss_review.analysis.review import Review
-from moss_review.model.facts import Trait
+from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import code, counted
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
@@ -66,6 +66,11 @@ class Comparison:
 
     def _body(self) -> Iterator[Difference]:
         alignment = self.alignment
+        if self.new.kind in (Kind.FIELD, Kind.CONSTANT) and len(steps := alignment.old + alignment.new) == 1:
+            yield Difference(
+                Aspect.CONSTANT, f"{'now' if alignment.new else 'no longer'} starts as {quote(steps[0].node)}"
+            )
+            return
         edited = {old: alignment.became[old] for old in alignment.edited}
         removed, added = list(alignment.removed), list(alignment.added)
         yield from self._extractions(self.old, removed, [*alignment.added, *edited.values()], in_base=False)

@@ -10,6 +10,7 @@ from moss_review.model.syntax import Form, Node
 
 LONGEST_QUOTE = 60
 LINE_BREAK = re.compile(r"(?<=[(\[])\s*\n\s*|,?[ \t]*\n\s*(?=[)\]])|\n\s*(?=\.\w)")
+SPACING = re.compile(r"(?<!\w)\s+|\s+(?![\w\s])")
 COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#|//) [^\n'\"]*(?=\n)")
 
 
@@ -51,7 +52,7 @@ class Difference(Struct, frozen=True):
 
 def quote(node: Node, limit: int = LONGEST_QUOTE) -> str:
     """A node as one short code span."""
-    return code(LINE_BREAK.sub("", COMMENT.sub("", node.text)).rstrip(":{; \t\r\n"), limit)
+    return code(LINE_BREAK.sub("", COMMENT.sub("", node.text)).rstrip(":{; \t\r\n").removeprefix(": "), limit)
 
 
 def arguments_of(call: Node) -> Node:
@@ -60,7 +61,7 @@ def arguments_of(call: Node) -> Node:
 
 def callee(call: Node) -> str:
     """What a call calls. Of a long chain, only the last link."""
-    text = "".join(call.source[call.start : arguments_of(call).start].decode(errors="replace").split())
+    text = SPACING.sub("", call.source[call.start : arguments_of(call).start].decode(errors="replace"))
     return text if len(text) <= LONGEST_QUOTE and "(" not in text else f".{last_name(text)}" if "." in text else text
 
 

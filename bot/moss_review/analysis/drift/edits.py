@@ -12,6 +12,7 @@ from moss_review.analysis.drift.difference import (
     Difference,
     arguments_of,
     callee,
+    last_name,
     operator_of,
     quote,
     value_of,
@@ -43,7 +44,7 @@ def edits_between(alignment: Alignment, old: Node, new: Node, around: tuple[Node
     is_leaf = any(node.token and not node.children for node in (old, new))
     is_other_member = old.form == new.form == Form.MEMBER and alignment.same(old.children[0], new.children[0])
     is_whole = old.form != new.form or is_leaf or is_other_member or old.form == Form.STRING
-    if is_whole or _wraps(alignment, old, new):
+    if is_whole or _is_other_call(alignment, old, new) or _wraps(alignment, old, new):
         yield Edit([old], [new], around)
         return
     around = (*around, new)
@@ -71,6 +72,12 @@ def edits_between(alignment: Alignment, old: Node, new: Node, around: tuple[Node
             yield Edit([old], [new], around[:-1])
         else:
             yield Edit(before, after, around)
+
+
+def _is_other_call(alignment: Alignment, old: Node, new: Node) -> bool:
+    """Another function with other arguments has no parts in common to speak of."""
+    is_renamed = old.form == Form.CALL and last_name(callee(old)) != last_name(callee(new))
+    return is_renamed and not alignment.same(arguments_of(old), arguments_of(new))
 
 
 def _with_callee(arguments: Node) -> Node:
@@ -150,7 +157,7 @@ def _phrase(alignment: Alignment, step: Step, edit: Edit) -> Difference | None:
         count = sum(node.token == old.token for each in alignment.old for node in each.node.walk())
         where = f" in {quote(edit.around[-1])}" if count > 1 else ""
         where += _swap_remark(alignment, step)
-        return Difference(Aspect.OPERATOR, f"{code(old.token)} became {code(new.token)}{where}", old, new)
+        return Difference(Aspect.OPERATOR, f"{code(old.text)} became {code(new.text)}{where}", old, new)
     if old.form == new.form == Form.STRING and (step.form == Form.RAISE or _is_prose(old)):
         subject = "the error's message" if step.form == Form.RAISE else f"the text {quote(old, 40)}"
         return Difference(Aspect.WORDING, f"{subject} changed", old, new)

@@ -39,7 +39,10 @@ def header_differences(old: Symbol, before: Node, new: Symbol, after: Node) -> I
 def _declarations(header: Node) -> dict[object, Node]:
     """Decorators, bases and modifiers."""
     parts = [
-        part for part in header.children if part.form != Form.TOKEN and part.field not in (*TYPE_FIELDS, "parameters")
+        part
+        for part in header.children
+        if (part.form != Form.TOKEN or (part.token.isalpha() and part.token != "async"))
+        if part.field not in (*TYPE_FIELDS, "parameters")
     ]
     return {item.key(): item for part in parts for item in (part.children if part.field == "superclasses" else [part])}
 

@@ -80,7 +80,7 @@ def passages(review: Review, words: list[str], pattern: re.Pattern[str], budget:
             for number, line in enumerate(lines, 1)
             if words[0] in line and pattern.search(line) and not tells_of_the_past(lines, number)
         ]
-        if not is_source(path):
+        if PAGE.search(path):
             # A page's example may define a namesake of its own.
             is_own = re.search(rf"\b(def|class|function|func|fn|const|let|as) {re.escape(words[0])}\b", head.text(path))
             yield from (Passage(path, number) for number in numbers[: 0 if is_own else 1])
@@ -91,6 +91,11 @@ def passages(review: Review, words: list[str], pattern: re.Pattern[str], budget:
 
 
 def _is_current(code: Codebase, path: str) -> bool:
-    if is_source(path):
-        return not code.is_test(path)
-    return bool(PAGE.search(path)) and not (CHANGELOG.search(path) or RECORD.search(path) or code.is_test(path))
+    if PAGE.search(path):
+        return not (CHANGELOG.search(path) or RECORD.search(path) or code.is_test(path))
+    return is_code(code, path)
+
+
+def is_code(code: Codebase, path: str) -> bool:
+    """Whether it is a source file outside the tests. Markdown has an outline, but is no code."""
+    return is_source(path) and not PAGE.search(path) and not code.is_test(path)

@@ -5,9 +5,8 @@ from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Budget
-from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, passages, tells_of_the_past
+from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, is_code, passages, tells_of_the_past
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.languages.registry import is_source
 from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
@@ -37,7 +36,13 @@ def stale_doc(review: Review) -> Iterator[Claim]:
     and while other code still defines the name. It does not judge whether prose is still true.
     """
     budget = Budget(SEARCH_BYTES)
-    changes = [change for change in review.changes if change.old and not review.base.is_test(change.old.path)]
+    changes = [
+        change
+        for change in review.changes
+        if change.old
+        and is_code(review.base, change.old.path)
+        and "drift" in review.base.language(change.old.file).checks
+    ]
     for change in [each for each in changes if each.signature_changed or each.kind in ("removed", "moved")][
         :MOST_SYMBOLS
     ]:
@@ -142,7 +147,7 @@ def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:
 def _files_naming(head: Codebase, name: str, budget: Budget) -> Iterator[SourceFile | None]:
     """None stands for a file that cannot be looked at."""
     for path in head.containing(name):
-        if is_source(path) and not head.is_test(path):
+        if is_code(head, path):
             yield head.source(path) if budget.admits(path, head.size(path)) else None
 
 

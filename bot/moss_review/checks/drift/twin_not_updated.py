@@ -5,7 +5,7 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.drift import Aspect, Comparison, comparison
 from moss_review.analysis.drift.steps import Step, steps_of
 from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import is_product_function, masks, near_copies, tokens
+from moss_review.analysis.similarity import Copy, is_product_function, likeness, masks, near_copies, outline, tokens
 from moss_review.analysis.uses import Budget
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.facts import Member, Trait
@@ -18,6 +18,7 @@ LEAST_TOKENS = 20
 LEAST_STEPS = 3
 LEAST_LIKENESS = 0.75
 LIKENESS_FOR_ADDITIONS = 0.9
+CLOSE_LIKENESS = 0.95
 LARGEST_FIX = 4
 MOST_TWINS = 3
 """A shape that more functions share is an idiom, and each use of it is free to differ."""
@@ -31,13 +32,14 @@ REDESIGN = (Aspect.PARAMETER, Aspect.REWRITE, Aspect.EXTRACTION)
 def twin_not_updated(review: Review) -> Iterator[Claim]:
     """One of two near-copies got a small fix, and the other still holds the statements that it replaced.
 
-    What was wrong in one copy is usually wrong in the other. A new guard counts as a fix where the two were
-    all but identical.
+    What was wrong in one copy is usually wrong in the other. It is a warning where a statement was edited
+    and the two had all but the same shape. For looser copies, and for a statement that was only added or only
+    removed, it is a suggestion.
 
     It stays quiet for a new signature, a large edit, a new wording, short functions and tests, and where the
     change edits the twin's body too. It cannot tell when two copies are meant to part ways.
     """
-    budget = Budget(SEARCH_BYTES)
+    budget, claims = Budget(SEARCH_BYTES), dict[Symbol, Claim]()
     fixes = [fix for change in review.changes if (fix := comparison(review, change)) and _is_fix(review, fix)]
     for fix in fixes[:MOST_SEARCHES]:
         replaced = [*fix.alignment.edited, *fix.alignment.removed]
@@ -52,7 +54,15 @@ def twin_not_updated(review: Review) -> Iterator[Claim]:
                 and _could_take(review, fix, twin)
                 and (line := _unfixed_line(review, fix, replaced, twin))
             ):
-                yield _claim(fix, twin, line)
+                claims.setdefault(twin, _claim(fix, twin, line, _severity(review, fix, copy)))
+    yield from claims.values()
+
+
+def _severity(review: Review, fix: Comparison, copy: Copy) -> Severity:
+    """Copies that already differ in what they do often have their reasons, and so has an addition to one of them."""
+    shapes = [outline(review.base, symbol) for symbol in (fix.old, copy.symbol)]
+    is_close = copy.likeness >= CLOSE_LIKENESS or likeness(*shapes) >= CLOSE_LIKENESS
+    return Severity.WARNING if is_close and fix.alignment.edited else Severity.SUGGESTION
 
 
 def _is_fix(review: Review, fix: Comparison) -> bool:
@@ -106,7 +116,7 @@ def _unfixed_line(review: Review, fix: Comparison, replaced: list[Step], twin: S
     return steps[keys.index(lost[0])].node.line if lost else twin.line
 
 
-def _claim(fix: Comparison, twin: Symbol, line: int) -> Claim:
+def _claim(fix: Comparison, twin: Symbol, line: int, severity: Severity) -> Claim:
     difference = next(each for each in fix.differences if each.aspect not in NO_FIX)
     name, fixed = (
         code(twin.qualified),
@@ -117,5 +127,6 @@ def _claim(fix: Comparison, twin: Symbol, line: int) -> Claim:
         twin.qualified,
         f"{name} is a near-copy of {fixed}, but did not get its change: {difference.text}.",
         [Evidence(fix.new.path, difference.new.line if difference.new else fix.new.line, "the copy that was changed")],
+        severity=severity,
         remedy="Make the same change here, or let the two share their code.",
     )
