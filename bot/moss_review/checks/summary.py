@@ -43,9 +43,10 @@ def _describe(review: Review, change: ChangedSymbol, with_tests: bool) -> Change
     if with_tests and (symbol.is_callable or change.old):
         reached = reach.of(symbol)
         described = replace(described, verdict=reached.verdict, tests=[test.id for test in reached.tests[:MOST_TESTS]])
-    calls = reach.callers(symbol) if symbol.is_callable or symbol.kind is Kind.CLASS else []
+    is_called = symbol.is_callable or symbol.kind is Kind.CLASS
+    calls, dependants = (reach.callers(symbol), reach.dependants(symbol)) if is_called else ([], 0)
     return replace(
         described,
-        risk=risk_of(change, len(calls), described.verdict) if changes_behaviour(review, change) else "low",
+        risk=risk_of(change, dependants, described.verdict) if changes_behaviour(review, change) else "low",
         callers=[Caller(call.user.qualified, call.user.path, call.line) for call in calls[:MOST_CALLERS]],
     )

@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from moss_review.analysis.reach.search import EXISTENCE, GLANCE, Reach, Reached
-from moss_review.analysis.reach.steps import Step
+from moss_review.analysis.reach.steps import Proof, Step
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Budget
 from moss_review.model.symbols import Symbol
 
-VERDICT_BYTES = 900_000
-CALLER_BYTES = 300_000
+VERDICT_BYTES = 600_000
+LISTING_BYTES = 300_000
+CALLER_BYTES = 200_000
 
 
 class ChangeReach:
@@ -18,23 +19,26 @@ class ChangeReach:
     def __init__(self, review: Review) -> None:
         self._review = review
         read = {file.path for _, _, file in review.sources if file}
-        self.search = Reach(review.head, Budget(VERDICT_BYTES), read)
+        # Each question has its own budget, so that listing the tests of one function cannot cost another its verdict.
+        self._verdict_search = Reach(review.head, Budget(VERDICT_BYTES), read)
+        self.search = Reach(review.head, Budget(LISTING_BYTES), read)
         self._caller_search = Reach(review.head, Budget(CALLER_BYTES), read)
         self._reached: dict[Symbol, Reached] = {}
-        self._callers: dict[Symbol, list[Step]] = {}
 
     def of(self, symbol: Symbol) -> Reached:
         if symbol not in self._reached:
-            ran = self.measured(symbol)
-            reached = Reached("untested", [], complete=True) if ran is False else self.search.of(symbol, GLANCE)
-            self._reached[symbol] = replace(reached, verdict="tested") if ran else reached
+            if self.is_untested(symbol):
+                self._reached[symbol] = Reached("untested", [], complete=True)
+            else:
+                reached = self.search.of(symbol, GLANCE)
+                self._reached[symbol] = replace(reached, verdict="tested" if self.measured(symbol) else reached.verdict)
         return self._reached[symbol]
 
     def is_untested(self, symbol: Symbol) -> bool:
         """Quicker than `of`: it stops at the first doubt."""
         if (ran := self.measured(symbol)) is not None:
             return not ran
-        return self.search.of(symbol, EXISTENCE).verdict == "untested"
+        return self._verdict_search.of(symbol, EXISTENCE).verdict == "untested"
 
     def measured(self, symbol: Symbol) -> bool | None:
         """Whether a function ran, if `--coverage` says. Its header runs on import, so only its body counts."""
@@ -47,9 +51,12 @@ class ChangeReach:
 
     def callers(self, symbol: Symbol) -> list[Step]:
         """The first certain call in each of its direct callers outside the tests, nearest first."""
-        if symbol not in self._callers:
-            first: dict[Symbol, Step] = {}
-            for step in self._caller_search.callers(symbol):
+        first: dict[Symbol, Step] = {}
+        for step in self._caller_search.calls(symbol):
+            if step.proof is Proof.CERTAIN:
                 first.setdefault(step.user, step)
-            self._callers[symbol] = list(first.values())
-        return self._callers[symbol]
+        return list(first.values())
+
+    def dependants(self, symbol: Symbol) -> int:
+        """How many functions outside the tests are likely to call it. Of very many, it counts the nearest."""
+        return len({step.user for step in self._caller_search.calls(symbol)})

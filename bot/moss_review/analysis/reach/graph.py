@@ -8,9 +8,10 @@ from posixpath import commonprefix
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.liveness import PROSE
 from moss_review.analysis.reach import steps
-from moss_review.analysis.reach.mentions import Judge, Prose
+from moss_review.analysis.reach.mentions import Judge
 from moss_review.analysis.reach.steps import Proof, Step, Ways
 from moss_review.analysis.reach.suite import SIDE_CODE, Suite, affinity
+from moss_review.analysis.reach.survey import Survey
 from moss_review.analysis.reach.triggers import declared_triggers, pulls, route_around, telling_words
 from moss_review.analysis.reflection import reflective_users
 from moss_review.languages.registry import language_of
@@ -60,7 +61,7 @@ class Graph:
         """A stand-in for the examples in a symbol's documentation, and that symbol."""
         self._stand_ins: dict[Symbol, Symbol] = {}
         self._leads: dict[Symbol, Lead] = {}
-        self._prose: dict[SourceFile, Prose] = {}
+        self._surveys: dict[SourceFile, Survey] = {}
 
     def lead(self, symbol: Symbol) -> Lead:
         if symbol not in self._leads:
@@ -117,12 +118,12 @@ class Graph:
         yield from (Lead(partial(work, path), path, 0.6 * rank) for rank, path in enumerate(tests))
         yield from (Lead(partial(work, path), path, 0.5 + 0.4 * rank) for rank, path in enumerate(others))
 
-    def _prose_of(self, file: SourceFile) -> Prose:
-        return self._prose.get(file) or self._prose.setdefault(file, Prose(self.code, file))
+    def survey(self, file: SourceFile) -> Survey:
+        return self._surveys.get(file) or self._surveys.setdefault(file, Survey(self.code, file))
 
     def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Findings:
         testing, in_tests = testing_of(file.language), file.path in self.suite.paths
-        for place, cost, proof in judge.places(file, name, self._prose_of(file).inspected):
+        for place, cost, proof in judge.places(file, name, self.survey(file).inspected):
             if isinstance(place, Import) and place.alias not in ("", name) and proof is not Proof.GUESSED:
                 paths = [file.path] if in_tests else self.code.containing(place.alias)
                 if name == symbol.name:
@@ -143,9 +144,9 @@ class Graph:
                     yield Step(judge.owner, steps.OVERRIDE, Proof.GUESSED)
         if symbol.is_local and not symbol.is_member:
             return
-        prose = self._prose_of(file)
-        yield from (Step(user, steps.STRING - in_tests, Proof.GUESSED) for user in prose.embedded.get(name, ()))
-        for user in prose.examples.get(name, ()):
+        survey = self.survey(file)
+        yield from (Step(user, steps.STRING - in_tests, Proof.GUESSED) for user in survey.embedding(name))
+        for user in survey.examples.get(name, ()):
             yield self._example(user, certain=file is symbol.file)
         lines = (line for first, last in file.facts.damaged for line in self.code.lines(file.path)[first - 1 : last])
         if any(name in line for line in lines):
@@ -162,7 +163,7 @@ class Graph:
     def _route(self, symbol: Symbol, file: SourceFile, place: Placed) -> Trigger | None:
         if place.role not in (Role.ARGUMENT, Role.OWNER) or not (symbol.is_callable or symbol.kind is Kind.CLASS):
             return None
-        return route_around(file, place, self._prose_of(file).routes)
+        return route_around(file, place, self.survey(file).routes)
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
         language = self.code.language(symbol.file)
@@ -214,8 +215,8 @@ class Graph:
 
     def _pulls(self, trigger: Trigger, file: SourceFile) -> Findings:
         in_tests = file.path in self.suite.paths
-        declared = {call.line for call in self._prose_of(file).routes} if not in_tests else set()
-        texts = [text for text in self._prose_of(file).texts if text.line not in declared]
+        declared = {call.line for call in self.survey(file).routes} if not in_tests else set()
+        texts = [text for text in self.survey(file).texts if text.line not in declared]
         yield from pulls(file, texts, trigger, in_tests)
 
     def _triggered(self, symbol: Symbol, trigger: Trigger) -> Findings:
@@ -224,12 +225,12 @@ class Graph:
         paths = {path for word in words for path in self.code.containing(word)} if words else set(self.suite.paths)
         yield from self._in_files(symbol, paths, partial(self._pulls, trigger))
         testing = testing_of(symbol.file.language)
-        surveys = testing.command_lists if trigger.url is None else testing.route_lists
+        lists = testing.command_lists if trigger.url is None else testing.route_lists
         named_in_data = any(not language_of(path) and self.code.is_test(path) for path in paths)
-        if not self.suite.holds(symbol) and (not words or named_in_data or any(map(self._is_surveyed, surveys))):
+        if not self.suite.holds(symbol) and (not words or named_in_data or any(map(self._goes_through, lists))):
             yield None
 
-    def _is_surveyed(self, word: str) -> bool:
+    def _goes_through(self, word: str) -> bool:
         paths = self.suite.paths.intersection(self.code.containing(word))
         use = re.compile(rf"\b(in \S*|import |\w\(\S*){word}\b|\b{word}(\.\w+)?\(")
         return any(use.search(self.code.text(path)) for path in paths)

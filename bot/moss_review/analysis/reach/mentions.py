@@ -1,6 +1,5 @@
-"""Judges what one file says of a symbol: in its code, in its strings and in its documentation's examples."""
+"""Judges whether a mention of a name may stand for a symbol, and how likely it is to run it."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from math import log
@@ -8,65 +7,12 @@ from math import log
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.reach import steps
 from moss_review.analysis.reach.steps import Proof, Step
-from moss_review.languages.lowering import DOTTED_NAME, LONGEST_TEXT, WORD
 from moss_review.languages.testing import testing_of
-from moss_review.model.facts import MODULE, Call, ExprId, Injected, Kind, Member, Placed, Reference, Role, Text, Trait
+from moss_review.model.facts import MODULE, ExprId, Injected, Kind, Member, Placed, Reference, Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NOT_KNOWN, NULL, Class, Function, Instance, Outside, Super, Value, is_vague
 
 SILENT_ROLES = (Role.IMPORTED, Role.EXPORTED, Role.MOCKED)
-CODE_WORD = re.compile(r"(?<=[\w)\]}]\.)\w+|(?<=[@|])\w+|(?<=import )\w+|\b\w+(?=\()")
-PARAMETER_WORD = re.compile(r"\bdef \w+\(([^()]*)\)")
-
-
-class Prose:
-    """The words that a file's strings and documentation use as code, with the symbols that hold them."""
-
-    def __init__(self, code: Codebase, file: SourceFile) -> None:
-        self._code, self._file = code, file
-
-    @cached_property
-    def texts(self) -> list[Text]:
-        return [expr for expr in self._file.facts.expressions if isinstance(expr, Text)]
-
-    @cached_property
-    def inspected(self) -> set[ExprId]:
-        """The types that are only checked for or caught."""
-        file, names = self._file, testing_of(self._file.language).inspecting_calls
-        targets = [place for name in names for _, place in file.references_to(name) if place.role is Role.CALLED]
-        calls = [call for target in targets if isinstance(call := file[target.context], Call)]
-        given = [call.keywords.get("bound") or call.argument(len(call.arguments) - 1, "") for call in calls]
-        given += [handler for guard in file.facts.guards for handler in guard.handlers]
-        return {item for expr in given for item in getattr(file[expr], "items", [expr])}
-
-    @cached_property
-    def routes(self) -> list[Call]:
-        testing = testing_of(self._file.language)
-        return [call for _, call in self._file.calls() if call.arguments and testing.route(self._file, call)]
-
-    @cached_property
-    def embedded(self) -> dict[str, list[Symbol]]:
-        """Templates, and source that is generated or written to a file, call code from inside a string."""
-        found: dict[str, list[Symbol]] = {}
-        for text in self.texts:
-            value = text.value
-            if len(value) >= LONGEST_TEXT:
-                value = "\n".join(self._code.lines(self._file.path)[text.line - 1 : text.end_line])
-            elif DOTTED_NAME.fullmatch(value):
-                continue
-            words = CODE_WORD.findall(f"_{value}" if value[:1] == "." else value)
-            for word in {*words, *WORD.findall(" ".join(PARAMETER_WORD.findall(value)))}:
-                found.setdefault(word, []).append(self._file.symbol_at(text.line))
-        return found
-
-    @cached_property
-    def examples(self) -> dict[str, list[Symbol]]:
-        found: dict[str, list[Symbol]] = {}
-        testing = testing_of(self._file.language)
-        for symbol in self._file.symbols:
-            for word in set(WORD.findall(testing.examples(symbol.definition.doc))):
-                found.setdefault(word, []).append(symbol)
-        return found
 
 
 class Judge:

@@ -44,8 +44,8 @@ class Effort(Struct, frozen=True):
     """Whether to keep only the likely files."""
 
 
-GLANCE = Effort(tests=3, margin=1.0, leads=400, size=500_000)
-EXISTENCE = Effort(doubts=True, leads=120, size=300_000)
+GLANCE = Effort(tests=3, margin=1.0, leads=300, size=400_000)
+EXISTENCE = Effort(doubts=True, leads=300, size=400_000)
 LIKELY = Effort(margin=5.5, files=6, selects=True)
 EVERYTHING = Effort()
 
@@ -65,8 +65,14 @@ class Trail(Struct):
 class Reach:
     """With no budget it may read the whole repository. Share that one: `code.computed(Reach)`."""
 
-    def __init__(self, code: Codebase, budget: Budget | None = None, free: Collection[str] = ()) -> None:
-        self.code, self.graph, self._budget, self._free = code, code.computed(Graph), budget, set(free)
+    def __init__(self, code: Codebase, budget: Budget | None = None, free: set[str] | None = None) -> None:
+        """`free` holds the files that cost nothing, and gains those that are paid for."""
+        self.code, self.graph, self._budget, self._free = (
+            code,
+            code.computed(Graph),
+            budget,
+            set() if free is None else free,
+        )
         self._idle: dict[Symbol, bool] = {}
         self._merged: dict[Symbol, Ways] = {}
         self._runs: dict[Symbol, list[Test]] = {}
@@ -78,11 +84,11 @@ class Reach:
         tests = ranked(self.graph.suite, symbol, costs, selects=effort.selects)
         return Reached(trail.verdict, tests, not (trail.is_open or trail.is_cut) and len(tests) == len(costs))
 
-    def callers(self, symbol: Symbol) -> list[Step]:
-        """Its certain, direct calls outside the tests, as far as the budget goes."""
+    def calls(self, symbol: Symbol) -> list[Step]:
+        """Its certain and its likely calls outside the tests, as far as the budget goes."""
         called = self._owner(symbol) if symbol.has(Trait.CONSTRUCTOR) else symbol
         found = self._gather(called or symbol, self.graph.suite.paths)
-        return [step for step in found if step.line and step.proof is Proof.CERTAIN]
+        return [step for step in found if step.line and step.proof < Proof.GUESSED]
 
     def _gather(self, symbol: Symbol, without: Collection[str] = ()) -> list[Step]:
         leads, found = [self.graph.lead(symbol)], []
@@ -161,7 +167,7 @@ class Reach:
             followed += 1
             if self._budget is None:
                 ways = self._all_ways(symbol)
-            elif self._admits(lead := lead or self.graph.lead(symbol), self._budget.left - floor):
+            elif self._admits(lead := lead or self.graph.lead(symbol), 0 if trail.shown else self._budget.left - floor):
                 ways = lead.follow()
                 for further in lead.further:
                     heappush(queue, (cost + further.delay, next(order), cost, symbol, is_shown, further))
