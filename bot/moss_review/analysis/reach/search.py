@@ -8,7 +8,8 @@ from math import inf
 from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.reach.graph import LAST, Graph, Lead
+from moss_review.analysis.reach.graph import Graph
+from moss_review.analysis.reach.leads import LAST, Lead
 from moss_review.analysis.reach.ranking import ranked
 from moss_review.analysis.reach.steps import Proof, Step, Ways
 from moss_review.analysis.reach.suite import Test
@@ -149,11 +150,12 @@ class Reach:
             priority, _, cost, symbol, is_shown, lead = heappop(queue)
             if cost > cheapest[is_shown][symbol]:
                 continue
+            is_last_resort = lead is not None and lead.delay >= LAST and effort.tests < inf
             if (
                 (priority > best + effort.margin and len(trail.paths) >= effort.files)
                 or len(trail.shown) >= effort.tests
                 or followed > effort.leads
-                or ((effort.doubts or (lead and lead.delay >= LAST)) and trail.verdict != "untested")
+                or ((effort.doubts or is_last_resort) and trail.verdict != "untested")
             ):
                 trail.is_cut = True
                 break

@@ -1,0 +1,79 @@
+"""The last ways to rule out: reflection, and a name in a template, a setting or another language."""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from moss_review.analysis.liveness import PROSE
+from moss_review.analysis.reach import steps
+from moss_review.analysis.reach.leads import Findings
+from moss_review.analysis.reach.steps import Proof, Step
+from moss_review.analysis.reach.suite import SIDE_CODE
+from moss_review.analysis.reflection import reflective_users
+from moss_review.languages.registry import language_of
+from moss_review.languages.testing import testing_of
+from moss_review.model.facts import Member, Name, Role, Trait
+from moss_review.model.symbols import SourceFile, Symbol
+
+if TYPE_CHECKING:
+    from moss_review.analysis.reach.graph import Graph
+
+PATH_BEFORE = r"(\w[.:]|\| ?|import |\{[{%] *)"
+
+
+def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
+    for user in dict.fromkeys(reflective_users(graph.code, symbol)):
+        if _dispatches(graph, user, symbol):
+            yield Step(user, steps.OVERRIDE, Proof.GUESSED)
+        elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
+            yield Step(user, steps.REMOTE, Proof.GUESSED)
+    language, testing = graph.code.language(symbol.file), testing_of(symbol.file.language)
+    # A common word stands in many files by chance, so there it has to look like code.
+    is_plain = symbol.name.isalpha() and symbol.name.islower()
+    word = re.compile(rf"{PATH_BEFORE if is_plain else '(?<![A-Za-z0-9_])'}{re.escape(symbol.name)}(?!\w)")
+    for path in graph.code.containing(symbol.name):
+        other = language_of(path)
+        if not (other and other.family == language.family) and not SIDE_CODE.search(path):
+            is_prose = PROSE.search(path) and not graph.code.is_test(path)
+            if word.search(testing.examples(graph.code.text(path)) if is_prose else graph.code.text(path)):
+                yield None
+                break
+    if (holder := symbol.parent) and not language.is_private(symbol):
+        names = [holder.name] if holder.parent else language.module_words(symbol.path)
+        listing = {path for call in testing.listing_calls for path in graph.code.containing(call)}
+        paths = {path for name in names for path in graph.code.containing(name)} & listing
+        yield from graph.in_files(symbol, paths, partial(_listings, graph, names))
+
+
+def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
+    """Whether code may run what it looks up by any name at all. Most lookups only fetch data, by listed names."""
+    file, language = user.file, graph.code.language(user.file)
+    lookups = [each for each in file.facts.dispatches if each.line in user.lines]
+    if not lookups or symbol.has(Trait.PROPERTY) or any(each.prefix or each.suffix for each in lookups):
+        return True
+    called = {file.name_of(call.target) for _, call in file.calls(user)}
+    results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.reflection_words]
+    return (
+        not called.isdisjoint(testing_of(file.language).listing_calls)
+        or any(call.role is Role.CALLED or call.alias in called - {""} for call in results)
+        or (any(call.role is Role.RETURNED for call in results) and _is_spelt(graph, symbol))
+    )
+
+
+def _is_spelt(graph: "Graph", symbol: Symbol) -> bool:
+    """Whether the repository holds a word from which a symbol's name could be computed."""
+    name = symbol.name
+    spellings = {name.upper(), name.title().replace("_", ""), name.capitalize()} - {name}
+    return any(map(graph.code.containing, spellings)) or not graph.suite.paths.isdisjoint(
+        graph.code.containing(name.replace("_", " "))
+    )
+
+
+def _listings(graph: "Graph", holders: list[str], file: SourceFile) -> Findings:
+    for name in testing_of(file.language).listing_calls:
+        for _, place in file.references_to(name):
+            arguments = getattr(file[place.context], "arguments", []) if place.role is Role.CALLED else []
+            if any(
+                isinstance(file[given], Name | Member) and file.name_of(given) in holders for given in arguments[:1]
+            ):
+                yield Step(file.symbol_at(place.line), steps.STRING, Proof.GUESSED)
