@@ -12,7 +12,7 @@ from moss_review.analysis.reach.suite import SIDE_CODE
 from moss_review.analysis.reflection import reflective_users
 from moss_review.languages.registry import language_of
 from moss_review.languages.testing import testing_of
-from moss_review.model.facts import Member, Name, Role, Trait
+from moss_review.model.facts import Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 
 if TYPE_CHECKING:
@@ -42,7 +42,11 @@ def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
         names = [holder.name] if holder.parent else language.module_words(symbol.path)
         listing = {path for call in testing.listing_calls for path in graph.code.containing(call)}
         paths = {path for name in names for path in graph.code.containing(name)} & listing
-        yield from graph.in_files(symbol, paths, partial(_listings, graph, names))
+        use = re.compile(
+            rf"\b({'|'.join(testing.listing_calls)})\(\s*([\w.]*\.)?({'|'.join(map(re.escape, names))})\s*[,)]"
+        )
+        listers = [path for path in paths if use.search(graph.code.text(path))]
+        yield from graph.in_files(symbol, listers, partial(_listings, graph, use))
 
 
 def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
@@ -69,11 +73,8 @@ def _is_spelt(graph: "Graph", symbol: Symbol) -> bool:
     )
 
 
-def _listings(graph: "Graph", holders: list[str], file: SourceFile) -> Findings:
-    for name in testing_of(file.language).listing_calls:
-        for _, place in file.references_to(name):
-            arguments = getattr(file[place.context], "arguments", []) if place.role is Role.CALLED else []
-            if any(
-                isinstance(file[given], Name | Member) and file.name_of(given) in holders for given in arguments[:1]
-            ):
-                yield Step(file.symbol_at(place.line), steps.STRING, Proof.GUESSED)
+def _listings(graph: "Graph", use: re.Pattern[str], file: SourceFile) -> Findings:
+    """Code that goes through all the members of a module or class."""
+    text = graph.code.text(file.path)
+    for found in use.finditer(text):
+        yield Step(file.symbol_at(text.count("\n", 0, found.start()) + 1), steps.STRING, Proof.GUESSED)
