@@ -127,3 +127,14 @@ def test_every_change_of_behaviour_gets_a_few_short_sentences(repo, pairs):
     for sentences in described.values():
         assert 1 <= len(sentences) <= 5
         assert all(len(sentence) < 250 and "``" not in sentence and "\n" not in sentence for sentence in sentences)
+
+
+def test_a_long_table_and_a_long_repetitive_body_are_described(repo):
+    def module(value, call):
+        rows = "".join(f"    {number}: {value if number % 2 else 0},\n" for number in range(800))
+        return f"TABLE = {{\n{rows}}}\ndef f(a):\n" + f"    a.b()\n    a.{call}()\n" * 200
+
+    with Project(repo.path) as project:
+        review = review_of(repo, project, module(1, "c"), module(2, "d"))
+        table, function = (describe(review, change) for change in review.changes)
+    assert (len(table), function) == (1, ["no longer calls `a.c`", "now calls `a.d`"])

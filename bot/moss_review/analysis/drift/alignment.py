@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 
 from moss_review.analysis.changes import local_names
 from moss_review.analysis.codebase import Codebase
@@ -14,6 +15,8 @@ from moss_review.model.syntax import Form, Node
 ALIKE = 0.6
 """The least likeness at which one step is taken for an edit of another."""
 MOST_COMPARISONS = 10_000
+LARGEST_MATCHING = 100_000
+"""The search for the best match can take cubic time, so longer runs are matched by position."""
 BRANCHING = (Form.IF, Form.CATCH, Form.LOOP)
 
 
@@ -21,8 +24,24 @@ def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
     """Runs of the two sequences that correspond, each with whether they are equal."""
     numbers: dict[Hashable, int] = {}
     before, after = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-        yield tag == "equal", range(old_start, old_end), range(new_start, new_end)
+    front = _shared_start(before, after)
+    back = _shared_start(before[front:][::-1], after[front:][::-1])
+    olds, news = range(front, len(before) - back), range(front, len(after) - back)
+    yield True, range(front), range(front)
+    if len(olds) * len(news) <= LARGEST_MATCHING:
+        matcher = SequenceMatcher(None, [before[i] for i in olds], [after[i] for i in news], autojunk=False)
+        for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            yield tag == "equal", olds[old_start:old_end], news[new_start:new_end]
+    elif len(olds) == len(news):
+        yield from ((before[i] == after[i], range(i, i + 1), range(i, i + 1)) for i in olds)
+    else:
+        yield False, olds, news
+    yield True, range(olds.stop, len(before)), range(news.stop, len(after))
+
+
+def _shared_start(one: list[int], other: list[int]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((position for position, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 class Alignment:
@@ -39,8 +58,12 @@ class Alignment:
         self.removed = [step for step in self.old if step not in self.became]
         self.added = [step for step in self.new if step not in self.was]
 
+    @cached_property
+    def old_tokens(self) -> Counter[str]:
+        return Counter(node.token for step in self.old for node in step.node.walk())
+
     def same(self, old: Node, new: Node) -> bool:
-        return old.key(self.renames) == new.key()
+        return len(old.children) == len(new.children) and old.key(self.renames) == new.key()
 
     def _renames(self, old: Symbol, new: Symbol) -> dict[str, str]:
         """Names that one side alone has, paired where they stand at the same place in otherwise equal steps."""

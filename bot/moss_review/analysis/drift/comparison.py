@@ -95,7 +95,8 @@ class Comparison:
         """Takes out of `steps` those that a helper holds: a guard that moved there was not dropped."""
         found = []
         for helper, held in held_by_helpers(self._review, owner, steps, callers, in_base=in_base):
-            steps[:] = [step for step in steps if step not in held]
+            moved = set(held)
+            steps[:] = [step for step in steps if step not in moved]
             text = f"{counted(len(held), 'statement')} moved {'here from' if in_base else 'into'} {code(helper.name)}"
             found.append(Difference(Aspect.EXTRACTION, text))
         return found

@@ -1,6 +1,7 @@
 """Puts the edit of one statement into words."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -112,7 +113,7 @@ def describe_edit(alignment: Alignment, old: Step, new: Step) -> list[Difference
             return found
     if old.form == new.form == Form.CATCH and error_named(old) != error_named(new):
         return [_as_a_whole(old, new)]
-    edits = list(edits_between(alignment, before, after))
+    edits = list(islice(edits_between(alignment, before, after), MOST_EDITS + 1))
     phrased = [_phrase(alignment, new, edit) for edit in edits] if len(edits) <= MOST_EDITS else [None]
     if all(phrased):
         return [difference for difference in phrased if difference]
@@ -154,8 +155,8 @@ def _phrase(alignment: Alignment, step: Step, edit: Edit) -> Difference | None:
         return wrapping
     if old.form == new.form == Form.TOKEN:
         # With one such operator in the function, there is no need to say where.
-        count = sum(node.token == old.token for each in alignment.old for node in each.node.walk())
-        where = f" in {quote(edit.around[-1])}" if count > 1 else ""
+
+        where = f" in {quote(edit.around[-1])}" if alignment.old_tokens[old.token] > 1 else ""
         where += _swap_remark(alignment, step)
         return Difference(Aspect.OPERATOR, f"{code(old.text)} became {code(new.text)}{where}", old, new)
     if old.form == new.form == Form.STRING and (step.form == Form.RAISE or _is_prose(old)):

@@ -86,14 +86,15 @@ def _could_take(review: Review, fix: Comparison, twin: Symbol) -> bool:
     resolver = review.head.resolver(twin.file)
     owner = resolver.language.owner_of(resolver, twin)
     needed = _own_members(review.head, fix.new) - _own_members(review.base, fix.old)
-    return all(owner and resolver.member((Instance(owner),), name).symbols for name in needed)
+    return all(owner and resolver.member((Instance(owner),), name).symbols for _, name in needed)
 
 
-def _own_members(side: Codebase, method: Symbol) -> set[str]:
+def _own_members(side: Codebase, method: Symbol) -> set[tuple[str, str]]:
+    """Each with the name through which it is reached."""
     file, resolver = method.file, side.resolver(method.file)
     owner = resolver.language.owner_of(resolver, method)
     return {
-        reference.name
+        (file.name_of(reference.owner), reference.name)
         for _, reference in file.references(method)
         if isinstance(reference, Member)
         if any(
