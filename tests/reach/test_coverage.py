@@ -70,3 +70,13 @@ def test_a_line_ran_if_any_record_says_so(runs):
     records = ["SF:a.py\n" + "".join(f"DA:{line},{hits}\n" for line, hits in run.items()) for run in runs]
     coverage = read_coverage("".join(f"{each}end_of_record\n" for each in records).encode(), "lcov.info", ["a.py"])
     assert coverage.lines["a.py"] == {line: any(each.get(line) for each in runs) for run in runs for line in run}
+
+
+def test_a_report_of_another_version_is_set_aside(repo):
+    base = repo.commit({"shop.py": "", "test_shop.py": "def test_nothing(): pass\n"})
+    head = repo.commit({"shop.py": "def fee(total):\n    return total + 1\n"})
+    repo.write({"lcov.info": "SF:shop.py\nDA:2,1\nDA:40,1\nend_of_record\n"})
+    done = repo.run("--base", base, "--head", head, "--only", "tests", "--coverage", "lcov.info", "--format", "json")
+    report = json.loads(done.stdout)
+    assert [each["rule"] for each in report["findings"]] == ["untested-change"]
+    assert [each["path"] for each in report["skipped"]] == ["shop.py"]

@@ -12,7 +12,7 @@ from moss_review.queries.support.workspace import Workspace
 CAVEATS: dict[Verdict, str] = {
     "tested": "",
     "untested": "No test reaches it.",
-    "unknown": "We found no path from a test to it, but cannot rule one out.",
+    "unknown": "We found no test to list, but cannot rule one out.",
 }
 
 

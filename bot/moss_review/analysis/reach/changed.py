@@ -1,11 +1,14 @@
 """What tests reach in one review. It reads little, and measured lines overrule its estimate."""
 
+from functools import cached_property
+
 from msgspec.structs import replace
 
 from moss_review.analysis.reach.search import EXISTENCE, GLANCE, Reach, Reached
 from moss_review.analysis.reach.steps import Proof, Step
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Budget
+from moss_review.model.coverage import Coverage
 from moss_review.model.symbols import Symbol
 
 VERDICT_BYTES = 600_000
@@ -25,6 +28,19 @@ class ChangeReach:
         self._caller_search = Reach(review.head, Budget(CALLER_BYTES), read)
         self._reached: dict[Symbol, Reached] = {}
 
+    @cached_property
+    def coverage(self) -> Coverage | None:
+        """What `--coverage` measured, without the changed files of which it plainly saw another version."""
+        review, coverage = self._review, self._review.tools.coverage
+        if not coverage:
+            return None
+        lines = dict(coverage.lines)
+        for path in (file.path for _, _, file in review.sources if file):
+            if max(lines.get(path, ()), default=0) > len(review.head.lines(path)):
+                review.skip(path, "the coverage file names lines past its end, so it measured another version")
+                del lines[path]
+        return replace(coverage, lines=lines)
+
     def of(self, symbol: Symbol) -> Reached:
         if symbol not in self._reached:
             if self.is_untested(symbol):
@@ -42,7 +58,7 @@ class ChangeReach:
 
     def measured(self, symbol: Symbol) -> bool | None:
         """Whether a function ran, if `--coverage` says. Its header runs on import, so only its body counts."""
-        coverage = self._review.tools.coverage
+        coverage = self.coverage
         if not coverage or not symbol.is_callable or symbol.path not in coverage.lines:
             return None
         statements = self._review.head.syntax(symbol).body.children

@@ -20,13 +20,10 @@ def uncovered_lines(review: Review) -> Iterator[Claim]:
     It stays quiet about code that only moved or was laid out anew, and about files that the report does not
     measure. A line that ran may still hold a branch that did not, or lack an assertion.
     """
-    if not (coverage := review.tools.coverage):
+    if not (coverage := review.derived(ChangeReach).coverage):
         return
     for _, _, file in review.sources:
         if not file or file.path not in coverage.lines or not is_product(review.head, file.path):
-            continue
-        if max(coverage.lines[file.path], default=0) > len(review.head.lines(file.path)):
-            review.skip(file.path, "the coverage file names lines past its end, so it measured another version")
             continue
         missed = coverage.missed(file.path, review.added_lines(file.path))
         owners = {line: file.symbol_at(line) for line in missed}

@@ -49,5 +49,5 @@ def untested_change(review: Review) -> Iterator[Claim]:
 
 def _is_measured(review: Review, change: ChangedSymbol) -> bool:
     """Whether `uncovered-lines` speaks for it."""
-    coverage, symbol = review.tools.coverage, change.symbol
+    coverage, symbol = review.derived(ChangeReach).coverage, change.symbol
     return bool(coverage and coverage.missed(symbol.path, review.added_lines(symbol.path).intersection(symbol.lines)))
