@@ -9,6 +9,7 @@ from moss_review.analysis.edges import direct_edges
 from moss_review.analysis.notes import NOTES_PATH, exists, read_notes
 from moss_review.analysis.reach.search import EXISTENCE, Reach
 from moss_review.analysis.reach.suite import SIDE_CODE
+from moss_review.analysis.search.question import spoken_language
 from moss_review.analysis.uses import Budget
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import counted, listed
@@ -87,7 +88,7 @@ def health(
         if (gone := [mention for mention in note.mentions if not exists(code, mention)])
     ]
     return Health(
-        languages=dict(Counter(file.language.partition(".")[0] for file in files).most_common()),
+        languages=dict(Counter(spoken_language(file.path) for file in files).most_common()),
         functions=sum(symbol.kind in (Kind.FUNCTION, Kind.METHOD) for file in files for symbol in file.symbols),
         without_vector=len(searcher(workspace).unembedded()),
         hot_spots=[spot(*pair) for pair in called[:limit]],

@@ -3,8 +3,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.search.question import LANGUAGE_NAMES, spoken_language
 from moss_review.analysis.search.table import Within
-from moss_review.languages.registry import LANGUAGES, language_name
 from moss_review.model.errors import ReviewError
 from moss_review.model.facts import Kind
 from moss_review.model.prose import code, nearest
@@ -70,22 +70,16 @@ def search(
 def _paths(codebase: Codebase, language: str, pattern: str) -> tuple[str, ...] | None:
     paths, prefix = codebase.source_paths, pattern.removeprefix("./").removeprefix("/")
     if language:
-        names = {_plain(name) for name in (*LANGUAGES, *map(language_name, paths))}
-        if language not in names:
-            hint = nearest(language, names) or f" Use one of {', '.join(sorted(names))}."
+        if language not in LANGUAGE_NAMES:
+            hint = nearest(language, LANGUAGE_NAMES) or f" Use one of {', '.join(sorted(LANGUAGE_NAMES))}."
             raise ReviewError(f"There is no language {code(language)}.{hint}")
-        paths = [path for path in paths if _plain(language_name(path)) == language]
+        paths = [path for path in paths if spoken_language(path) == language]
     if prefix not in ("", "."):
         try:
             paths = [path for path in paths if f"{path}/".startswith(f"{prefix}/") or matches((prefix,), path)]
         except ValueError:
             raise ReviewError(f"{code(pattern)} is no path pattern. Write it as in `.gitignore`.") from None
     return tuple(paths) if language or pattern else None
-
-
-def _plain(language: str | None) -> str:
-    """A dialect counts as its language."""
-    return (language or "").partition(".")[0]
 
 
 def _kinds(listing: str) -> tuple[str, ...] | None:

@@ -4,18 +4,31 @@ import re
 from itertools import pairwise
 
 from moss_review.analysis.search.terms import HUMPED, STOP_WORDS, stem, words
+from moss_review.languages.registry import LANGUAGES, OUTLINED, UNRESOLVED, language_name
 
 MOST_WORDS = 64
 NAME = re.compile(r"\w+(?:(?:\.|::)\w+)*")
 LOOKS_LIKE_CODE = re.compile(r"_|\w(\.|::)\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
-NEGATION = re.compile(r"(?i)(?<=\w )(?:(?:that|which) (?:is|are|does|do) )?(?:not|without|except|rather than)\b.*")
+DIALECTS = {"tsx": "typescript"}
+LANGUAGE_NAMES = frozenset(name.rpartition(".")[2] for name in (*LANGUAGES, *UNRESOLVED, *OUTLINED)) - DIALECTS.keys()
 CALLABLES = ("function", "method")
 KIND_WORDS = {
     **dict.fromkeys(("function", "fn", "def", "func", "method"), CALLABLES),
     **dict.fromkeys(("class", "struct", "enum", "interface", "trait", "table"), ("class",)),
     **dict.fromkeys(("constant", "const"), ("constant",)),
 }
-TEST_WORDS = frozenset(("test", "tests", "spec", "fixture", "fixtures"))
+ABOUT_CODE = frozenset(
+    ("function", "functions", "method", "methods", "named", "take", "takes", "implementation", "implementations")
+)
+"""These describe the code that is wanted, and do not stand in it."""
+LANGUAGE_WORDS = {
+    **{name: name for name in LANGUAGE_NAMES if len(name) > 2},
+    **dict.fromkeys(("sqlite", "postgres", "postgresql", "mysql"), "sql"),
+    "Go": "go",
+    "C": "c",
+}
+"""The shortest count only with their capital."""
+TEST_WORDS = frozenset(("test", "tests", "spec"))
 DOC_WORDS = frozenset(("doc", "docs", "documentation", "readme", "guide", "changelog", "manual"))
 
 
@@ -25,17 +38,19 @@ class Question:
         self.exact = self.text.strip("`").removesuffix("()").replace("::", ".")
         """What a symbol is called, if the question is only its name."""
         everything = words(self.text)[:MOST_WORDS]
-        self.words = [word for word in everything if word not in STOP_WORDS] or everything
+        idle = STOP_WORDS | ABOUT_CODE
+        self.words = [word for word in everything if word not in idle] or everything
         self.stems = set(map(stem, everything))
         spelt = NAME.findall(self.text)[:MOST_WORDS]
         self.names = [name.replace("::", ".") for name in spelt if LOOKS_LIKE_CODE.search(name)]
         """The words that can only be identifiers."""
-        self.plain_names = spelt
-        first = next((word for word in map(_singular, spelt[:4]) if word in KIND_WORDS), "")
-        self.kinds = KIND_WORDS.get(first or _singular("".join(spelt[-1:])), ())
+        kind = next((word for word in map(_singular, spelt[:4] + spelt[-1:]) if word in KIND_WORDS), "")
+        self.kinds = KIND_WORDS.get(kind, ())
+        spoken = {*spelt, *map(str.lower, spelt), "sql" if kind == "table" else ""}
+        self.languages = {language for word, language in LANGUAGE_WORDS.items() if word in spoken}
         self.wants_tests = not TEST_WORDS.isdisjoint(everything)
         self.wants_docs = not DOC_WORDS.isdisjoint(everything)
-        self._pairs = [pair for pair in pairwise(everything) if STOP_WORDS.isdisjoint(pair)]
+        self._pairs = [pair for pair in pairwise(everything) if idle.isdisjoint(pair)]
 
     def phrases(self) -> list[str]:
         """Words that stand together in the question count once more where they stand together in the code."""
@@ -44,6 +59,12 @@ class Question:
 
     def gist(self) -> str:
         return " ".join(words(self.text))
+
+
+def spoken_language(path: str) -> str:
+    """A file's language as people call it."""
+    name = (language_name(path) or "").rpartition(".")[2]
+    return DIALECTS.get(name, name)
 
 
 def _singular(word: str) -> str:

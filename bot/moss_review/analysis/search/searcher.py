@@ -8,22 +8,24 @@ from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.search.passages import passages
-from moss_review.analysis.search.question import Question
+from moss_review.analysis.search.question import Question, spoken_language
 from moss_review.analysis.search.table import Entry, PassageTable, Within
 from moss_review.analysis.search.terms import STOP_WORDS, stem, words
-from moss_review.languages.registry import language_name
 from moss_review.model.embedding import Digest, Embedder, NoModelError, digest
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import counted
 from moss_review.model.settings import matches
 
 CANDIDATES = 150
-RANK_OFFSET = 5
+RANK_OFFSET = 8
 """The larger, the less the top of one ranking counts against agreement between both."""
-MEANING_WEIGHT = 1.0
 NAMED_BONUS = 1.0
 NAME_BONUS = 0.5
-KIND_BONUS = 0.5
+KIND_BONUS = 0.25
+LANGUAGE_BONUS = 1.0
+SIZE_POWER = 0.1
+LONGEST = 100
+"""Both rankings favour short texts, but the code that does the work is seldom a one-liner."""
 SIDE_FACTOR = 0.4
 """For tests, docs, fields and generated code, which share their words with the code that they are about."""
 SENTIMENT_SHIFT = 0.15
@@ -64,13 +66,13 @@ class Searcher:
         if not text.strip():
             raise ReviewError("There is nothing to look for. Give a name or a few words.")
         question, depth = Question(text), max(CANDIDATES, limit)
-        similar, notice = self._similar(question, within, depth) if by_meaning else ([], "")
+        similar, notice = self._similar(question, within, depth) if by_meaning else ({}, "")
         worded = self.table.by_words(question.phrases(), within, depth)
         named = self.table.by_name({name.rpartition(".")[2] for name in (question.exact, *question.names)}, within)
         fused = defaultdict[Entry, float](float)
-        for ranking, weight in ((worded, 1.0), (similar, MEANING_WEIGHT)):
-            for rank, entry in enumerate(ranking):
-                fused[entry] += weight / (RANK_OFFSET + rank) * RANK_OFFSET
+        for ranking in (worded, similar):
+            for entry, credit in _credits(ranking, depth):
+                fused[entry] += credit
         for entry in named:
             if any(_is_called(entry, name) for name in (question.exact, *question.names)):
                 fused[entry] += NAMED_BONUS
@@ -98,15 +100,15 @@ class Searcher:
     def _gists(self) -> set[Digest]:
         return self.table.gists(Within())
 
-    def _similar(self, question: Question, within: Within, depth: int) -> tuple[list[Entry], str]:
+    def _similar(self, question: Question, within: Within, depth: int) -> tuple[dict[Entry, float], str]:
         missing = set() if self._is_embedded else self.unembedded()
         lack = f"{counted(len(missing), 'symbol')} of {len(self._gists)} without a vector"
         remedy = "`moss-review index --embed` computes them."
         is_topped_up = len(missing) <= MOST_EMBEDDED_AT_ONCE and len(missing) < len(self._gists)
         if not is_topped_up and len(missing) > len(self._gists) * (1 - LEAST_SHARE_EMBEDDED):
-            return [], f"Searched by words alone: {lack}. {remedy}"
+            return {}, f"Searched by words alone: {lack}. {remedy}"
         if not self._gists:
-            return [], ""
+            return {}, ""
         try:
             if is_topped_up and not self._is_embedded:
                 sum(self.embed(missing))
@@ -114,16 +116,20 @@ class Searcher:
             among = self._gists if within == Within() else self.table.gists(within)
             cosines = self._embedder().nearest(question.gist(), among, depth)
         except NoModelError as error:
-            return [], f"Searched by words alone. {error}"
+            return {}, f"Searched by words alone. {error}"
         entries = self.table.by_gist(cosines, within)
         entries.sort(key=lambda entry: (-cosines[entry.gist or 0], entry.path, entry.line))
-        return entries, "" if is_topped_up else f"Searched partly by words alone: {lack}. {remedy}"
+        similar = {entry: cosines[entry.gist or 0] for entry in entries}
+        return similar, "" if is_topped_up else f"Searched partly by words alone: {lack}. {remedy}"
 
     def _fitness(self, entry: Entry, question: Question) -> float:
         own = {stem(word) for word in words(entry.name) if word not in STOP_WORDS}
-        fitness = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
+        fitness: float = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
         if entry.kind in question.kinds:
             fitness *= 1 + KIND_BONUS
+        if spoken_language(entry.path) in question.languages:
+            fitness *= 1 + LANGUAGE_BONUS
+        fitness *= (min(entry.end_line - entry.line + 1, LONGEST) / LONGEST) ** SIZE_POWER
         sides = (
             self.is_test(entry) and not question.wants_tests,
             is_prose(entry.path) and not question.wants_docs,
@@ -141,8 +147,16 @@ class Searcher:
         return self._foreign[path]
 
 
+def _credits(ranking: dict[Entry, float], depth: int) -> Iterator[tuple[Entry, float]]:
+    """From 1 down. Half is for the rank, and half for the lead over the last, which rank alone would hide."""
+    best = max(ranking.values(), default=0)
+    last = min(ranking.values()) if len(ranking) >= depth else min([0, *ranking.values()])
+    for rank, (entry, score) in enumerate(ranking.items()):
+        yield entry, (RANK_OFFSET / (RANK_OFFSET + rank) + (score - last) / (best - last or 1)) / 2
+
+
 def is_prose(path: str) -> bool:
-    return language_name(path) == "markdown"
+    return spoken_language(path) == "markdown"
 
 
 def _is_called(entry: Entry, name: str) -> bool:

@@ -84,12 +84,17 @@ class PassageTable:
     def __init__(self, code: Codebase, checkout: str) -> None:
         self._code, self._checkout = code, checkout
 
-    def by_words(self, phrases: Collection[str], within: Within, limit: int) -> list[Entry]:
-        """Those that hold any of the phrases, best first."""
-        query = f"""SELECT {ENTRY} FROM search_words CROSS JOIN search_symbols s ON s.id = search_words.rowid {WANTED}
-            AND search_words MATCH :match ORDER BY bm25(search_words, {COLUMN_WEIGHTS}), f.path, s.line LIMIT :limit"""
-        match = " OR ".join(f'"{phrase}"' for phrase in phrases)
-        return self._entries(query, within, match=match, limit=limit) if phrases else []
+    def by_words(self, phrases: Collection[str], within: Within, limit: int) -> dict[Entry, float]:
+        """Those that hold any of the phrases, best first, with their scores."""
+        query = f"""SELECT {ENTRY}, -bm25(search_words, {COLUMN_WEIGHTS}) AS score
+            FROM search_words CROSS JOIN search_symbols s ON s.id = search_words.rowid {WANTED}
+            AND search_words MATCH :match ORDER BY score DESC, f.path, s.line LIMIT :limit"""
+        bindings = self._bindings(within) | {"match": " OR ".join(f'"{each}"' for each in phrases), "limit": limit}
+
+        def find(database: apsw.Connection) -> dict[Entry, float]:
+            return {Entry(*row): score for *row, score in database.execute(query, bindings)}
+
+        return self._attempt(find) if phrases else {}
 
     def by_name(self, names: Iterable[str], within: Within) -> list[Entry]:
         """In any case."""

@@ -18,14 +18,14 @@ KINDS = ("function", "method", "class")
 CANDIDATES = 150
 FILE_WEIGHT = 0.2
 """How much it counts that other symbols of the same file fit too."""
-SIZE_POWER = 0.35
+SIZE_POWER = 0.3
 LONGEST = 100
 """Work lands in long functions more often than in short ones, up to this many lines."""
 CLASS_LINES = 3
 """A class counts as short, since its methods stand for themselves."""
 SIDE_FACTOR = 0.5
-RECENT = {"HEAD~2": 0.4, "HEAD~30": 0.3}
-"""What having been edited since each revision adds. The best match by words has 1."""
+RECENT = {"HEAD~2": 0.35, "HEAD~30": 0.25}
+"""What having been edited since each revision adds. The best match by words has about 1."""
 USUAL_EDITS = 10
 MOST_RECENT_FILES = 300
 
