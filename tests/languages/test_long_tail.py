@@ -68,3 +68,14 @@ def test_any_sql_can_be_read_and_what_is_found_lies_where_it_is_said_to(text):
 def test_strings_keep_their_places(source, path):
     for start, text in strings(path, source):
         assert all(source[start + index] == letter for index, letter in enumerate(text) if letter in "ab")
+
+
+def test_a_page_has_sections_and_is_not_changed_code(repo):
+    page = "# Set `up`\n\nText.\n\n```sh\n# no heading\n```\n\nUse\n---\n\nMore.\n"
+    base = repo.commit()
+
+    report = review(repo.path, base=base, head=repo.commit({"README.md": page}))
+
+    sections = extract("markdown", page.encode()).definitions[1:]
+    assert [(each.name, each.line, each.end_line) for each in sections] == [("Set up", 1, 8), ("Use", 9, 12)]
+    assert (report.changes, report.findings, report.skipped, report.errors) == ([], [], [], [])

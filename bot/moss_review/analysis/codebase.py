@@ -11,7 +11,7 @@ from moss_review.analysis.uses import Budget, UseSearch
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
 from moss_review.languages.language import Language
-from moss_review.languages.registry import language_named, language_of
+from moss_review.languages.registry import language_name, language_named, language_of
 from moss_review.model.diff import Tree
 from moss_review.model.settings import Settings, matches
 from moss_review.model.symbols import SourceFile, Symbol
@@ -64,8 +64,8 @@ class Codebase(Snapshot):
 
     def is_test(self, path: str) -> bool:
         """Whether a file is part of the tests, their helpers and their data."""
-        language = language_of(path)
-        by_convention = language.is_test_file(path) if language else bool(TEST_FOLDER.search(path))
+        language = language_name(path)
+        by_convention = language_named(language).is_test_file(path) if language else bool(TEST_FOLDER.search(path))
         return by_convention or matches(self.settings.tests, path)
 
     def is_generated(self, path: str) -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 from moss_review.analysis.changes import ChangedSymbol, changed_symbols
 from moss_review.analysis.codebase import Codebase
 from moss_review.index.snapshot import Snapshot
+from moss_review.languages.registry import is_source
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
 from moss_review.model.report import FileDiff, Skipped
@@ -38,14 +39,13 @@ class Review:
     @cached_property
     def sources(self) -> list[tuple[FileDiff, SourceFile | None, SourceFile | None]]:
         """Each changed source file, with its old and new facts where it has them."""
+        files = [file for file in self.files if is_source(file.path) or is_source(file.old_path or "")]
         requests = [
-            *self.base.requests(file.old_path for file in self.files if file.old_path).values(),
-            *self.head.requests(file.new_path for file in self.files if file.new_path).values(),
+            *self.base.requests(file.old_path for file in files if file.old_path).values(),
+            *self.head.requests(file.new_path for file in files if file.new_path).values(),
         ]
         self.head.index.facts(set(requests))
-        sides = [
-            (file, self.base.source(file.old_path or ""), self.head.source(file.new_path or "")) for file in self.files
-        ]
+        sides = [(file, self.base.source(file.old_path or ""), self.head.source(file.new_path or "")) for file in files]
         return [(file, old, new) for file, old, new in sides if old or new]
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.review import Review
-from moss_review.languages.registry import supports
+from moss_review.languages.registry import is_source, supports
 from moss_review.model.report import FileDiff
 from moss_review.model.symbols import SourceFile
 
@@ -49,6 +49,6 @@ def _views(review: Review) -> dict[frozenset[str], Review]:
 
 
 def _unsupported(review: Review, names: list[str]) -> frozenset[str]:
-    paths = [path for file in review.files for path in (file.old_path, file.new_path) if path]
+    paths = [path for file in review.files for path in (file.old_path, file.new_path) if path and is_source(path)]
     languages = {language for code in (review.base, review.head) for _, language in code.requests(paths).values()}
     return frozenset(language for language in languages if not supports(language, names))

@@ -17,7 +17,7 @@ def list_unread(review: Review) -> None:
     ]
     for file in review.files:
         path, code = file.path, review.head if file.new_path else review.base
-        source = code.source(path)
+        source = code.source(path) if is_source(path) else None
         if reason := code.unread.get(path):
             review.skip(path, reason, changed_source=True)
         elif reason := review.base.unread.get(file.old_path or ""):
