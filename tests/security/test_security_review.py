@@ -99,3 +99,19 @@ def test_the_benchmark_finds_nine_in_ten_flaws_and_spares_the_twins():
     assert share["moss-review, flaws added whole"] >= 0.9
     assert share["moss-review, twins edited into flaws"] >= 0.9
     assert share["moss-review, safe twins"] <= 0.05
+
+
+def test_an_ignore_cannot_hide_itself_along_with_a_critical(repo):
+    repo.commit({"app.py": "import os\nfrom flask import request\n"})
+    view = "def run():\n    os.system(request.args['c'])  # moss-review: ignore[security] fine\n"
+    repo.write({"app.py": f"import os\nfrom flask import request\n{view}"})
+    findings = review(repo.path, only=["security"]).findings
+    assert [(each.rule, each.severity) for each in findings] == [("suppression-added", "warning")]
+
+
+def test_a_plain_password_is_not_quoted(repo):
+    repo.commit({"db.py": "import psycopg\n"})
+    repo.write({"db.py": "import psycopg\n\npsycopg.connect(password='tr0ub4dor&3')\n"})
+    [finding] = review(repo.path, only=["security"]).findings
+    assert finding.cwe == "CWE-259"
+    assert "tr0ub4dor" not in repr(finding)

@@ -17,64 +17,66 @@ from moss_review.model.settings import matches
 
 EXCERPT_LINES = 4
 EXCERPT_WIDTH = 200
+CREDENTIAL_FLAWS = ("CWE-259", "CWE-321")
+"""A password has no format by which it could be masked, so its line is not shown at all."""
 
 
 def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]) -> list[Finding]:
     findings: dict[tuple[str, Place], Finding] = {}
-    occurrences = Counter[tuple[str, ...]]()
-    for rule, claim in sorted(
-        claims,
-        key=lambda found: (
-            found[1].place.path,
-            found[1].place.line,
-            (found[1].severity or found[0].severity).rank,
-        ),
-    ):
+    occurrences = Counter[str]()
+    for rule, claim in sorted(claims, key=_order):
         name = f"{rule.name}/{claim.variant}" if claim.variant else rule.name
-        place = _in_head(review, claim.place)
         names = (name, rule.name, rule.check)
         severity = _severity(review, rule, claim, names)
-        key = name, claim.place
-        if not severity or not selection.admits(names) or is_ignored(review, place, names):
+        is_silenced = claim.ignorable and is_ignored(review, _in_head(review, claim.place), names)
+        if not severity or is_silenced or not selection.admits(names):
             continue
-        if first := findings.get(key):
-            findings[key] = _joined(first, claim)
+        if first := findings.get((name, claim.place)):
+            findings[name, claim.place] = _joined(first, claim)
             continue
-        code = review.base if claim.place.in_base else review.head
-        lines = code.masked_lines(claim.place.path)
-        excerpt = [line[:EXCERPT_WIDTH] for line in lines[claim.place.line - 1 : claim.place.end_line][:EXCERPT_LINES]]
-        file = code.source(claim.place.path)
-        within = file.symbol_at(claim.place.line) if file else None
-        enclosing = within.qualified if within and within.kind is not Kind.MODULE else ""
-        identity = (
-            name,
-            place.path,
-            claim.symbol,
-            enclosing,
-            mask(claim.identity) or "".join("".join(excerpt[:1]).split()),
-        )
-        occurrences[identity] += 1
-        findings[key] = Finding(
-            check=rule.check,
-            rule=name,
-            severity=severity,
-            path=place.path,
-            line=place.line,
-            end_line=place.end_line,
-            symbol=claim.symbol,
-            message=claim.message,
-            evidence=list(claim.evidence),
-            fingerprint=blake2b(repr((identity, occurrences[identity])).encode(), digest_size=16).hexdigest(),
-            commit=review.base.id if place.in_base else "",
-            cause=claim.cause,
-            within=enclosing,
-            excerpt=excerpt if place.in_base == claim.place.in_base else [],
-            remedy=claim.remedy,
-            fix=claim.fix if claim.fix and mask(claim.fix.replacement) == claim.fix.replacement else None,
-            cwe=claim.cwe,
-            owasp=claim.owasp,
-        )
+        finding = _finding(review, rule.check, name, severity, claim)
+        # Findings that are alike in all but their line are told apart by their order.
+        occurrences[finding.fingerprint] += 1
+        digest = blake2b(f"{finding.fingerprint}{occurrences[finding.fingerprint]}".encode(), digest_size=16)
+        findings[name, claim.place] = replace(finding, fingerprint=digest.hexdigest())
     return list(findings.values())
+
+
+def _order(found: tuple[Rule, Claim]) -> tuple[str, int, int]:
+    rule, claim = found
+    return claim.place.path, claim.place.line, (claim.severity or rule.severity).rank
+
+
+def _finding(review: Review, check: str, name: str, severity: Severity, claim: Claim) -> Finding:
+    """Its fingerprint is still the text that the real one is made from."""
+    stated, place = claim.place, _in_head(review, claim.place)
+    code = review.base if stated.in_base else review.head
+    lines = [] if claim.cwe in CREDENTIAL_FLAWS else code.masked_lines(stated.path)[stated.line - 1 : stated.end_line]
+    excerpt = [line[:EXCERPT_WIDTH] for line in lines[:EXCERPT_LINES]]
+    file = code.source(stated.path)
+    around = file.symbol_at(stated.line) if file else None
+    within = around.qualified if around and around.kind is not Kind.MODULE else ""
+    identity = mask(claim.identity) or "".join("".join(excerpt[:1]).split())
+    return Finding(
+        check=check,
+        rule=name,
+        severity=severity,
+        path=place.path,
+        line=place.line,
+        end_line=place.end_line,
+        symbol=claim.symbol,
+        message=claim.message,
+        evidence=list(claim.evidence),
+        fingerprint=repr((name, place.path, claim.symbol, within, identity)),
+        commit=review.base.id if place.in_base else "",
+        cause=claim.cause,
+        within=within,
+        excerpt=excerpt if place.in_base == stated.in_base else [],
+        remedy=claim.remedy,
+        fix=claim.fix if claim.fix and mask(claim.fix.replacement) == claim.fix.replacement else None,
+        cwe=claim.cwe,
+        owasp=claim.owasp,
+    )
 
 
 def _joined(finding: Finding, claim: Claim) -> Finding:

@@ -55,6 +55,8 @@ class Claim(Struct, frozen=True):
     fix: Fix | None = None
     cwe: str = ""
     owasp: str = ""
+    ignorable: bool = True
+    """Whether an inline comment may silence it."""
     language: str = ""
     """The language that it is about, where that is not its file's, as with SQL in a string."""
 

@@ -86,6 +86,7 @@ def _claim(review: Review, place: Place, mark: str, *, is_grave: bool = False) -
         f"A new {code(mark)} comment silences {'a critical flaw' if is_grave else 'a security tool'} here.",
         severity=Severity.WARNING if is_grave else None,
         remedy=REMEDY,
+        ignorable=False,
     )
 
 
