@@ -102,16 +102,13 @@ def test_the_benchmark_finds_nine_in_ten_flaws_and_spares_the_twins():
 
 
 def test_an_ignore_cannot_hide_itself_along_with_a_critical(repo):
-    repo.commit({"app.py": "import os\nfrom flask import request\n"})
+    imports = "import os\nfrom flask import request\n"
     view = "def run():\n    os.system(request.args['c'])  # moss-review: ignore[security] fine\n"
-    repo.write({"app.py": f"import os\nfrom flask import request\n{view}"})
-    findings = review(repo.path, only=["security"]).findings
-    assert [(each.rule, each.severity) for each in findings] == [("suppression-added", "warning")]
+    _, report = review(repo, {"app.py": imports}, {"app.py": imports + view})
+    assert listed(report) == [("suppression-added", "warning", "app.py", 4)]
 
 
 def test_a_plain_password_is_not_quoted(repo):
-    repo.commit({"db.py": "import psycopg\n"})
-    repo.write({"db.py": "import psycopg\n\npsycopg.connect(password='tr0ub4dor&3')\n"})
-    [finding] = review(repo.path, only=["security"]).findings
-    assert finding.cwe == "CWE-259"
-    assert "tr0ub4dor" not in repr(finding)
+    run, report = review(repo, {"db.py": ""}, {"db.py": "import psycopg\npsycopg.connect(password='tr0ub4dor&3')\n"})
+    assert [finding["cwe"] for finding in report["findings"]] == ["CWE-259"]
+    assert "tr0ub4dor" not in run.stdout
