@@ -1,5 +1,6 @@
 """Ranks symbols by words and by meaning, and fuses the two rankings."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -124,19 +125,19 @@ class Searcher:
 
     def _fitness(self, entry: Entry, question: Question) -> float:
         own = {stem(word) for word in words(entry.name) if word not in STOP_WORDS}
-        fitness: float = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
+        fitness = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
         if entry.kind in question.kinds:
             fitness *= 1 + KIND_BONUS
         if spoken_language(entry.path) in question.languages:
             fitness *= 1 + LANGUAGE_BONUS
-        fitness *= (min(entry.end_line - entry.line + 1, LONGEST) / LONGEST) ** SIZE_POWER
+        fitness *= math.pow(min(entry.end_line - entry.line + 1, LONGEST) / LONGEST, SIZE_POWER)
         sides = (
             self.is_test(entry) and not question.wants_tests,
             is_prose(entry.path) and not question.wants_docs,
             entry.kind in ("field", "module"),
             self.is_foreign(entry.path),
         )
-        return fitness * SIDE_FACTOR ** sum(sides)
+        return fitness * math.pow(SIDE_FACTOR, sum(sides))
 
     def is_test(self, entry: Entry) -> bool:
         return self._code.is_test(entry.path) or entry.qualified.startswith("tests.")
