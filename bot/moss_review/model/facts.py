@@ -162,6 +162,8 @@ class Step(IntEnum):
     SLICE = 4
     PARAMETER = 5
     """What a function of the source's type is passed. Its `Holder` lists the result, then the parameters."""
+    VALUE = 6
+    """The source itself or, if it names a type that has only one value, that value."""
 
 
 class Derived(Expr, tag=12):
@@ -281,10 +283,16 @@ class Trait(StrEnum):
     """It gains members at run time, so no name is provably absent from it."""
     PRIVATE = "private"
     """A member that is declared private, or a top-level definition that only its file can name."""
+    PUBLIC = "public"
+    """Declared open to other packages, in a language where that is not the default."""
     REGISTERED = "registered"
     """It is needed though nothing names it, as a test callback or a place in an enumeration is."""
     RETYPED = "retyped"
     """A function that callers see under a declared type, and not with its own parameters."""
+    NAMESPACE = "namespace"
+    """A module inside a file. It is kept as a class, but what it holds are not members, and it sees no outer name."""
+    TEST_ONLY = "test only"
+    """It is built only for the tests, though its file is part of the product."""
     TEST = "test"
     SUITE = "suite"
     """A callback that groups tests. What it runs, outside them, prepares each."""

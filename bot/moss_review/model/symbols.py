@@ -78,7 +78,18 @@ class Symbol:
     @property
     def is_member(self) -> bool:
         parent = self.parent
-        return self.kind in (Kind.METHOD, Kind.FIELD) or (parent is not None and parent.kind is Kind.CLASS)
+        is_in_class = parent is not None and parent.kind is Kind.CLASS and not parent.is_namespace
+        return is_in_class or self.kind in (Kind.METHOD, Kind.FIELD)
+
+    @property
+    def is_namespace(self) -> bool:
+        """Whether it is a file's module, or a module inside a file."""
+        return self.index == MODULE or Trait.NAMESPACE in self.definition.traits
+
+    @property
+    def is_test_only(self) -> bool:
+        """Whether it is test code, whatever the name of its file."""
+        return any(each.has(Trait.TEST_ONLY) for each in (self, *self.enclosing()))
 
     @property
     def is_local(self) -> bool:

@@ -1,5 +1,6 @@
 """Looks a name up through scopes, imports and modules."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from moss_review.analysis.resolver import scopes
@@ -21,10 +22,12 @@ from moss_review.model.values import (
     NOT_KNOWN,
     NULL,
     UNKNOWN,
+    Class,
     Holder,
     Instance,
     Meaning,
     Module,
+    Value,
     Values,
     is_vague,
     union,
@@ -40,8 +43,8 @@ def bindings_of(file: SourceFile, index: ExprId, name: Reference) -> tuple[Symbo
     in_function = False
     for scope in (own, *own.enclosing()):
         bindings = scope.definition.bindings.get(name.name)
-        if bindings and (scope is own or scope.kind is not Kind.CLASS):
-            if scope.kind is Kind.MODULE and in_function:
+        if bindings and (scope is own or scope.kind is not Kind.CLASS or scope.is_namespace):
+            if scope.is_namespace and in_function:
                 # A module's functions run after its body has.
                 found = scopes.final(bindings) or bindings
             elif in_function:
@@ -52,27 +55,35 @@ def bindings_of(file: SourceFile, index: ExprId, name: Reference) -> tuple[Symbo
                 found = scopes.visible_later(bindings, index)
             if found:
                 return scope, found
+        if scope.is_namespace:
+            return scope, []
         in_function |= scope.is_callable
     return file.module, []
 
 
 def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Reference) -> Meaning:
     scope, bindings = bindings_of(file, index, name)
-    if bindings and (scope.is_callable or not resolver.language.class_scope_is_visible):
+    if bindings and scope.is_callable:
         return bound_meaning(resolver, scope, name.name, bindings)
     around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
+    inner = around[: around.index(scope)] if file.facts.wildcards and resolver.language.wildcards_bind_names else []
+    nearer = next(filter(None, (wildcard_meaning(resolver, outer, name.name) for outer in inner)), None)
+    if nearer and nearer is not NOT_KNOWN:
+        return nearer
     for cls in around if resolver.language.class_scope_is_visible else ():
         if cls.kind is Kind.CLASS and (inherited := resolver.member((Instance(cls),), name.name)).symbols:
             return inherited
     if bindings:
         return bound_meaning(resolver, scope, name.name, bindings)
-    offered = wildcard_meaning(resolver, file, name.name) if resolver.language.wildcards_bind_names else None
+    offered = wildcard_meaning(resolver, scope, name.name) if resolver.language.wildcards_bind_names else None
     if offered and offered is not NOT_KNOWN:
         return offered
     unbound = resolver.language.unbound_name(resolver, file, name.name)
     # We follow control only roughly, so a name that is bound on any path is never called absent.
-    may_be_bound = offered or any(
-        name.name in outer.definition.bindings for outer in around if outer.is_callable or outer is around[0]
+    may_be_bound = (
+        offered
+        or nearer
+        or any(name.name in outer.definition.bindings for outer in around if outer.is_callable or outer is around[0])
     )
     return NOT_KNOWN if unbound.absent and may_be_bound else unbound
 
@@ -128,6 +139,8 @@ def _binding_meaning(resolver: "Resolver", file: SourceFile, binding: Binding) -
         return NOT_KNOWN
     if isinstance(source := file[binding.value], Import) or (isinstance(source, Name) and source.role is Role.EXPORTED):
         return meaning
+    if isinstance(source, Reference) and source.role is Role.IMPORTED:
+        return meaning
     return Meaning(meaning.values) if isinstance(file[binding.value], Reference | Receiver) else meaning
 
 
@@ -145,28 +158,41 @@ def scope_member(resolver: "Resolver", scope: Symbol, name: str) -> Meaning | No
         return Meaning(meaning.values, defined) if is_variable and scope.kind is Kind.CLASS else meaning
     if name in definition.fields:
         return NOT_KNOWN
-    return wildcard_meaning(resolver, scope.file, name) if scope.kind is Kind.MODULE else None
+    return wildcard_meaning(resolver, scope, name) if scope.is_namespace else None
 
 
-def wildcard_meaning(resolver: "Resolver", file: SourceFile, name: str) -> Meaning | None:
-    unsure = False
+def wildcard_meaning(resolver: "Resolver", scope: Symbol, name: str) -> Meaning | None:
+    """What a scope's wildcards bring. The last one wins, unless a compiler picks among them by rules of its own."""
+    unsure, rivals, file = False, [], scope.file
     for wildcard in reversed(file.facts.wildcards):
-        for module in resolver.values(file, wildcard):
-            if not isinstance(module, Module):
-                unsure |= module is not NULL
-                continue
-            for source in map(resolver.files.source, module.paths):
-                if source is None:
+        if not isinstance(place := file[wildcard], Reference) or place.scope != scope.index:
+            continue
+        for source in resolver.values(file, wildcard):
+            for found in _offers(resolver, source, name):
+                if found is NOT_KNOWN:
                     unsure = True
-                elif resolver.language.wildcard_offers(source, name):
-                    found = resolver.scope_member(source.module, name)
-                    if found is None and source.facts.exports is not None:
-                        found = resolver.member((module,), name)
-                    if found is NOT_KNOWN or source.facts.damaged:
-                        unsure = True
-                    elif found and not found.absent:
+                elif found and not found.absent:
+                    if not resolver.language.declared_types_bind:
                         return found
-    return NOT_KNOWN if unsure else None
+                    rivals.append(found)
+    return Meaning.merge(dict.fromkeys(rivals)) if rivals else NOT_KNOWN if unsure else None
+
+
+def _offers(resolver: "Resolver", module: Value, name: str) -> Iterator[Meaning | None]:
+    if isinstance(module, Class):
+        yield resolver.scope_member(module.symbol, name)
+        yield NOT_KNOWN if module.symbol.has(Trait.OPEN) else None
+    elif not isinstance(module, Module):
+        yield None if module is NULL else NOT_KNOWN
+    for source in map(resolver.files.source, module.paths if isinstance(module, Module) else ()):
+        if source is None:
+            yield NOT_KNOWN
+        elif resolver.language.wildcard_offers(source, name):
+            found = resolver.scope_member(source.module, name)
+            if found is None and source.facts.exports is not None:
+                found = resolver.member((module,), name)
+            is_open = found is None and resolver.language.declared_types_bind and source.module.has(Trait.OPEN)
+            yield NOT_KNOWN if source.facts.damaged or is_open else found
 
 
 def import_meaning(resolver: "Resolver", file: SourceFile, imported: Import) -> Meaning:
@@ -204,7 +230,7 @@ def module_member(resolver: "Resolver", module: Module, name: str) -> Meaning:
             continue
         source = resolver.files.source(path)
         if source and not resolver.language.module_offers(source, name):
-            found = None if resolver.language.wildcards_bind_names else wildcard_meaning(resolver, source, name)
+            found = None if resolver.language.wildcards_bind_names else wildcard_meaning(resolver, source.module, name)
         else:
             found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
         if found is NOT_KNOWN:

@@ -1,0 +1,5 @@
+"""Rust."""
+
+from moss_review.languages.rust.hooks import Rust
+
+LANGUAGE = Rust()

@@ -1,0 +1,86 @@
+"""Rust's answers to the shared resolver's questions."""
+
+import re
+from posixpath import basename, dirname
+
+import tree_sitter_rust
+
+from moss_review.languages.language import Language, Resolving, is_listed_entry_point
+from moss_review.languages.rust import crates, expressions, items, library, macros, members, paths
+from moss_review.languages.rust.state import RustState
+from moss_review.languages.rust.syntax import RustSyntax
+from moss_review.model.facts import Trait
+from moss_review.model.settings import Settings
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import Class, Function, Outside, Signature, Values
+
+TEST_FILE = re.compile(r"(^|/)(tests?|benches|testdata)/|(^|/|_)tests?\.rs$")
+HANDLERS = {**paths.HANDLERS, **macros.HANDLERS, **expressions.HANDLERS, **items.HANDLERS}
+
+
+class RustLowering(RustState):
+    handlers = HANDLERS
+
+    def lower_file(self) -> None:
+        super().lower_file()
+        paths.prefer_items(self)
+
+
+class Rust(Language):
+    name = "rust"
+    checks = frozenset({"callers", "dead-code", "drift", "notes"})
+    lowering = RustLowering
+    syntax = RustSyntax
+
+    string_type = "str"
+    explicit_receiver = True
+    declared_types_bind = True
+    members_are_declared = True
+    coroutines_are_lazy = True
+    sees_every_name = False
+
+    load_grammar = staticmethod(tree_sitter_rust.language)
+    find_module = staticmethod(crates.find_module)
+    unbound_name = staticmethod(members.unbound_name)
+    unbound_module_member = staticmethod(members.unbound_module_member)
+    owner_of = staticmethod(members.owner_of)
+    own_member = staticmethod(members.own_member)
+    unbound_member = staticmethod(members.unbound_member)
+    outside_generic = staticmethod(library.outside_generic)
+    outside_result = staticmethod(library.outside_result)
+    holder_member = staticmethod(library.holder_member)
+
+    def module_words(self, path: str) -> list[str]:
+        return [basename(dirname(path))] if path.endswith("/mod.rs") else super().module_words(path)
+
+    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
+        return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),) if symbol.is_callable else (Class(symbol),)
+
+    def constructors(self, resolver: Resolving, cls: Symbol) -> list[Signature] | None:
+        fields = tuple(cls.definition.parameters)
+        return [Signature(cls, fields)] if fields and not cls.has(Trait.RETYPED) else None
+
+    def is_sealed(self, outside: Outside) -> bool:
+        """A trait of this repository can give methods to any type, and a library's pointer can hold one of ours."""
+        return False
+
+    def is_test_file(self, path: str) -> bool:
+        return bool(TEST_FILE.search(path))
+
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        return symbol.has(Trait.TEST)
+
+    def is_private(self, symbol: Symbol) -> bool:
+        return not symbol.has(Trait.PUBLIC)
+
+    def is_exported(self, resolver: Resolving, symbol: Symbol) -> bool:
+        """Whatever is `pub` in a library, unless its manifest forbids publishing it."""
+        found = resolver.files.derived(crates.Crates)
+        package, roots = found.package_of(symbol.path), found.roots(symbol.path)
+        libraries = [found.library(folder) for folder in found.folders_above(symbol.path)[:1]]
+        is_in_library = any(root in libraries for root in roots) if roots else any(libraries)
+        return symbol.has(Trait.PUBLIC) and (not package or (is_in_library and package.publish is not False))
+
+    def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
+        is_kept = any(outer.has(Trait.REGISTERED) for outer in symbol.enclosing() if outer.is_namespace)
+        return is_kept or symbol.is_namespace or is_listed_entry_point(symbol, settings)
