@@ -163,3 +163,24 @@ def test_index_embeds_only_what_is_missing(shop):
     assert embedded() > 10
     shop.write({"shop/new.py": "def fresh(): ...\n"})
     assert embedded() == 1
+
+
+def test_a_page_is_found_by_section_but_never_hides_code(ask, shop):
+    shop.write({"GUIDE.md": "# charge\n\nPayments.\n\n## Std::io and walruses\n\nThey have tusks.\n"})
+    (section,) = ask("search", "tusks").results
+    assert section.kind == "section"
+    assert "tusks" in ask("show", section.address).source
+    assert ask("search", "charge").results[0].path == ask("show", "charge").path == "shop/billing.py"
+
+
+def test_tests_inside_a_product_file_rank_as_tests(ask, shop):
+    source = """
+        pub struct Kettle;
+        impl Kettle { pub fn heat(&self) { /* until the water boils */ } }
+        #[cfg(test)]
+        mod checks { #[test] fn water_boils() {} }
+    """
+    shop.write({"src/lib.rs": source})
+    assert names(ask("search", "when the water boils", language="rust"))[0] == "Kettle.heat"
+    assert "checks.water_boils" not in [each.symbol for each in ask("task", "water boils").symbols_to_change]
+    assert ask("show", "Kettle::heat").symbol == "Kettle.heat"

@@ -104,7 +104,8 @@ def _most_called(code: Codebase, files: list[SourceFile]) -> list[tuple[Symbol, 
     ours = {file for file in product if not (matches(code.settings.ignore, file.path) or code.is_generated(file.path))}
     callers = defaultdict[Symbol, set[Symbol]](set)
     for edge in (edge for file in files if file in ours for edge in direct_edges(code, file.module)):
-        if edge.kind == "call" and edge.certain and edge.target.file in ours and edge.source is not edge.target:
+        is_call = edge.kind == "call" and edge.certain and edge.source is not edge.target
+        if is_call and edge.target.file in ours and not edge.source.is_test_only:
             callers[edge.target].add(edge.source)
     counts = [(each, len(found)) for each, found in callers.items() if not each.has(Trait.STUB, Trait.ABSTRACT)]
     return sorted(counts, key=lambda pair: (-pair[1], pair[0].address))

@@ -3,10 +3,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.search.passages import KINDS
 from moss_review.analysis.search.question import LANGUAGE_NAMES, spoken_language
 from moss_review.analysis.search.table import Within
 from moss_review.model.errors import ReviewError
-from moss_review.model.facts import Kind
 from moss_review.model.prose import code, nearest
 from moss_review.model.settings import matches
 from moss_review.queries.support.budget import Tokens, fitted
@@ -15,8 +15,6 @@ from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.places import Place
 from moss_review.queries.support.searching import checkout, searcher
 from moss_review.queries.support.workspace import Workspace
-
-KINDS = [kind.value for kind in Kind if kind is not Kind.LAMBDA]
 
 
 class Result(Place):

@@ -13,6 +13,8 @@ from moss_review.model.symbols import SourceFile, Symbol
 LONGEST_BODY = 6_000
 LONGEST_GIST = 500
 LONGEST_HEADING = 160
+SECTION = "section"
+KINDS = (*(kind.value for kind in Kind if kind is not Kind.LAMBDA), SECTION)
 
 
 class Passage(Struct, frozen=True):
@@ -28,10 +30,16 @@ class Passage(Struct, frozen=True):
 
     def gist(self) -> str:
         """What the model reads. It was trained on prose, so it gets words and no punctuation."""
-        if self.symbol.kind is Kind.FIELD or (self.symbol.kind is Kind.MODULE and not self.doc):
+        if self.kind == Kind.FIELD or (self.kind == Kind.MODULE and not self.doc):
             return ""
         parts = self.name, self.doc[: LONGEST_GIST // 2], self.place, self.body[: LONGEST_GIST * 2]
         return ". ".join(" ".join(words(part)) for part in parts if part)[:LONGEST_GIST]
+
+    @property
+    def kind(self) -> str:
+        if self.symbol.file.language == "markdown" and self.symbol.kind is Kind.CLASS:
+            return SECTION
+        return Kind.MODULE.value if self.symbol.is_namespace else self.symbol.kind.value
 
     @property
     def name(self) -> str:

@@ -140,7 +140,7 @@ class Searcher:
         return fitness * math.pow(SIDE_FACTOR, sum(sides))
 
     def is_test(self, entry: Entry) -> bool:
-        return self._code.is_test(entry.path) or entry.qualified.startswith("tests.")
+        return self._code.is_test(entry.path) or bool(entry.test_only)
 
     def is_foreign(self, path: str) -> bool:
         if path not in self._foreign:

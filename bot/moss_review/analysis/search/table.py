@@ -32,7 +32,7 @@ SCHEMA = """
     );
     CREATE TABLE IF NOT EXISTS search_symbols (
         id INTEGER PRIMARY KEY, file INTEGER, name TEXT COLLATE NOCASE, qualified TEXT, kind TEXT, line INTEGER,
-        end_line INTEGER, heading TEXT, gist INTEGER
+        end_line INTEGER, heading TEXT, gist INTEGER, test_only INTEGER
     );
     CREATE INDEX IF NOT EXISTS search_symbols_by_file ON search_symbols (file, kind, gist);
     CREATE INDEX IF NOT EXISTS search_symbols_by_name ON search_symbols (name);
@@ -44,7 +44,7 @@ FORGET = """
     DELETE FROM search_symbols WHERE file = :file;
     DELETE FROM search_files WHERE id = :file
 """
-ENTRY = "f.path, s.name, s.qualified, s.kind, s.line, s.end_line, s.heading, s.gist"
+ENTRY = "f.path, s.name, s.qualified, s.kind, s.line, s.end_line, s.heading, s.gist, s.test_only"
 WANTED = """CROSS JOIN search_files f ON f.id = s.file WHERE f.checkout = :checkout
     AND (:kinds IS NULL OR s.kind IN (SELECT value FROM json_each(:kinds)))
     AND (:paths IS NULL OR f.path IN (SELECT value FROM json_each(:paths)))"""
@@ -61,10 +61,8 @@ class Entry(Struct, frozen=True):
     end_line: int
     heading: str
     gist: Digest | None
-
-    @property
-    def address(self) -> str:
-        return f"{self.path}::{self.qualified}"
+    test_only: int
+    """Whether it is test code within a file of the product."""
 
 
 class Within(Struct, frozen=True):
@@ -173,12 +171,13 @@ class PassageTable:
                 file = database.last_insert_rowid()
                 for passage, gist, columns in rows.get(path, ()):
                     symbol = passage.symbol
-                    place = mask(symbol.qualified), symbol.kind.value, symbol.line, symbol.definition.end_line
+                    place = mask(symbol.qualified), passage.kind, symbol.line, symbol.definition.end_line
+                    more = passage.heading, digest(gist) if gist else None, symbol.is_test_only
                     database.execute(
-                        """INSERT INTO search_symbols VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?);
+                        """INSERT INTO search_symbols VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?);
                         INSERT INTO search_words (rowid, name, place, doc, body)
                         VALUES (last_insert_rowid(), ?, ?, ?, ?)""",
-                        (file, passage.name, *place, passage.heading, digest(gist) if gist else None, *columns),
+                        (file, passage.name, *place, *more, *columns),
                     )
 
     def _prune(self, database: apsw.Connection) -> None:

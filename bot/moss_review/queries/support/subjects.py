@@ -83,7 +83,7 @@ def lately_edited(workspace: Workspace) -> dict[Symbol, float]:
             if (source := workspace.code.source(file.path)) and not workspace.code.is_generated(file.path)
             for hunk in file.hunks
             for symbol in map(source.symbol_at, hunk.added or [hunk.new_start])
-            if symbol.is_callable
+            if symbol.is_callable and not symbol.is_test_only
         )
         for symbol in edited:
             scores[symbol] += weight / max(1, len(edited) / USUAL_EDITS) ** 0.5

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
+from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
 from moss_review.model.symbols import Symbol
@@ -31,15 +32,15 @@ class Workspace(Struct, frozen=True):
             listing = "".join(f"\n  {symbol.address}" for symbol in candidates[:MOST_CANDIDATES])
             more = f"\n  and {len(candidates) - MOST_CANDIDATES} more" if len(candidates) > MOST_CANDIDATES else ""
             raise ReviewError(f"{code(name)} could mean several symbols. Name one of them:{listing}{more}")
-        path, _, qualified = name.rpartition("::")
+        path, qualified = self._split(name)
         file = self.code.source(path)
         hint = nearest(qualified, file.named) if file else ""
         raise ReviewError(f"There is no symbol {code(name, 200)}.{hint} `moss-review search` finds code by its words.")
 
     def candidates(self, name: str) -> list[Symbol]:
-        path, _, dotted = name.removeprefix("./").rpartition("::")
+        path, dotted = self._split(name)
         last = dotted.rpartition(".")[2]
-        files = self.code.load([path] if path else self.code.containing(last))
+        files = self.code.load([path] if path else filter(is_source, self.code.containing(last)))
         exact = [symbol for file in files if (symbol := file.principal(dotted))]
         if path and exact:
             return exact
@@ -51,6 +52,12 @@ class Workspace(Struct, frozen=True):
             and (symbol := file.principal(qualified))
         ]
         return [symbol for symbol in found if not symbol.is_local] or found
+
+    def _split(self, name: str) -> tuple[str, str]:
+        """The path, if it starts with one, and the rest. Without a path, `Type::method` is a dotted name."""
+        path, separator, rest = name.removeprefix("./").partition("::")
+        is_path = separator and (path in self.code.paths or "/" in path)
+        return (path, rest) if is_path else ("", name.replace("::", "."))
 
 
 def _module_name(path: str) -> str:
