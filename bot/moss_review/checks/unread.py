@@ -8,7 +8,7 @@ from moss_review.index.words import is_binary
 from moss_review.languages.registry import OUTLINED, OUTLINED_SUFFIXES, is_source, language_name
 
 ONLY_OUTLINED = "only outlined: callers, tests and dead code are not checked in its language"
-NEEDS_EXTRA = "its language needs the `languages` extra: install `moss-review[languages]`"
+NEEDS_EXTRA = "its language needs the `languages` extra: install moss-review again with it"
 
 
 def list_unread(review: Review) -> None:

@@ -48,7 +48,9 @@ class ScriptSyntax(SyntaxReader):
         return node.type == "empty_statement" or super().is_noise(node)
 
     def spelling(self, node: Node) -> str | None:
-        if node.type == "string" or (node.type == "template_string" and b"${" not in (node.text or b"")):
+        if (node.type == "string" and node.is_named) or (
+            node.type == "template_string" and b"${" not in (node.text or b"")
+        ):
             return "'" + ESCAPED_QUOTE.sub(lambda found: found[1] or found[2], text_of(node)[1:-1]) + "'"
         return " ".join(text_of(node).split()) if node.type == "jsx_text" else super().spelling(node)
 
