@@ -43,6 +43,10 @@ def test_impact_of_a_type_and_of_a_method(ask):
     assert [(each.symbol, each.certain) for each in override.callers] == [("charge", False)]
 
 
+def test_impact_of_a_file_is_that_of_all_it_defines(ask):
+    assert set(names(ask("impact", "shop/net.py").callers)) == {"checkout"}
+
+
 def test_a_namesake_is_no_caller(ask, shop):
     shop.write({"battery.py": "def charge(): ...\n\ndef plug_in():\n    charge()\n"})
     assert names(ask("impact", "billing.charge").callers) == ["checkout"]
@@ -146,3 +150,10 @@ def test_of_two_that_fit_alike_a_brief_prefers_the_one_lately_edited(ask, shop):
         shop.write({path: source.format(name, ";")})
         assert ask("task", "split the text").symbols_to_change[0].path == path
         shop.git("checkout", "--quiet", path)
+
+
+def test_a_suite_titled_after_a_function_does_not_make_its_name_ambiguous(ask, shop):
+    shop.write(
+        {"mix.js": "export function mix() {}\n", "mix.test.js": "describe('mix', () => { it('a', () => {}) })\n"}
+    )
+    assert ask("show", "mix").path == "mix.js"

@@ -53,7 +53,7 @@ def show(
     if "/" in path and "::" not in path and path not in code.paths and not workspace.candidates(path):
         hint = nearest(path, code.paths) or " Paths start at the repository's root."
         raise ReviewError(f"There is no file {quoted(path, 200)}.{hint}")
-    subject = workspace.find(f"{path}::<module>" if path in code.paths else symbol)
+    subject = workspace.find(symbol)
     notes = notebook.on_file(subject.path) if subject.kind is Kind.MODULE else notebook.on([subject, *subject.children])
     types = [declared(code, link.symbol) for link in code.computed(Neighbours).types(subject) if link.certain]
     shown = Shown(subject.qualified, subject.path, subject.line, "", False, notes, types, True)

@@ -8,6 +8,7 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
+from moss_review.model.facts import MODULE_NAME, Trait
 from moss_review.model.prose import code, nearest
 from moss_review.model.symbols import Symbol
 from moss_review.model.tools import Tools
@@ -51,11 +52,14 @@ class Workspace(Struct, frozen=True):
             if f".{_module_name(file.path)}.{qualified}".endswith(f".{dotted}")
             and (symbol := file.principal(qualified))
         ]
-        return [symbol for symbol in found if not symbol.is_local] or found
+        # A suite is often titled after what it tests.
+        return [symbol for symbol in found if not (symbol.is_local or symbol.has(Trait.SUITE))] or found
 
     def _split(self, name: str) -> tuple[str, str]:
         """The path, if it starts with one, and the rest. Without a path, `Type::method` is a dotted name."""
         path, separator, rest = name.removeprefix("./").partition("::")
+        if not separator and path in self.code.paths:
+            return path, MODULE_NAME
         is_path = separator and (path in self.code.paths or "/" in path)
         return (path, rest) if is_path else ("", name.replace("::", "."))
 
