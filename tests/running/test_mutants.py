@@ -124,6 +124,9 @@ def test_operators(repo, body, expected):
 def test_a_boundary_is_spared_only_where_both_sides_agree(repo):
     assert "> becomes >=" not in wordings(repo, "if a > b:\n    return b\nreturn a")
     assert "> becomes >=" in wordings(repo, "if a > b:\n    return b\nreturn 0")
+    assert "> becomes >=" not in wordings(repo, "if a == 1:\n    a.go()\nelif a > 1:\n    b.go()")
+    assert "> becomes >=" not in wordings(repo, "if a == 1:\n    return\nif a > 1:\n    b.go()")
+    assert "> becomes >=" in wordings(repo, "if a == 1:\n    a.go()\nif a > 1:\n    b.go()")
 
 
 def test_only_changed_code_is_mutated(repo):

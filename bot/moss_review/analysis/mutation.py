@@ -26,6 +26,7 @@ CIRCUMSTANCE = re.compile(
 )
 CLOCK = re.compile(r"\b(time|monotonic|perf_counter|now|utcnow|random)\(")
 EXCUSED = re.compile(r"#\s*pragma:?\s*no\s*(cover|mutate)", re.IGNORECASE)
+LEAVING = (Form.RETURN, Form.RAISE, Form.JUMP)
 EMPTY_VALUES = frozenset({"None", "NotImplemented", "''", '""', "b''", 'b""', "[]", "{}", "()", "set()"})
 
 
@@ -59,6 +60,7 @@ def mutants(body: Node, changed: Collection[int], before: Node | None = None) ->
         mutant
         for mutant, subject in _within(body, body)
         if (fresh is None or subject.key() in fresh)
+        and not (mutant.operator is Operator.BOUNDARY and _equality_is_taken(subject, body))
         and any(line in changed for line in range(mutant.node.line, mutant.node.end_line + 1))
     ]
     return sorted(found, key=lambda mutant: (mutant.operator, mutant.node.start))
@@ -146,6 +148,20 @@ def _clamps(comparison: Node, choice: Node) -> bool:
         others = {f"return {side}".encode() for side in sides - values}
         return bool(values) and values <= sides and any(line.strip() in others for line in following)
     return statement.form == Form.ASSIGN and statement.children[1].token == "=" and values <= sides
+
+
+def _equality_is_taken(comparison: Node, body: Node) -> bool:
+    """As in `if n == 1: ... elif n > 1: ...`, where the boundary never gets to the second condition."""
+    sides = {part.text for part in comparison.children if part.field != "operators"}
+    return any(
+        (condition := node.child("condition"))
+        and condition.end < comparison.start
+        and {part.text for part in condition.children} == {*sides, "=="}
+        and (then := node.child("consequence"))
+        and (comparison.start < node.end or any(last.form in LEAVING for last in then.children[-1:]))
+        for node in body.walk()
+        if node.form == Form.IF
+    )
 
 
 def _of_statement(statement: Node, body: Node) -> Mutant | None:
