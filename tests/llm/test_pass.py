@@ -106,7 +106,7 @@ def test_nothing_is_sent_unless_asked_or_when_no_code_changed(repo, model):
 
 def test_a_remark_is_marked_and_does_not_fail_the_job(repo, model):
     model.says(REMARK | {"severity": "critical"})
-    done = repo.run("--llm", "--only", "llm", "--fail-on", "warning")
+    done = repo.run("--llm", "--only", "llm", "--fail-on", "suggestion")
     assert done.returncode == 0
     assert "`tiny` says: A `rate_for` of zero" in done.stdout
     assert "language model" in done.stdout

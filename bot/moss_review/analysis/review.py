@@ -10,7 +10,7 @@ from moss_review.index.snapshot import Snapshot
 from moss_review.languages.registry import is_source
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
-from moss_review.model.report import FileDiff, Skipped
+from moss_review.model.report import FileDiff, Finding, Skipped
 from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.tools import Tools
@@ -31,6 +31,8 @@ class Review:
             if not all(matches(self.settings.ignore, path) for path in (file.old_path, file.new_path) if path)
         ]
         self.skipped: list[Skipped] = list(diff.skipped)
+        self.findings: list[Finding] = []
+        """What the other rules found, once the language model has its turn."""
         self._by_old_path = {file.old_path: file for file in diff.files if file.old_path}
         self._by_new_path = {file.new_path: file for file in diff.files if file.new_path}
         self._added_lines: dict[str, set[int]] = {}

@@ -26,7 +26,10 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     changes: list[Change] = []
     with _recording(errors, "Describing the changes"):
         changes = describe_changes(review, with_tests=selection.has("tests"))
-    findings = _findings(review, selection, selection.rules, errors)
+    # The language model comes last, so that it can be told what is known already.
+    review.findings = _findings(review, selection, [rule for rule in selection.rules if rule.check != "llm"], errors)
+    opinions = _findings(review, selection, [rule for rule in selection.rules if rule.check == "llm"], errors)
+    findings = review.findings + opinions
     on_merge = [rule for rule in selection.rules if rule.on_merge]
     with _recording(errors, "Checking the merge with the target branch"):
         if on_merge and review.sources and (merged := merge()):

@@ -180,4 +180,5 @@ class Report(Struct, frozen=True, kw_only=True):
             return 2
         if fail_on == "never":
             return 0
-        return int(any(finding.severity.rank <= Severity(fail_on).rank for finding in self.findings))
+        # A language model's opinion never fails a job.
+        return int(any(each.severity.rank <= Severity(fail_on).rank for each in self.findings if each.check != "llm"))

@@ -1,12 +1,10 @@
 from collections.abc import Iterator
-from contextlib import suppress
 
 from moss_review.analysis.review import Review
-from moss_review.checks.findings import findings_from
-from moss_review.checks.rule import Claim, Rule, Selection, rule
+from moss_review.checks.rule import Claim, rule
 from moss_review.model.language_model import NoAnswerError
 from moss_review.model.prose import code, counted
-from moss_review.model.report import Finding, Severity
+from moss_review.model.report import Severity
 
 LONGEST_SENTENCE = 500
 
@@ -27,7 +25,8 @@ def opinion(review: Review) -> Iterator[Claim]:
     from moss_review.checks.llm._material import BYTES_PER_TOKEN, gather
     from moss_review.checks.llm._reply import INSTRUCTIONS, MOST_REMARKS, SCHEMA, place_of, read_reply
 
-    material = gather(review, _findings_so_far(review), model.tokens * BYTES_PER_TOKEN - len(INSTRUCTIONS))
+    known = sorted(review.findings, key=lambda finding: finding.severity.rank)
+    material = gather(review, known, model.tokens * BYTES_PER_TOKEN - len(INSTRUCTIONS))
     if material.left_out:
         left_out = counted(material.left_out, "changed passage")
         review.skip("", f"the model's token budget left out {left_out} (`MOSS_REVIEW_LLM_TOKENS` sets it)")
@@ -55,13 +54,3 @@ def opinion(review: Review) -> Iterator[Claim]:
 def _sentence(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= LONGEST_SENTENCE else line[:LONGEST_SENTENCE].rpartition(" ")[0] + " …"
-
-
-def _findings_so_far(review: Review) -> list[Finding]:
-    """Asks the other rules again. What they skip or fail at is listed when their own turn comes, not here."""
-    others, skipped, claims = Selection(skip=["llm"]), list(review.skipped), list[tuple[Rule, Claim]]()
-    for other in others.rules:
-        with suppress(Exception):
-            claims.extend((other, claim) for claim in other.find(review))
-    review.skipped[:] = skipped
-    return sorted(findings_from(review, others, claims), key=lambda finding: finding.severity.rank)

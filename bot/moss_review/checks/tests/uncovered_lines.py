@@ -5,15 +5,16 @@ from moss_review.analysis.reach.changed import ChangeReach
 from moss_review.analysis.reach.logic import is_product
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.tests._trial import measure_by_running
 from moss_review.model.coverage import Coverage
 from moss_review.model.facts import Kind
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Severity
 
 
-@rule("uncovered-lines", Severity.WARNING)
+@rule("uncovered-lines", Severity.WARNING, prepare=measure_by_running)
 def uncovered_lines(review: Review) -> Iterator[Claim]:
-    """With `--coverage`: the change adds or edits lines that the measured tests never ran.
+    """With `--coverage` or `--run-tests`: the change adds or edits lines that the measured tests never ran.
 
     There is one finding for each function. The file must be a Cobertura XML or LCOV report of head.
 

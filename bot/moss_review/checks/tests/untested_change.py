@@ -7,11 +7,12 @@ from moss_review.analysis.reach.logic import changed_logic
 from moss_review.analysis.reach.suite import Suite
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.tests._trial import measure_by_running
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 
 
-@rule("untested-change", Severity.WARNING)
+@rule("untested-change", Severity.WARNING, prepare=measure_by_running)
 def untested_change(review: Review) -> Iterator[Claim]:
     """A function is new or behaves differently, and no test can reach it.
 
