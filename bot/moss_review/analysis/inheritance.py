@@ -40,7 +40,7 @@ class Inheritance:
         """The classes that conform to an interface by shape, as far as passing, assigning or returning one shows."""
         declared = (
             [use for use in self._code.uses(interface) if use.place.role is Role.TYPE]
-            if interface.has(Trait.INTERFACE)
+            if interface.has(Trait.INTERFACE) and not self._code.language(interface.file).has_overloads
             else []
         )
         found = [cls for use in declared for cls in self._assigned_as(use) if cls is not interface]
@@ -110,4 +110,7 @@ class Inheritance:
             return []
         heirs = [*(self.subclasses(cls) if resolver.language.has_subtypes else ()), *self.implementers(cls)]
         found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
-        return list(dict.fromkeys(symbol for meaning in found for symbol in meaning.symbols if symbol is not method))
+        inherited = {method}
+        if resolver.language.has_overloads:
+            inherited.update(resolver.member((Instance(cls),), method.name).symbols)
+        return list(dict.fromkeys(each for meaning in found for each in meaning.symbols if each not in inherited))

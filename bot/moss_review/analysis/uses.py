@@ -223,6 +223,9 @@ class UseSearch:
                 and (is_top or self.resolver.language.class_scope_is_visible)
                 and not isinstance(place, Injected)
             )
+            # A bare name may have a receiver, whose class may be one that overrides the method.
+            receivers = [each.receiver for each in meaning.values if isinstance(each, Function) and each.receiver]
+            possible |= self.resolver.language.class_scope_is_visible and any(map(self._may_hold_it, receivers))
         return Use(file, index, place, certain=False) if possible else None
 
     def _may_hold_it(self, owner: Value) -> bool:
@@ -265,6 +268,8 @@ class UseSearch:
 
     def _is_constructed_by(self, cls: Symbol) -> bool:
         inherited = self.resolver.member((Instance(cls),), self.symbol.name)
+        if self.resolver.language.has_overloads:
+            return cls is self._owner
         return cls is self._owner or not self._twins.isdisjoint(inherited.symbols)
 
     def _calls_of_it(self, within: Symbol, found: set[tuple[SourceFile, ExprId]]) -> Iterator[Use]:

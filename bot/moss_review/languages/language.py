@@ -12,7 +12,7 @@ import tree_sitter
 
 from moss_review.languages.lowering import Lowering
 from moss_review.languages.syntax import SyntaxReader
-from moss_review.model.facts import Call, ExprId, Injected, Trait
+from moss_review.model.facts import AnyExpr, Call, ExprId, Injected, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
@@ -94,6 +94,10 @@ class Language(ABC):
     """Whether a method lists its receiver as its first parameter."""
     class_scope_is_visible: ClassVar[bool] = False
     """Whether a method can name its class's members with no receiver."""
+    has_overloads: ClassVar[bool] = False
+    """Whether a compiler picks among the methods of one name, inherited ones too, and checks every override."""
+    methods_are_apart: ClassVar[bool] = False
+    """Whether a call never means a variable or field of the method's name."""
     absence_errors: ClassVar[frozenset[str]] = frozenset()
     """Code that catches one of these expects that a name may be missing."""
     misfit_errors: ClassVar[frozenset[str]] = frozenset()
@@ -187,6 +191,10 @@ class Language(ABC):
         """Names besides its own by which code can refer to a symbol."""
         return []
 
+    def absent_values(self, expr: AnyExpr) -> Values:
+        """What a reference stands for when the repository has nothing of its name."""
+        return ANYTHING
+
     def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Meaning:
         return NOT_KNOWN
 
@@ -202,6 +210,26 @@ class Language(ABC):
     def files_extending(self, resolver: Resolving, cls: Symbol, name: str) -> list[SourceFile]:
         """The files that may declare a method of this name for a class, outside the class."""
         return []
+
+    def parts_of(self, resolver: Resolving, cls: Symbol) -> list[Symbol]:
+        """The declarations that together make a class, this one first."""
+        return [cls]
+
+    def extensions(self, resolver: Resolving, file: SourceFile, name: str) -> list[Symbol]:
+        """The functions of this name that a file can call as if they were methods of their first argument."""
+        return []
+
+    def type_arity(self, cls: Symbol) -> int:
+        """How many type arguments a class takes, where that tells it from others of its name."""
+        return 0
+
+    def is_given_to_all(self, cls: Symbol, name: str) -> bool:
+        """Whether the language gives every class of this kind a member of this name."""
+        return False
+
+    def must_override(self, method: Symbol) -> bool:
+        """Whether a method says that it replaces a base's, so that it is an error if it does not."""
+        return False
 
     def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
         """A member that the class itself declares."""

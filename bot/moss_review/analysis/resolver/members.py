@@ -60,6 +60,9 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
                 values = union(_bind(resolver, value, owner) for value in values)
             if isinstance(owner, Instance) and _is_shadowed(found, name, ancestors[position + 1 :]):
                 values = (*values, UNKNOWN)
+            if language.has_overloads:
+                further = _inherited(resolver, owner, name, skipped + position + 1)
+                return _with_overloads(Meaning(values, found.symbols, bool(unseen)), further)
             return Meaning(union([values, unseen]), found.symbols, found.partial or bool(unseen))
         has = language.outside_base_has(ancestor, name) if ancestor else None
         if has is not False:
@@ -67,6 +70,29 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
         if has:
             break
     return Meaning(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
+
+
+def _with_overloads(own: Meaning, inherited: Meaning) -> Meaning:
+    """A method hides only the inherited one that it overrides. The result is partial if a library may have more."""
+    kept = [each for each in inherited.symbols if not any(replaces(symbol, each) for symbol in own.symbols)]
+    values = [value for value in inherited.values if kept and (not isinstance(value, Function) or value.symbol in kept)]
+    return Meaning(union([own.values, values]), (*own.symbols, *kept), own.partial or inherited.partial)
+
+
+def replaces(member: Symbol, inherited: Symbol) -> bool:
+    """Whether two members of one name may be the same overload. A type with no plain name matches any."""
+    if not is_method(member) or not is_method(inherited):
+        return is_method(member) == is_method(inherited)
+    own, other = _parameter_types(member), _parameter_types(inherited)
+    return len(own) == len(other) and all(a == b or not a or not b for a, b in zip(own, other, strict=True))
+
+
+def is_method(symbol: Symbol) -> bool:
+    return symbol.is_callable and not symbol.has(Trait.PROPERTY)
+
+
+def _parameter_types(method: Symbol) -> list[str]:
+    return [method.file.name_of(parameter.annotation) for parameter in method.definition.parameters]
 
 
 def _is_shadowed(found: Meaning, name: str, bases: Sequence[Symbol | Outside | None]) -> bool:

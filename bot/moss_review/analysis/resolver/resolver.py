@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar, cast
 
-from moss_review.analysis.resolver import members, names, results
+from msgspec.structs import replace
+
+from moss_review.analysis.resolver import members, names, overloads, results
 from moss_review.analysis.resolver.hierarchy import by_depth, linearise
 from moss_review.languages.language import Files, Language
 from moss_review.model import facts
@@ -64,12 +66,15 @@ class Resolver:
 
     def values(self, file: SourceFile, expr: ExprId) -> Values:
         values = self.meaning(file, expr).values
-        return ANYTHING if not values or values == (ABSENT,) else values
+        return self.language.absent_values(file[expr]) if values == (ABSENT,) else values or ANYTHING
 
     def scope_member(self, scope: Symbol, name: str) -> Meaning | None:
         # Modules may star-import each other in a ring, and going round it finds nothing new.
         meanwhile = NOT_KNOWN if name in scope.definition.bindings or name in scope.definition.fields else None
         return self._once((scope, name), meanwhile, lambda: names.scope_member(self, scope, name))
+
+    def unbound_name(self, file: SourceFile, name: str) -> Meaning:
+        return self._once((file, name), NOT_KNOWN, lambda: self.language.unbound_name(self, file, name))
 
     def member(self, owners: Values, name: str) -> Meaning:
         if self._passed:
@@ -80,9 +85,10 @@ class Resolver:
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:
         def compute() -> list[Ancestor]:
             lines: list[Sequence[Ancestor]] = []
-            for base in cls.definition.bases:
-                values = [value for value in self.values(cls.file, base) if value != Class(cls)]
-                lines += [self._line_of(value) for value in values] + [[None]] * (len(values) != 1)
+            for part in self.language.parts_of(self, cls):
+                for base in part.definition.bases:
+                    values = [value for value in self.values(part.file, base) if value != Class(cls)]
+                    lines += [self._line_of(value) for value in values] + [[None]] * (len(values) != 1)
             return [cls, *(linearise if self.language.has_subtypes else by_depth)(lines)]
 
         return self._once((cls, "ancestors", None), [cls, None], compute)
@@ -146,6 +152,10 @@ class Resolver:
 
     def _evaluate(self, file: SourceFile, index: ExprId) -> Meaning:
         match expr := file[index]:
+            case facts.Name() if self.language.has_overloads:
+                return overloads.of_arity(self, file, index, overloads.name_meaning(self, file, index, expr))
+            case facts.Member() if self.language.has_overloads:
+                return overloads.of_arity(self, file, index, overloads.member_meaning(self, file, expr))
             case facts.Name():
                 return names.name_meaning(self, file, index, expr)
             case facts.Member(role=Role.KEY):
@@ -205,6 +215,9 @@ class Resolver:
     def _result(self, file: SourceFile, call: Call, callee: Value) -> Values:
         if isinstance(callee, Outside):
             return self.language.outside_result(self, callee, file, call)
+        if isinstance(callee, Function) and not self.language.explicit_receiver and not self.language.self_type:
+            # Its first parameter is not its receiver, so returning it says nothing of the receiver's class.
+            callee = replace(callee, receiver=None)
         return results.result_of(self, callee, lambda position, name: self.values(file, call.argument(position, name)))
 
     def _receiver(self, method: Symbol, inherited: bool) -> Values:

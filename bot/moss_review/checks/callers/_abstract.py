@@ -39,6 +39,8 @@ def unimplemented_methods(review: Review) -> Iterator[Claim]:
 def _suspects(review: Review) -> Iterator[Symbol]:
     for change in review.changes:
         symbol = change.symbol
+        if review.head.language(symbol.file).has_overloads:
+            continue
         if change.new and symbol.kind is Kind.CLASS and (not change.old or change.signature_changed):
             yield symbol
         elif symbol.kind is Kind.METHOD and symbol.parent and change.kind not in ("behaviour", "cosmetic"):

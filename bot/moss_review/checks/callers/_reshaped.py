@@ -33,6 +33,8 @@ def signatures_of(code: Codebase, symbol: Symbol) -> list[Signature] | None:
 
 def narrowed(review: Review, old: Symbol, new: Symbol) -> bool:
     """Whether some call that fitted may not fit now."""
+    if review.head.language(new.file).has_overloads and len(new.file.named[new.qualified]) > 1:
+        return True
     after, before = signatures_of(review.head, new), signatures_of(review.base, old)
     if after and before and not (old.definition.traits ^ new.definition.traits) & BINDING_TRAITS:
         return any(all(narrowing(each, other) for other in after) for each in before)
@@ -71,6 +73,7 @@ def _reshaped_by(review: Review, change: ChangedSymbol) -> Iterator[Symbol]:
         if change.kind in ("added", "removed", "moved"):
             yield from _rebound(review, before, after, symbol.name)
         shapes_constructor = symbol.kind is Kind.FIELD or (symbol.has(Trait.CONSTRUCTOR) and not (old and new))
+        shapes_constructor |= bool(before.definition.parameters or after.definition.parameters)
         if shapes_constructor and after.kind is Kind.CLASS and narrowed(review, before, after):
             yield from [after, *review.head.inheritance.subclasses(after)]
 

@@ -12,7 +12,7 @@ from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind, Shape
+from moss_review.model.facts import Call, Kind, Passing, Shape
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -51,8 +51,27 @@ def broken_call(review: Review) -> Iterator[Claim]:
         infer = suspected is not None and _is_worth_inferring(review, file, call, suspected)
         if fault := fault_in(review.head, file, call, infer):
             before = [fault_in(review.base, old, former, infer) for old, former in former_calls(review, file, call)]
+            if _may_meet_a_library(review, file, call):
+                continue
             if not any(earlier and earlier.misfit == fault.misfit for earlier in before):
                 yield _claim(review, file, call, fault, infer)
+
+
+def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
+    """Where a library may have more overloads, only a call that used to fit one of ours is known to need it."""
+    language = review.head.language(file)
+    if not language.has_overloads or not review.head.resolver(file).meaning(file, call.target).partial:
+        return False
+    fitted = [
+        signature.symbol
+        for old, former in former_calls(review, file, call)
+        if (len(former.arguments), former.keywords.keys()) == (len(call.arguments), call.keywords.keys())
+        for signature in review.base.resolver(old).signatures(review.base.resolver(old).callees(old, former)) or ()
+        if not call_misfit(signature, former)
+    ]
+    return not fitted or any(
+        language.must_override(each) and not review.base.inheritance.overridden(each) for each in fitted
+    )
 
 
 def _suspects(review: Review) -> list[tuple[SourceFile, Call, Symbol | None]]:
@@ -68,7 +87,11 @@ def _suspects(review: Review) -> list[tuple[SourceFile, Call, Symbol | None]]:
 def _is_worth_inferring(review: Review, file: SourceFile, call: Call, method: Symbol) -> bool:
     """Whether the receiver is unknown, and the call would be broken if it did reach this method."""
     resolver = review.head.resolver(file)
-    if method.kind is not Kind.METHOD or resolver.signatures(resolver.callees(file, call)):
+    if (
+        method.kind is not Kind.METHOD
+        or resolver.language.has_overloads
+        or resolver.signatures(resolver.callees(file, call))
+    ):
         return False
     return call_misfit(Function(method, filled=int(resolver.language.explicit_receiver)).signature(), call) is not None
 
@@ -81,7 +104,19 @@ def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fau
         if not (misfit := call_misfit(signature, _as_passed(side, file, call))) or misfit.kind in tolerated:
             return None
         faults.append(Fault(signature, misfit))
+    if side.language(file).has_overloads:
+        # Some languages let a call name the parameter that takes the rest.
+        rests = {each.name for fault in faults for each in fault.signature.parameters if each.passing is Passing.REST}
+        closest = min(faults, key=lambda fault: _distance(fault, call), default=None)
+        return closest if rests.isdisjoint(call.keywords) else None
     return faults[0] if faults and not any(_subclass_may_fit(side, callee, call) for callee in callees) else None
+
+
+def _distance(fault: Fault, call: Call) -> tuple[int, bool]:
+    """How far an overload is from fitting. Gaining a parameter is the commoner change."""
+    given = len(call.arguments) + len(call.keywords)
+    is_missing = fault.misfit.kind == "missing"
+    return len(fault.misfit.names) if is_missing else abs(len(fault.signature.parameters) - given), not is_missing
 
 
 def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:

@@ -6,6 +6,7 @@ from moss_review.analysis.arguments import Misfit, call_misfit, misfit, narrowin
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.checks.callers._abstract import unimplemented_methods
+from moss_review.checks.callers._compiled import rejected_classes
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
@@ -22,7 +23,8 @@ def broken_override(review: Review) -> Iterator[Claim]:
 
     It needs a call in the repository that fits the base and not the override, or a base whose plainest call now
     misses the override. It also finds a class that is instantiated but lacks a newly abstract method. A class
-    counts as implementing a protocol if it is passed where the protocol is declared.
+    counts as implementing a protocol if it is passed where the protocol is declared. Java and C# need no call:
+    their compilers reject an override that overrides nothing, and a class that lacks an abstract method.
 
     It cannot see subclasses in other repositories, and it does not compare types.
     """
@@ -38,6 +40,7 @@ def broken_override(review: Review) -> Iterator[Claim]:
                 f"Overrides no longer fit {code(base.qualified)}",
             )
     yield from unimplemented_methods(review)
+    yield from rejected_classes(review)
 
 
 def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
@@ -45,6 +48,8 @@ def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
     inheritance = review.head.inheritance
     for change in review.changes:
         method = change.new
+        if review.head.language(change.symbol.file).has_overloads:
+            continue
         if method and method.kind is Kind.METHOD and not method.has(Trait.CONSTRUCTOR):
             if change.signature_changed or not change.old:
                 yield from ((base, method) for base in inheritance.overridden(method))
@@ -52,6 +57,8 @@ def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
                 yield from ((base, method) for base in inheritance.conformed(method))
                 yield from ((method, override) for override in inheritance.overrides(method))
     for file, call in new_calls(review):
+        if review.head.language(file).has_overloads:
+            continue
         for callee in review.head.resolver(file).callees(file, call):
             if isinstance(callee, Function) and callee.is_virtual and _passes_new_option(review, file, call, callee):
                 yield from ((callee.symbol, override) for override in inheritance.overrides(callee.symbol))

@@ -1,0 +1,5 @@
+"""C#."""
+
+from moss_review.languages.csharp.hooks import CSharp
+
+LANGUAGE = CSharp()

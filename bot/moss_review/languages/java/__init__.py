@@ -1,0 +1,5 @@
+"""Java."""
+
+from moss_review.languages.java.hooks import Java
+
+LANGUAGE = Java()
