@@ -22,7 +22,7 @@ def is_judged(symbol: Symbol) -> bool:
     return (
         symbol.kind in JUDGED_KINDS
         and symbol.file.principal(symbol.qualified) is symbol
-        and not symbol.file.facts.damaged
+        and not symbol.file.is_damaged(symbol.lines.start - 1, symbol.lines.stop)
     )
 
 
@@ -59,11 +59,19 @@ def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
     """Whatever may use a symbol, surest first. None stands for a user that is not code we can read."""
     search = code.uses(symbol)
     yield from (use.user for use in search if keeps_alive(code, use, symbol))
-    if not search.complete or (not is_sealed_off(code, symbol) and _is_named_in_data(code, symbol)):
+    if not search.complete or _is_named_in_damage(code, symbol):
+        yield None
+    if not is_sealed_off(code, symbol) and _is_named_in_data(code, symbol):
         yield None
     yield from reflective_users(code, symbol)
     if symbol.is_member and not code.language(symbol.file).is_private(symbol):
         yield from _duck_users(code, symbol)
+
+
+def _is_named_in_damage(code: Codebase, symbol: Symbol) -> bool:
+    """Whether syntax that the grammar does not know, in the symbol's own file, may use it."""
+    spans = symbol.file.facts.damaged
+    return any(symbol.name in line for first, last in spans for line in code.lines(symbol.path)[first - 1 : last])
 
 
 def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:

@@ -96,6 +96,14 @@ class BlockLowering(Lowering):
             self.blocks.pop()
         self.type_variables = variables
 
+    @contextmanager
+    def at_top(self) -> Iterator[None]:
+        """For what belongs to the file, wherever it is written."""
+        inner, self.blocks = self.blocks, self.blocks[:1]
+        with self.inside(MODULE):
+            yield
+        self.blocks = inner
+
     def declare(
         self, name: str, value: ExprId, definition: DefinitionId | None = None, block: Block | None = None
     ) -> Binding:

@@ -291,6 +291,8 @@ class Trait(StrEnum):
     """A function that callers see under a declared type, and not with its own parameters."""
     NAMESPACE = "namespace"
     """A module inside a file. It is kept as a class, but what it holds are not members, and it sees no outer name."""
+    CONDITIONAL = "conditional"
+    """Only some builds have it, so the others get it from somewhere else."""
     TEST_ONLY = "test only"
     """It is built only for the tests, though its file is part of the product."""
     TEST = "test"

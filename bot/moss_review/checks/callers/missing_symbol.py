@@ -7,7 +7,7 @@ from moss_review.checks.callers._entry_points import dangling_entry_points
 from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
 from moss_review.checks.callers._reshaped import former_references, lookup
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role
+from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -166,6 +166,8 @@ class Miss:
             origins = [(loss.scope.path, loss.line)] if loss else [(former.path, former.line)] if former else []
             evidence = [Evidence(path, line, "it came from here", review.base.id) for path, line in origins]
         message = f"{cause}, but this still {self._verb()} it."
+        if former and former.has(Trait.CONDITIONAL):
+            self.severity = Severity.WARNING
         return Claim(
             self._place(), former.qualified if former else self.name, message, evidence, cause, self.severity, fix=fix
         )
@@ -193,6 +195,8 @@ class Miss:
 
     def _verb(self) -> str:
         verbs = {Role.MOCKED: "patches", Role.CALLED: "calls"}
+        if self.reference.role is Role.IMPORTED and not isinstance(self.reference, Import):
+            return "imports" if isinstance(self.reference, Member) else "declares"
         return verbs.get(self.reference.role, "imports" if isinstance(self.reference, Import) else "uses")
 
     def _place(self) -> Place:

@@ -69,7 +69,7 @@ def bind(state: RustState, pattern: Node | None, value: ExprId) -> None:
     if pattern is None:
         return
     kind, parts = pattern.child_by_field_name("type"), operands(pattern)
-    if pattern.type in ("identifier", "self", "shorthand_field_identifier") and not text_of(pattern)[0].isupper():
+    if pattern.type in ("identifier", "self", "shorthand_field_identifier") and not text_of(pattern)[:1].isupper():
         state.declare(text_of(pattern), value)
     elif pattern.type == "struct_pattern":
         record = state.typed(state.annotation(kind), OPAQUE)

@@ -75,7 +75,7 @@ def function(state: RustState, node: Node) -> None:
         marks = {
             Trait.STATIC: defined.kind is Kind.METHOD,
             Trait.ASYNC: b"async" in modifiers,
-            Trait.REGISTERED: defined.name == "main" or defined.name[0] == "_" or b"extern" in modifiers,
+            Trait.REGISTERED: defined.name == "main" or defined.name.startswith("_") or b"extern" in modifiers,
             Trait.ABSTRACT: defined.kind is Kind.METHOD and node.type == "function_signature_item",
         }
         defined.traits.update(trait for trait, holds in marks.items() if holds)
@@ -102,7 +102,7 @@ def constant(state: RustState, node: Node) -> None:
     elif node.child_by_field_name("type_parameters") and item.name.endswith("Result"):
         value = state.imported("::std::Result", "", node)
     item.end_expr, state.type_variables = state.position, variables
-    item.traits.update([Trait.REGISTERED] if item.name[0] == "_" else [])
+    item.traits.update([Trait.REGISTERED] if item.name.startswith("_") else [])
     _publish(state, node, index, value)
 
 

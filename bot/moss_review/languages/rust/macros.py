@@ -23,7 +23,7 @@ def _reparsed(parser: Parser, source: bytes, tokens: Node) -> Node | None:
     end = len(source)
     semicolon = Range(tokens.end_point, (tokens.end_point[0], tokens.end_point[1] + 1), end - 1, end)
     root = Parser(parser.language, included_ranges=[tokens.range, semicolon]).parse(source).root_node
-    return None if root.has_error else root.named_children[0].named_child(0)
+    return None if root.has_error else root.children[0].children[0]
 
 
 def mention_tokens(state: RustState, tokens: Node) -> None:

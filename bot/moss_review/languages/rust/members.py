@@ -57,7 +57,7 @@ def _trait_impls(resolver: Resolving, cls: Symbol) -> Iterator[Symbol]:
 def own_member(resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
     """An inherent method comes before a trait's, and both before a field of the same name."""
     inside = resolver.scope_member(cls, name)
-    if cls.is_namespace or cls.definition.annotation or name[0] == "." or (inside and cls.has(Trait.ABSTRACT)):
+    if cls.is_namespace or cls.definition.annotation or name.startswith(".") or (inside and cls.has(Trait.ABSTRACT)):
         return inside
     inherent = tuple(
         symbol
@@ -86,8 +86,7 @@ def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> M
         return _unbound_in(resolver, cls, name)
     if name in COMMON_METHODS or cls.has(Trait.OPEN):
         return NOT_KNOWN
-    if name[0] == ".":
-        name = name[1:]
+    name = name.removeprefix(".")
     impls = resolver.files.derived(Impls)
     for impl in _trait_impls(resolver, cls):
         for base in resolver.ancestors(impl)[1:]:

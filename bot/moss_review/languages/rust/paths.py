@@ -96,7 +96,7 @@ def _use(state: RustState, node: Node, prefix: list[Node]) -> None:
         for part in operands(node.child_by_field_name("list") or node):
             _use(state, part, prefix + segments(node.child_by_field_name("path")))
     elif node.type == "use_wildcard":
-        if parts := prefix + segments(node.named_child(0)):
+        if parts := prefix + segments(next(iter(operands(node)), None)):
             module = lower_path(state, parts)
             state.wildcards.append(_referenced(state, module, node))
     else:

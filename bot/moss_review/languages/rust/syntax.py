@@ -7,6 +7,7 @@ from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.syntax import Form
 
 STRINGS = ("string_literal", "raw_string_literal")
+TUPLE_FIELDS = "ordered_field_declaration_list"
 FORMS = {
     "block": Form.BLOCK,
     "if_expression": Form.IF,
@@ -46,6 +47,10 @@ class RustSyntax(SyntaxReader):
 
     def spelling(self, node: Node) -> str | None:
         return text_of(node) if node.type in (*STRINGS, "boolean_literal") else super().spelling(node)
+
+    def definition_parts(self, node: Node) -> list[tuple[str, Node]]:
+        """The fields of a tuple struct or variant are what a call of it takes."""
+        return [("parameters" if child.type == TUPLE_FIELDS else field, child) for field, child in self.parts(node)]
 
     def parts(self, node: Node) -> list[tuple[str, Node]]:
         names = FIELDS.get(node.type, {})

@@ -1,0 +1,5 @@
+"""C."""
+
+from moss_review.languages.c.hooks import C
+
+LANGUAGE = C()
