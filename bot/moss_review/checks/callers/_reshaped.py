@@ -6,7 +6,7 @@ from moss_review.analysis.arguments import narrowing
 from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
-from moss_review.model.facts import Call, ExprId, Kind, Reference, Trait
+from moss_review.model.facts import Call, ExprId, Kind, Reference, Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Instance, Meaning, Signature
 
@@ -109,8 +109,19 @@ def former_references(
         for index, reference in former.file.references_to(name)
         if former.file.symbol_at(reference.line).qualified == former.qualified
     ]
+    resolver = review.head.resolver(file)
+    if resolver.language.has_overloads:
+        # A library's type is not found either, and it does not descend from a member that shares its name.
+        here = [
+            each for at, each in file.references_to(name) if each.line == line and resolver.meaning(file, at).absent
+        ]
+        found = [each for each in found if not here or _manner(each[2]) in map(_manner, here)]
     same_line = [each for each in found if review.line_in_head(former.path, each[2].line) == line]
     return same_line if same_line and line not in review.added_lines(file.path) else found
+
+
+def _manner(reference: Reference) -> tuple[type, bool]:
+    return type(reference), reference.role in (Role.TYPE, Role.BASE)
 
 
 def former_calls(review: Review, file: SourceFile, call: Call) -> list[tuple[SourceFile, Call]]:

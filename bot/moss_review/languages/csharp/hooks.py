@@ -80,9 +80,12 @@ class CSharp(NominalLanguage):
     test_file = re.compile(r"(^|/)[Tt]ests?/|[\w.](Tests?|Specs)(\.\w+)*/|[a-z]Tests\.cs$")
     test_mark = re.compile(r"\w*(Fact|Theory)|Test|TestCase(Source)?|(Data)?TestMethod")
     standard_types = frozenset(
-        """bool byte char decimal double dynamic float int long nint nuint object sbyte short string uint ulong ushort
-        void DateOnly HashCode Index Lazy Lock OrderedDictionary PriorityQueue Range ReadOnlyDictionary ReadOnlySet
-        ReferenceEqualityComparer TimeOnly TimeProvider UnreachableException""".split()
+        """bool byte char decimal double dynamic float int long nint nuint object sbyte short string uint ulong
+        ushort void Action ArgumentException ArgumentNullException Array Assert CancellationToken Console
+        Convert DateTime DateTimeOffset Dictionary Enum Enumerable Exception Func Guid IDisposable IEnumerable
+        InvalidOperationException List Math System Task TimeSpan Type Uri DateOnly HashCode Index Lazy Lock
+        OrderedDictionary PriorityQueue Range ReadOnlyDictionary ReadOnlySet ReferenceEqualityComparer
+        TimeOnly TimeProvider UnreachableException""".split()
     )
     universal_members = frozenset(
         "Deconstruct Equals GetHashCode GetType MemberwiseClone PrintMembers ReferenceEquals ToString".split()
@@ -166,9 +169,10 @@ class CSharp(NominalLanguage):
 
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
         """The compiler looks for types in `System` by name, and Unity calls private methods by name."""
-        if symbol.kind is Kind.CLASS:
-            is_found = namespace_of(symbol).startswith("System") or symbol.name in ("Program", "Startup")
-            is_found |= symbol.name.endswith("Controller")
+        if any(namespace_of(each).partition(".")[0] == "System" for each in (symbol, *symbol.enclosing())):
+            is_found = True
+        elif symbol.kind is Kind.CLASS:
+            is_found = symbol.name in ("Program", "Startup") or symbol.name.endswith("Controller")
         else:
             is_script = "UnityEngine" in self.opened_namespaces(resolver, symbol.file)
             is_found = is_script and bool(symbol.parent and symbol.parent.definition.bases)

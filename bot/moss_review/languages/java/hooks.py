@@ -27,7 +27,7 @@ class JavaLayout(Layout):
 
     manifest = re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$")
     program = re.compile(
-        r"spring-boot-maven-plugin|quarkus-maven-plugin|<packaging>war|<mainClass>|com\.android\.application"
+        r"spring-boot-maven-plugin|quarkus-maven-plugin|<packaging>war|com\.android\.application"
         r"""|id\W+(application|war|org\.springframework\.boot)["']|(?m:^\s*application\s*\{?$)"""
     )
     kindred = (".kt", ".scala", ".groovy", ".proto", ".avsc")
@@ -99,11 +99,11 @@ class Java(NominalLanguage):
     test_file = re.compile(r"(^|/)src/(it|\w*[tT]est\w*)/|^(?!(.*/)?src/main/)((.*/)?tests?/|.*(Tests?|IT)\.java$)")
     test_mark = re.compile(r"\w*Test|TestFactory|TestTemplate|Theory|Property")
     standard_types = frozenset(
-        """boolean byte char double float int long short void java javax AutoCloseable Boolean Byte CharSequence
-        Character Class ClassLoader Cloneable Comparable Deprecated Double Enum Error Exception Float
-        FunctionalInterface IllegalArgumentException IllegalStateException Integer Iterable Long Math Number
-        Object Override Record Runnable RuntimeException Short String StringBuilder SuppressWarnings System
-        Thread Throwable UnsupportedOperationException Void""".split()
+        """boolean byte char double float int long short void com io java javax net org AutoCloseable Boolean
+        Byte CharSequence Character Class ClassLoader Cloneable Comparable Deprecated Double Enum Error
+        Exception Float FunctionalInterface IllegalArgumentException IllegalStateException Integer Iterable
+        Long Math Number Object Override Record Runnable RuntimeException Short String StringBuilder
+        SuppressWarnings System Thread Throwable UnsupportedOperationException Void""".split()
     )
     universal_members = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
     enum_members = frozenset("compareTo getDeclaringClass name ordinal valueOf values".split())

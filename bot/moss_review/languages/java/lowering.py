@@ -136,6 +136,7 @@ def enum_constant(state: NominalLowering, node: Node) -> None:
         made = handlers.call_with(state, node, state.other_constructor(node, inherited=False))
         enum = node.parent and node.parent.parent
         for body in children_of(node, "class_body"):
+            state.definitions[state.current.parent].traits.add(Trait.ABSTRACT)
             _anonymous(state, body, enum.child_by_field_name("name") if enum else None)
     state.publish(index, state.typed(state.add(Defined(state.scope)), made))
 

@@ -27,6 +27,10 @@ from moss_review.model.values import (
     union,
 )
 
+REFLECTING = frozenset(
+    "getMethods getDeclaredMethods GetMethod GetMethods GetRuntimeMethods DeclaredMethods GetProperties".split()
+)
+"""A file that lists methods may call any of its own by a computed name."""
 INERT_MARKS = frozenset(
     "Deprecated Obsolete SafeVarargs Nullable NonNull Nonnull NotNull Pure MethodImpl DebuggerStepThrough".split()
 )
@@ -189,7 +193,6 @@ class NominalLanguage(Language):
         ]
         return (
             not any(part.has(Trait.ABSTRACT, Trait.INTERFACE) for part in self.parts_of(resolver, cls))
-            and not any(is_marked(child, "abstract") for child in cls.children if child.is_callable)
             and not any(map(self.is_open, lineage))
             and all(isinstance(value, Class) for values in superclasses for value in values)
         )
@@ -248,6 +251,8 @@ class NominalLanguage(Language):
         if not (cls := symbol.parent) or cls.kind is not Kind.CLASS:
             return False
         if self.conventional.fullmatch(symbol.name) and not (symbol.has(Trait.PRIVATE) and symbol.name[1:3] == "et"):
+            return True
+        if not REFLECTING.isdisjoint(symbol.file.facts.mentions):
             return True
         if is_marked(symbol, "override", "partial", "extern", "native") or symbol.name in self.universal_members:
             return True
