@@ -164,6 +164,8 @@ class Step(IntEnum):
     """What a function of the source's type is passed. Its `Holder` lists the result, then the parameters."""
     VALUE = 6
     """The source itself or, if it names a type that has only one value, that value."""
+    SCOPE = 7
+    """The source as the start of a path. A function there stands for the module of its name, which it hides."""
 
 
 class Derived(Expr, tag=12):

@@ -146,6 +146,8 @@ def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
 
 def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Values:
     match derived.step, source:
+        case Step.SCOPE, _:
+            return ANYTHING if isinstance(source, Function) else (source,)
         case Step.VALUE, _:
             return (Instance(source.symbol, exact=True) if isinstance(source, Class) else source,)
         case Step.PART, Holder(shape=Shape.TUPLE):

@@ -158,6 +158,9 @@ def declaration(state: BlockLowering, node: Node) -> None:
             index = state.define_variable(name, Kind.CONSTANT, node, start, annotation, state.read(initial))
             _note_linkage(state, index, node, initial or name)
             state.definitions[index].traits.update([Trait.STATIC] * is_type)
+            if is_type and written and written.type == "enum_specifier":
+                # Its values may be all that is wanted of it.
+                state.definitions[index].traits.add(Trait.REGISTERED)
             publish(state, node, index, value)
 
 
@@ -183,6 +186,9 @@ def record(state: BlockLowering, node: Node, alias: Node | None = None, whole: N
     publish(state, whole or node, index, value)
     with state.body_of(index) as cls:
         cls.traits.add(Trait.STATIC)
+        if not alias and node.parent and node.parent.child_by_field_name("declarator"):
+            # What it declares at once is its use.
+            cls.traits.add(Trait.REGISTERED)
         _fields(state, index, body)
     return value
 

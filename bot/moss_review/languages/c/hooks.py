@@ -95,7 +95,7 @@ class C(Language):
             is_switch
             or (self.is_test_file(symbol.path) and self.is_test(resolver, symbol))
             or is_listed_entry_point(symbol, settings)
-            or linking.is_pasted(resolver.files, symbol.path, symbol.name)
+            or linking.is_pasted(resolver.files, symbol.path, symbol.name, anywhere=not self.is_private(symbol))
         )
 
 

@@ -4,7 +4,7 @@ import re
 from posixpath import basename, dirname, join, normpath
 
 from moss_review.languages.language import Files, Resolving
-from moss_review.model.facts import MODULE, Name, Role, Trait
+from moss_review.model.facts import MODULE, Dispatch, Name, Role, Trait
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Instance, Meaning, Module, Outside, Values
 
@@ -88,11 +88,18 @@ def announces(file: SourceFile, name: str) -> bool:
     )
 
 
-def is_pasted(files: Files, path: str, name: str) -> bool:
-    """Whether a macro that this file sees can put the name together with `##`."""
-    pasting = [each for each in files.derived(Headers).seen_from(path) if "##" in files.text(each)]
-    dispatches = [each for file in map(files.source, pasting) if file for each in file.facts.dispatches]
-    return any(name.startswith(each.prefix) and name.endswith(each.suffix) for each in dispatches)
+def _pastings(files: Files) -> list[tuple[str, Dispatch]]:
+    paths = [path for path in sources_with(files, "define") if "##" in files.text(path)]
+    return [(file.path, each) for file in map(files.source, paths) if file for each in file.facts.dispatches]
+
+
+def is_pasted(files: Files, path: str, name: str, anywhere: bool = False) -> bool:
+    """Whether a macro that this file sees, or one `anywhere`, can put the name together with `##`."""
+    seen = files.derived(Headers).seen_from(path)
+    return any(
+        name.startswith(each.prefix) and name.endswith(each.suffix) and (anywhere or holder in seen)
+        for holder, each in files.derived(_pastings)
+    )
 
 
 def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:

@@ -96,11 +96,15 @@ class Crates:
             ]
         return self._parents[path]
 
-    def roots(self, path: str) -> list[str]:
+    def lineage(self, path: str) -> list[str]:
+        """The file, and those of the modules above it."""
         found = [path]
         for each in found:
             found += [parent for parent in self.parents(each) if parent not in found]
-        return [each for each in found if self.is_root(each) and not self.parents(each)]
+        return found
+
+    def roots(self, path: str) -> list[str]:
+        return [each for each in self.lineage(path) if self.is_root(each) and not self.parents(each)]
 
     def crate(self, importer: str, name: str) -> Values | None:
         """The crate that a file knows under a name."""

@@ -28,7 +28,9 @@ class RustLowering(RustState):
 
 class Rust(Language):
     name = "rust"
-    checks = frozenset({"callers", "dead-code", "drift", "notes"})
+    checks = frozenset(
+        {"broken-call", "missing-symbol", "broken-override", "changed-contract", "dead-code", "drift", "notes"}
+    )
     lowering = RustLowering
     syntax = RustSyntax
 
@@ -82,5 +84,11 @@ class Rust(Language):
         return symbol.has(Trait.PUBLIC) and (not package or (is_in_library and package.publish is not False))
 
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
-        is_kept = any(outer.has(Trait.REGISTERED) for outer in symbol.enclosing() if outer.is_namespace)
+        """An `allow(dead_code)` holds for all the modules below it. A test file in no crate is a sample."""
+        found = resolver.files.derived(crates.Crates)
+        if self.is_test_file(symbol.path) and not found.roots(symbol.path):
+            return True
+        above = map(resolver.files.source, found.lineage(symbol.path))
+        modules = [*symbol.enclosing(), *(file.module for file in above if file)]
+        is_kept = any(module.has(Trait.REGISTERED) for module in modules if module.is_namespace)
         return is_kept or symbol.is_namespace or is_listed_entry_point(symbol, settings)

@@ -53,9 +53,22 @@ def string(state: RustState, node: Node) -> ExprId:
     return state.text(value, node)
 
 
+def _generated_test(state: RustState, node: Node, macro: str, tokens: Node) -> ExprId:
+    """As in `api_test!(refunds, ...)`, whose first name is most likely the test's."""
+    state.current.traits.add(Trait.OPEN)
+    title = next((text_of(token) for token in tokens.named_children if token.type == "identifier"), macro)
+    with state.body_of(state.define_item(node, Kind.FUNCTION, title)) as test:
+        test.traits |= traits_from("test")
+        state.text(macro, node)
+        mention_tokens(state, tokens)
+    return OPAQUE
+
+
 def invocation(state: RustState, node: Node) -> ExprId:
     macro, tokens = node.named_children[0], node.named_children[-1]
     name = text_of(macro).rpartition("::")[2]
+    if "test" in name and state.scope in state.namespaces:
+        return _generated_test(state, node, name, tokens)
     target = state.member(OPAQUE, f"{name}!", macro)
     state.text(name, macro)
     parsed = _reparsed(state.parser, state.source, tokens) if TAKES_EXPRESSIONS.fullmatch(name) else None

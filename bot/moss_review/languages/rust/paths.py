@@ -9,6 +9,7 @@ from moss_review.model.facts import (
     MODULE,
     OPAQUE,
     Defined,
+    Derived,
     Either,
     ExprId,
     Import,
@@ -17,6 +18,7 @@ from moss_review.model.facts import (
     Role,
     Shape,
     Shaped,
+    Step,
 )
 
 ROOTS = ("crate", "self", "super")
@@ -49,7 +51,7 @@ def _head(state: RustState, parts: list[Node], bound: str) -> tuple[ExprId, int]
         return state.imported(f"::{text_of(parts[1])}", "", first, Role.OWNER), 2
     if first.type != "identifier" or name == "Self" or len(parts) == 1:
         return state.value(first), 1
-    if name == bound:
+    if name == bound or (name in state.function_names and name in state.module_names):
         return state.imported(f"{_folder(state)}{name}?", "", first, Role.OWNER), 1
     head = type_name(state, first)
     is_variable = any(
@@ -69,6 +71,7 @@ def lower_path(state: RustState, parts: list[Node], bound: str = "") -> ExprId:
     for part in parts[used:]:
         if isinstance(owner := state.expressions[value], Reference):
             owner.role = Role.OWNER
+            value = state.add(Derived(Step.SCOPE, value)) if owner.name.islower() else value
         value = state.member(value, text_of(part), part)
     return value
 

@@ -7,9 +7,10 @@ from tree_sitter import Node, Parser
 
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.lowering import text_of
-from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, ExprId, Kind, Trait
+from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, ExprId, Injected, Kind, Role, Trait
 
 FUNCTION_NAME = re.compile(r"\bfn\s+(\w+)")
+MODULE_NAME = re.compile(r"\bmod\s+(\w+);")
 DOC_MARK = re.compile(r"(?m)^\s*(//[/!]?|/\*[*!]?|\*(?!/)) ?|\s*\*/\s*$")
 TEST_ATTRIBUTE = re.compile(r"(\w+::)*(\w*test|test_case|test_matrix|bench|quickcheck)\b")
 TEST_BUILD = re.compile(r"cfg\((all\((.*,\s*)?)?test\b")
@@ -17,7 +18,7 @@ INERT_ATTRIBUTE = re.compile(
     r"(cfg|cfg_attr|doc|inline|cold|must_use|derive|repr|non_exhaustive|track_caller|deprecated|allow|warn|deny|expect"
     r"|serde|rustfmt|(tracing::)?instrument|(\w+::)?async_trait)\b"
 )
-KEPT_ON_PURPOSE = re.compile(r"\b(allow|expect)\(.*\b(dead_code|unused|unused_macros)\b", re.DOTALL)
+KEPT_ON_PURPOSE = re.compile(r"\b(allow|expect)\(.*\b(dead_code|warnings|unused|unused_macros)\b", re.DOTALL)
 
 
 def preamble(node: Node) -> list[Node]:
@@ -74,6 +75,10 @@ class RustState(BlockLowering):
     def function_names(self) -> frozenset[str]:
         return frozenset(FUNCTION_NAME.findall(text_of(self.root)))
 
+    @cached_property
+    def module_names(self) -> frozenset[str]:
+        return frozenset(MODULE_NAME.findall(text_of(self.root)))
+
     @property
     def namespaces(self) -> list[DefinitionId]:
         """The file's module, and the modules inside it that lie around this place."""
@@ -87,7 +92,9 @@ class RustState(BlockLowering):
         item.first_line = self.span(before[0])[0] if before else item.first_line
         comments = [text_of(each).rstrip() for each in before if each.type != "attribute_item"]
         item.doc = DOC_MARK.sub("", "\n".join(comments)).strip()
-        item.traits.update(self.lent_traits, *map(traits_from, attributes(node)))
+        item.traits.update(self.lent_traits, *map(traits_from, marks := attributes(node)))
+        for name in (mark.partition("(")[0].partition("=")[0].rpartition("::")[2].strip() for mark in marks):
+            item.decorators.append(self.add(Injected(self.scope, item.line, item.line, Role.DECORATOR, 0, "", name)))
         if node.children[0].text == b"pub":
             item.traits.add(Trait.PUBLIC)
         return index
