@@ -108,7 +108,7 @@ def _bases(state: NominalLowering, listed: Node) -> None:
 def _captured(state: NominalLowering, listed: Node) -> None:
     """The parameters of a primary constructor are members too."""
     parts = [part for part in [*children_of(listed, "parameter"), listed] if part.child_by_field_name("name")]
-    for part, parameter in zip(parts, state.current.parameters, strict=True):
+    for part, parameter in zip(parts, state.current.parameters, strict=False):
         name = part.child_by_field_name("name") or part
         field = state.define_variable(
             name, Kind.FIELD, name if part == listed else part, state.position, parameter.annotation, OPAQUE
@@ -215,7 +215,7 @@ def note_rivals(state: NominalLowering) -> None:
 def attribute(state: NominalLowering, node: Node) -> ExprId:
     """`[Audit]` may mean `AuditAttribute`, so its name proves nothing."""
     written = node.child_by_field_name("name") or node
-    name = WORD.findall(text_of(written).partition("<")[0])[-1]
+    name = re.split(r"[.:]", text_of(written).partition("<")[0])[-1].strip()
     state.text(f"{name}Attribute", written)
     for given in children_of(written, "type_argument_list"):
         state.annotation(given)

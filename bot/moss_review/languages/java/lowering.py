@@ -36,6 +36,8 @@ def package_declaration(state: NominalLowering, node: Node) -> None:
 def import_declaration(state: NominalLowering, node: Node) -> None:
     """The module is the outermost class, which has a file of its own."""
     words, is_wildcard = WORD.findall(text_of(operands(node)[0])), bool(children_of(node, "asterisk"))
+    if not words:
+        return
     outer = next((count for count, word in enumerate(words, 1) if word[0].isupper()), 0)
     if is_wildcard and not outer:
         state.wildcards.append(state.imported(".".join(words), "", node))
@@ -154,7 +156,7 @@ def creation(state: NominalLowering, node: Node) -> ExprId:
     made = node.child_by_field_name("type")
     if node.children[0].type != "new":
         # `outer.new Inner()` names a class that only the type of `outer` explains.
-        inner = WORD.findall(text_of(made or node))[0]
+        inner = text_of(made or node).partition("<")[0]
         state.member(state.value(node.children[0]), inner, node)
         return handlers.call_with(state, node, OPAQUE)
     result = handlers.call_with(state, node, state.construct(state.annotation(made), node))
