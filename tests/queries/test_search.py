@@ -184,3 +184,9 @@ def test_tests_inside_a_product_file_rank_as_tests(ask, shop):
     assert names(ask("search", "when the water boils", language="rust"))[0] == "Kettle.heat"
     assert "checks.water_boils" not in [each.symbol for each in ask("task", "water boils").symbols_to_change]
     assert ask("show", "Kettle::heat").symbol == "Kettle.heat"
+
+
+def test_an_abbreviation_and_its_word_find_each_other(ask, shop):
+    shop.write({"short.py": "def cmd_list(): ...\ndef open_database(): ...\n"})
+    assert names(ask("search", "commands")) == ["cmd_list"]
+    assert names(ask("search", "db")) == ["open_database"]

@@ -28,6 +28,15 @@ LANGUAGE_WORDS = {
     "C": "c",
 }
 """The shortest count only with their capital."""
+ABBREVIATIONS = re.findall(
+    r"(\w+)=(\w+)",
+    """addr=address arg=argument attr=attribute auth=authentication buf=buffer cmd=command cmp=compare config=configuration
+    conn=connection ctx=context db=database dep=dependency dest=destination dict=dictionary dir=directory doc=document
+    env=environment err=error exc=exception expr=expression fmt=format init=initialize init=initialise len=length
+    max=maximum min=minimum msg=message num=number param=parameter pkg=package ref=reference repo=repository req=request
+    resp=response spec=specification stats=statistics stmt=statement temp=temporary tmp=temporary var=variable""",
+)
+"""What code writes, and what people say."""
 TEST_WORDS = frozenset(("test", "tests", "spec"))
 DOC_WORDS = frozenset(("doc", "docs", "documentation", "readme", "guide", "changelog", "manual"))
 
@@ -40,7 +49,8 @@ class Question:
         everything = words(self.text)[:MOST_WORDS]
         idle = STOP_WORDS | ABOUT_CODE
         self.words = [word for word in everything if word not in idle] or everything
-        self.stems = set(map(stem, everything))
+        self._other_forms = [other for word in everything for other in _other_forms(word)]
+        self.stems = set(map(stem, everything + self._other_forms))
         spelt = NAME.findall(self.text)[:MOST_WORDS]
         self.names = [name.replace("::", ".") for name in spelt if LOOKS_LIKE_CODE.search(name)]
         """The words that can only be identifiers."""
@@ -55,7 +65,7 @@ class Question:
     def phrases(self) -> list[str]:
         """Words that stand together in the question count once more where they stand together in the code."""
         whole = [name.lower() for name in HUMPED.findall(self.text.replace("_", " "))[:MOST_WORDS]]
-        return list(dict.fromkeys([*self.words, *whole, *map(" ".join, self._pairs)]))
+        return list(dict.fromkeys([*self.words, *self._other_forms, *whole, *map(" ".join, self._pairs)]))
 
     def gist(self) -> str:
         return " ".join(words(self.text))
@@ -65,6 +75,12 @@ def spoken_language(path: str) -> str:
     """A file's language as people call it."""
     name = (language_name(path) or "").rpartition(".")[2]
     return DIALECTS.get(name, name)
+
+
+def _other_forms(word: str) -> list[str]:
+    """Its abbreviation, or what it abbreviates."""
+    shorter = [short for short, full in ABBREVIATIONS if word.startswith(full[:-1])]
+    return shorter + [full for short, full in ABBREVIATIONS if word in (short, f"{short}s")]
 
 
 def _singular(word: str) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -17,14 +17,15 @@ from moss_review.model.errors import ReviewError
 from moss_review.model.prose import counted
 from moss_review.model.settings import matches
 
-CANDIDATES = 150
+CANDIDATES = 250
 RANK_OFFSET = 8
 """The larger, the less the top of one ranking counts against agreement between both."""
 NAMED_BONUS = 1.0
 NAME_BONUS = 0.5
-KIND_BONUS = 0.25
+KIND_BONUS = 0.5
+CONSTANT_FACTOR = 0.6
 LANGUAGE_BONUS = 1.0
-SIZE_POWER = 0.1
+SIZE_POWER = 0.15
 LONGEST = 100
 """Both rankings favour short texts, but the code that does the work is seldom a one-liner."""
 SIDE_FACTOR = 0.4
@@ -48,12 +49,18 @@ class Ranking(Struct, frozen=True):
     """Why meaning played no part, or only some."""
 
 
+class AboutFile(Struct, frozen=True):
+    language: str
+    is_test: bool
+    is_foreign: bool
+
+
 class Searcher:
     def __init__(self, code: Codebase, embedder: Callable[[], Embedder], checkout: str) -> None:
         self._code, self._embedder = code, embedder
         self.table = PassageTable(code, checkout)
         self._is_embedded = False
-        self._foreign: dict[str, bool] = {}
+        self._files: dict[str, AboutFile] = {}
 
     def search(
         self,
@@ -72,7 +79,7 @@ class Searcher:
         named = self.table.by_name({name.rpartition(".")[2] for name in (question.exact, *question.names)}, within)
         fused = defaultdict[Entry, float](float)
         for ranking in (worded, similar):
-            for entry, credit in _credits(ranking, depth):
+            for entry, credit in self._credits(ranking, question, depth):
                 fused[entry] += credit
         for entry in named:
             if any(_is_called(entry, name) for name in (question.exact, *question.names)):
@@ -124,40 +131,49 @@ class Searcher:
         return similar, "" if is_topped_up else f"Searched partly by words alone: {lack}. {remedy}"
 
     def _fitness(self, entry: Entry, question: Question) -> float:
-        own = {stem(word) for word in words(entry.name) if word not in STOP_WORDS}
-        fitness = 1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2
-        if entry.kind in question.kinds:
-            fitness *= 1 + KIND_BONUS
-        if spoken_language(entry.path) in question.languages:
-            fitness *= 1 + LANGUAGE_BONUS
-        fitness *= math.pow(min(entry.end_line - entry.line + 1, LONGEST) / LONGEST, SIZE_POWER)
-        sides = (
-            self.is_test(entry) and not question.wants_tests,
-            is_prose(entry.path) and not question.wants_docs,
-            entry.kind in ("field", "module"),
-            self.is_foreign(entry.path),
+        own = _stems(entry.name)
+        factors = (
+            1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2,
+            1 + KIND_BONUS if entry.kind in question.kinds else CONSTANT_FACTOR if entry.kind == "constant" else 1,
+            1 + LANGUAGE_BONUS * (self._about(entry.path).language in question.languages),
+            math.pow(min(entry.end_line - entry.line + 1, LONGEST) / LONGEST, SIZE_POWER),
+            math.pow(SIDE_FACTOR, self._sides(entry, question)),
         )
-        return fitness * math.pow(SIDE_FACTOR, sum(sides))
+        return math.prod(factors)
 
-    def is_test(self, entry: Entry) -> bool:
-        return self._code.is_test(entry.path) or bool(entry.test_only)
+    def _sides(self, entry: Entry, question: Question) -> int:
+        """In how many ways it stands aside from the code that the question is likely to be about."""
+        file = self._about(entry.path)
+        is_test = (file.is_test or bool(entry.test_only)) and not question.wants_tests
+        is_page = file.language == "markdown" and not question.wants_docs
+        return is_test + is_page + file.is_foreign + (entry.kind in ("field", "module"))
 
-    def is_foreign(self, path: str) -> bool:
-        if path not in self._foreign:
-            self._foreign[path] = matches(self._code.settings.ignore, path) or self._code.is_generated(path)
-        return self._foreign[path]
+    def _credits(self, ranking: dict[Entry, float], question: Question, depth: int) -> Iterator[tuple[Entry, float]]:
+        """From 1 down. Half is for the rank, and half for the lead over the last, which rank alone would hide."""
+        best, rank = max(ranking.values(), default=0), 0
+        last = min(ranking.values()) if len(ranking) >= depth else min([0, *ranking.values()])
+        ranks: dict[float, int] = {}
+        for entry, score in ranking.items():
+            shared = ranks.setdefault(score, rank)
+            yield entry, (RANK_OFFSET / (RANK_OFFSET + shared) + (score - last) / (best - last or 1)) / 2
+            # Twenty tests of one function must not push it to the twenty-first place.
+            rank += not self._sides(entry, question)
+
+    def is_ours(self, entry: Entry) -> bool:
+        """Whether it is neither test code nor generated nor ignored."""
+        file = self._about(entry.path)
+        return not (file.is_test or file.is_foreign or entry.test_only)
+
+    def _about(self, path: str) -> AboutFile:
+        if path not in self._files:
+            is_foreign = matches(self._code.settings.ignore, path) or self._code.is_generated(path)
+            self._files[path] = AboutFile(spoken_language(path), self._code.is_test(path), is_foreign)
+        return self._files[path]
 
 
-def _credits(ranking: dict[Entry, float], depth: int) -> Iterator[tuple[Entry, float]]:
-    """From 1 down. Half is for the rank, and half for the lead over the last, which rank alone would hide."""
-    best = max(ranking.values(), default=0)
-    last = min(ranking.values()) if len(ranking) >= depth else min([0, *ranking.values()])
-    for rank, (entry, score) in enumerate(ranking.items()):
-        yield entry, (RANK_OFFSET / (RANK_OFFSET + rank) + (score - last) / (best - last or 1)) / 2
-
-
-def is_prose(path: str) -> bool:
-    return spoken_language(path) == "markdown"
+@lru_cache(maxsize=20_000)
+def _stems(name: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(name) if word not in STOP_WORDS)
 
 
 def _is_called(entry: Entry, name: str) -> bool:

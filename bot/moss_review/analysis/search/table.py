@@ -24,7 +24,7 @@ from moss_review.model.secrets import mask
 T = TypeVar("T")
 
 FILES_PER_WRITE = 400
-COLUMN_WEIGHTS = "6, 2, 2, 1"
+COLUMN_WEIGHTS = "6, 2, 4, 1"
 """For the name, the place, the doc comment and the source."""
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS search_files (

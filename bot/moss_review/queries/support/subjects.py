@@ -7,8 +7,8 @@ from heapq import nlargest
 from msgspec import Struct
 
 from moss_review.analysis.reach.suite import SIDE_CODE
-from moss_review.analysis.search.searcher import is_prose
 from moss_review.analysis.search.table import Within
+from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.searching import searcher
@@ -18,7 +18,7 @@ KINDS = ("function", "method", "class")
 CANDIDATES = 150
 FILE_WEIGHT = 0.2
 """How much it counts that other symbols of the same file fit too."""
-SIZE_POWER = 0.3
+SIZE_POWER = 0.25
 LONGEST = 100
 """Work lands in long functions more often than in short ones, up to this many lines."""
 CLASS_LINES = 3
@@ -47,7 +47,7 @@ def subjects_of(workspace: Workspace, text: str, limit: int, head_start: Mapping
     paths = tuple(path for path in code.source_paths if _is_product(workspace, path))
     # Notes shift nothing here: code that the team warns of is no less likely to need the work.
     ranking = finder.search(text, Within(paths, KINDS), CANDIDATES)
-    hits = [hit for hit in ranking.hits if not (finder.is_test(hit.entry) or finder.is_foreign(hit.entry.path))]
+    hits = [hit for hit in ranking.hits if finder.is_ours(hit.entry)]
     scores, by_file = defaultdict[Candidate, float](float), defaultdict[str, list[float]](list)
     for hit in hits:
         entry = hit.entry
@@ -91,4 +91,4 @@ def lately_edited(workspace: Workspace) -> dict[Symbol, float]:
 
 
 def _is_product(workspace: Workspace, path: str) -> bool:
-    return not (workspace.code.is_test(path) or is_prose(path))
+    return is_source(path) and not workspace.code.is_test(path)
