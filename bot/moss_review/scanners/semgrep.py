@@ -82,20 +82,27 @@ class Semgrep(ProcessScanner):
     def _team_rules(self) -> list[Rule]:
         return [rule for name, data in self._team_files.items() for rule in read_rules(data, name)]
 
-    def _plan(self, source: Source) -> Job | None:
-        language = language_of(source.path)
-        wanted = {name for name, needs in TRIGGERS.get(language, {}).items() if triggered(needs, source.focus)}
+    def could_flag(self, source: Source) -> bool:
+        return bool(self._rules_for(source.path, source.focus))
+
+    def _rules_for(self, path: str, text: str) -> list[Rule]:
+        language = language_of(path)
+        wanted = {name for name, needs in TRIGGERS.get(language, {}).items() if triggered(needs, text)}
         ours = [rule for rule in our_rules(language) if rule.id in wanted] if wanted else []
         # A team's rule replaces ours of the same name.
         by_key = {rule.key: rule for rule in [*ours, *self._team_rules]}
-        rules = [rule for rule in by_key.values() if rule.reads(source.path)]
-        if not rules:
-            return None
-        self._planned |= {rule.key: rule for rule in rules}
+        return [rule for rule in by_key.values() if rule.reads(path)]
+
+    def _plan(self, source: Source) -> Job | None:
         # Only in Python is the focus sure to parse, and a team's rule may look at any part of a file.
-        is_enough = language == "python" and all(rule.is_ours for rule in rules)
+        is_enough = language_of(source.path) == "python" and not any(
+            rule.reads(source.path) for rule in self._team_rules
+        )
         text = source.focus if is_enough else source.text
-        return Job(_neutral_name(source.path), text, tuple(rule.key for rule in rules))
+        # The rules follow the text that is scanned, so that base is asked about every flaw that head can show.
+        rules = self._rules_for(source.path, text)
+        self._planned |= {rule.key: rule for rule in rules}
+        return Job(_neutral_name(source.path), text, tuple(rule.key for rule in rules)) if rules else None
 
     def _definitions(self, job: Job) -> object:
         return [self._planned[key] for key in job.rules]
