@@ -68,6 +68,10 @@ class Codebase(Snapshot):
         by_convention = language_named(language).is_test_file(path) if language else bool(TEST_FOLDER.search(path))
         return by_convention or matches(self.settings.tests, path)
 
+    def is_test_code(self, symbol: Symbol) -> bool:
+        """Some languages keep tests in the file that they test."""
+        return self.is_test(symbol.path) or symbol.is_test_only
+
     def is_generated(self, path: str) -> bool:
         """Whether a file is generated or vendored, so that nobody would act on advice about it."""
         if NOT_OURS.search(path) or matches(self.settings.generated, path):

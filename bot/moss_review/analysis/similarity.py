@@ -31,7 +31,12 @@ class Copy(Struct, frozen=True):
 
 def is_product_function(code: Codebase, symbol: Symbol) -> bool:
     is_read = "drift" in code.language(symbol.file).checks
-    return symbol.kind in (Kind.FUNCTION, Kind.METHOD) and is_read and _is_product(code, symbol.path)
+    return (
+        symbol.kind in (Kind.FUNCTION, Kind.METHOD)
+        and is_read
+        and not symbol.is_test_only
+        and _is_product(code, symbol.path)
+    )
 
 
 def _is_product(code: Codebase, path: str) -> bool:

@@ -33,7 +33,7 @@ def _describe(review: Review, change: ChangedSymbol, with_tests: bool) -> Change
         risk="low",
         tests=[],
         symbol_kind=symbol.kind.value,
-        in_test=review.head.is_test(symbol.path),
+        in_test=review.head.is_test_code(symbol),
         moved_from=change.old.address if change.old and change.moved else "",
     )
     is_edited = change.new and (not change.old or change.signature_changed or change.body_changed)

@@ -31,6 +31,11 @@ from moss_review.model.values import (
 
 T = TypeVar("T")
 
+USUAL_CHECKS = frozenset(
+    "callers dead-code drift untested-change tests-not-updated weakened-test uncovered-lines".split()
+)
+"""What works from the facts alone, with no knowledge of a language's libraries or its test runner."""
+
 
 class Files(Protocol):
     """One snapshot."""
@@ -82,7 +87,7 @@ def is_listed_entry_point(symbol: Symbol, settings: Settings, other_spellings: S
 
 class Language(ABC):
     name: ClassVar[str]
-    checks: ClassVar[frozenset[str]]
+    checks: ClassVar[frozenset[str]] = USUAL_CHECKS
     """The checks and rules that it supports."""
     lowering: ClassVar[type[Lowering]]
     syntax: ClassVar[type[SyntaxReader]]

@@ -31,6 +31,8 @@ class Trigger(Struct, frozen=True):
 class Testing:
     common_members: ClassVar[frozenset[str]] = frozenset()
     """Member names of library types, which say little on a receiver of unknown type."""
+    inline_mark: ClassVar[str] = ""
+    """The text that shows a test inside a product file."""
     process_words: ClassVar[tuple[str, ...]] = ()
     """A test that starts a program holds one of these."""
     route_lists: ClassVar[tuple[str, ...]] = ()

@@ -56,7 +56,7 @@ def drift(
         change
         for change in review.changes
         if change.symbol.path.startswith(path.removeprefix("./"))
-        and (tests or not review.head.is_test(change.symbol.path))
+        and (tests or not review.head.is_test_code(change.symbol))
     ]
     kept = [each for each in changes if each.old and each.new and (each.kind == "cosmetic" or comparison(review, each))]
     drifted = sorted(

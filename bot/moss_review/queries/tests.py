@@ -51,7 +51,7 @@ def _for_change(review: Review, every: bool) -> Tests:
     reach = review.head.computed(Reach)
     changed = [change.new for change in review.changes if change.new and change.kind != "cosmetic"]
     found = {symbol: reach.of(symbol, EVERYTHING if every else LIKELY) for symbol in changed}
-    product = {symbol: each for symbol, each in found.items() if not review.head.is_test(symbol.path)}
+    product = {symbol: each for symbol, each in found.items() if not review.head.is_test_code(symbol)}
     functions = {symbol: each for symbol, each in product.items() if symbol.is_callable}
     verdicts = {each.verdict for each in (functions or product or found).values()}
     return Tests(

@@ -51,6 +51,7 @@ def changed_logic(review: Review) -> list[ChangedSymbol]:
         for change in review.changes
         if change.symbol.is_callable
         and is_product(head, change.symbol.path)
+        and not change.symbol.is_test_only
         and changes_behaviour(review, change)
         and (has_logic(head, change.symbol) or (change.old and has_logic(review.base, change.old)))
     ]

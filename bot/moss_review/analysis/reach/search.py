@@ -89,7 +89,7 @@ class Reach:
         """Its certain and its likely calls outside the tests, as far as the budget goes."""
         called = self._owner(symbol) if symbol.has(Trait.CONSTRUCTOR) else symbol
         found = self._gather(called or symbol, self.graph.suite.paths)
-        return [step for step in found if step.line and step.proof < Proof.GUESSED]
+        return [step for step in found if step.line and step.proof < Proof.GUESSED and not step.user.is_test_only]
 
     def _gather(self, symbol: Symbol, without: Collection[str] = ()) -> list[Step]:
         leads, found = [self.graph.lead(symbol)], []

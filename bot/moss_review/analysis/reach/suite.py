@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, cached_property
+from itertools import chain
 from math import log
 
 from msgspec import Struct
@@ -71,19 +72,18 @@ class Suite:
 
     def holds(self, symbol: Symbol) -> bool:
         """Whether it is test code."""
-        return symbol.path in self.paths
+        return symbol.path in self.paths or symbol.is_test_only
 
     def within(self, holder: Symbol) -> list[Symbol]:
         """The tests of a module or a class, inherited ones too."""
         holders = [holder, *(self._code.inheritance.own_ancestors(holder)[1:] if holder.definition.bases else ())]
         children = [child for each in holders for child in each.children]
-        return [
-            test
-            for child in children
-            for test in ([child] if self.is_test(child) else self.within(child) if child.children else [])
-        ]
+        groups = [child for child in holder.children if child.children and not self.is_test(child)]
+        return [*filter(self.is_test, children), *(test for group in groups for test in self.within(group))]
 
     def exists_for(self, symbol: Symbol) -> bool:
         """Whether there is any test code in a symbol's language."""
         family = self._code.language(symbol.file).family
-        return any((language := language_of(path)) and language.family == family for path in self.paths)
+        mark = testing_of(symbol.file.language).inline_mark
+        marked = (path for path in self._code.containing(mark) if mark in self._code.text(path)) if mark else ()
+        return any((language := language_of(path)) and language.family == family for path in chain(self.paths, marked))

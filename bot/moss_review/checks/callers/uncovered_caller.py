@@ -29,7 +29,7 @@ def uncovered_caller(review: Review) -> Iterator[Claim]:
     reach = review.derived(ChangeReach)
     for change in review.changes:
         function = change.symbol
-        if not function.is_callable or not is_product(review.head, function.path):
+        if not function.is_callable or function.is_test_only or not is_product(review.head, function.path):
             continue
         if not (found := _felt_by_callers(review, change)) or not review.head.computed(Suite).exists_for(function):
             continue

@@ -20,7 +20,7 @@ def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
         return True
     helpers = [*test.children, *referenced_by(code, test)] if depth else []
     return any(
-        asserts(code, helper, depth - 1) for helper in helpers if helper.is_callable and code.is_test(helper.path)
+        asserts(code, helper, depth - 1) for helper in helpers if helper.is_callable and code.is_test_code(helper)
     )
 
 

@@ -24,6 +24,7 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     """
     reach = review.derived(ChangeReach)
     edited = {file.path for file in review.files if review.head.is_test(file.path)}
+    edited |= {change.symbol.path for change in review.changes if change.symbol.is_test_only}
     stale = [
         change.symbol
         for change in review.derived(changed_logic)

@@ -41,7 +41,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
 
 
 def _subjects(side: Codebase, test: Symbol) -> list[Symbol]:
-    return [symbol for symbol in referenced_by(side, test) if not side.is_test(symbol.path)]
+    return [symbol for symbol in referenced_by(side, test) if not side.is_test_code(symbol)]
 
 
 def _is_loss(review: Review, test: Symbol) -> bool:
@@ -70,7 +70,7 @@ def _dropped_names(review: Review) -> set[str]:
     """The symbols and parameters that the change took out of the product, and the functions that lost a feature."""
     names = set()
     for change in review.changes:
-        if change.old and not review.base.is_test(change.old.path):
+        if change.old and not review.base.is_test_code(change.old):
             kept = {parameter.name for parameter in change.new.definition.parameters} if change.new else set()
             names |= {parameter.name for parameter in change.old.definition.parameters if change.new} - kept
             names |= {change.old.name} if not change.new or _lost_a_feature(review, change) else set()
@@ -86,7 +86,7 @@ def _rewritten_tests(review: Review) -> tuple[set[Symbol | None], set[str], set[
     edited = [
         change.new
         for change in review.changes
-        if change.new and review.head.is_test(change.new.path) and change.new.parent and change.kind != "cosmetic"
+        if change.new and review.head.is_test_code(change.new) and change.new.parent and change.kind != "cosmetic"
     ]
     used: set[Symbol | None] = {subject for test in edited for subject in _subjects(review.head, test)}
     return used, {test.name for test in edited}, {test.path for test in edited}

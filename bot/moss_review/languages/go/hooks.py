@@ -26,7 +26,6 @@ class GoLowering(BlockLowering):
 
 class Go(Language):
     name = "go"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
     lowering = GoLowering
     syntax = GoSyntax
 

@@ -19,7 +19,6 @@ OBJECT_MEMBERS = frozenset(
 
 class JavaScript(Language):
     name = "javascript"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
     lowering: ClassVar[type[Lowering]] = JavaScriptLowering
     syntax = ScriptSyntax
 

@@ -60,8 +60,6 @@ def variables_of(cls: Symbol) -> int:
 
 
 class NominalLanguage(Language):
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
-
     class_scope_is_visible = True
     has_overloads = True
     declared_types_bind = True
