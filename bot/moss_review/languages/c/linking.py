@@ -140,7 +140,7 @@ def _may_be_a_librarys(files: Files, file: SourceFile, name: str) -> bool:
     unread = headers.unread_by(file.path)
     if any(each.startswith(prefix) for header in unread for each in header.lower().split("/")):
         return True
-    own_stems = {basename(path).partition(".")[0] for path in headers.seen_from(file.path)}
+    own_stems = {basename(path).partition(".")[0] for path in headers.seen_from(file.path) - {file.path}}
     looks_own = "_" in name and (name.islower() or prefix in own_stems)
     return not looks_own and not all(ISO_HEADER.fullmatch(header) for header in unread)
 
