@@ -26,13 +26,9 @@ def is_judged(symbol: Symbol) -> bool:
     )
 
 
-def is_test_code(code: Codebase, symbol: Symbol) -> bool:
-    return code.is_test(symbol.path) or symbol.is_test_only
-
-
 def is_worth_judging(code: Codebase, symbol: Symbol) -> bool:
     """A test's own classes and inner functions exist to be inspected or rejected, not called."""
-    if not is_test_code(code, symbol):
+    if not code.is_test_code(symbol):
         return True
     is_helper = symbol.parent is symbol.file.module and symbol.kind is not Kind.CLASS
     return is_helper or (code.language(symbol.file).is_private(symbol) and not symbol.is_local)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.liveness import is_judged, is_test_code, is_used_from_outside, users
+from moss_review.analysis.liveness import is_judged, is_used_from_outside, users
 from moss_review.analysis.review import Review
 from moss_review.checks.dead_code._abandoned import abandoned, newly_dead
 from moss_review.checks.rule import Claim, Place, rule
@@ -18,10 +18,10 @@ def test_only(review: Review) -> Iterator[Claim]:
     """
     head = review.head
     lost = review.derived(abandoned)
-    left = [symbol for symbol, (file, line) in lost.items() if not is_test_code(review.base, file.symbol_at(line))]
+    left = [symbol for symbol, (file, line) in lost.items() if not review.base.is_test_code(file.symbol_at(line))]
     for symbol in (*left, *(change.new for change in review.changes if change.new and not change.old)):
         if (
-            is_test_code(head, symbol)
+            head.is_test_code(symbol)
             or not head.language(symbol.file).is_private(symbol)
             or symbol in review.derived(newly_dead)
         ):
@@ -29,7 +29,7 @@ def test_only(review: Review) -> Iterator[Claim]:
         if (
             is_judged(symbol)
             and not is_used_from_outside(head, symbol)
-            and all(user and is_test_code(head, user) for user in users(head, symbol))
+            and all(user and head.is_test_code(user) for user in users(head, symbol))
         ):
             evidence = [
                 Evidence(user.path, user.line, f"{code(user.qualified)} uses it")

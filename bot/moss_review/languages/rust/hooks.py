@@ -28,9 +28,7 @@ class RustLowering(RustState):
 
 class Rust(Language):
     name = "rust"
-    checks = frozenset(
-        {"broken-call", "missing-symbol", "broken-override", "changed-contract", "dead-code", "drift", "notes"}
-    )
+    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
     lowering = RustLowering
     syntax = RustSyntax
 

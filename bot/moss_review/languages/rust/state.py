@@ -32,7 +32,8 @@ def preamble(node: Node) -> list[Node]:
 def _describes(comment: Node, following: Node) -> bool:
     if not comment.type.endswith("_comment") or comment.child_by_field_name("inner"):
         return False
-    is_trailing = (before := comment.prev_sibling) and before.end_point[0] == comment.start_point[0]
+    before = comment.prev_sibling
+    is_trailing = before and before.type != "attribute_item" and before.end_point[0] == comment.start_point[0]
     is_adjacent = comment.end_point[0] + 1 >= following.start_point[0] and not is_trailing
     return is_adjacent or bool(comment.child_by_field_name("outer"))
 

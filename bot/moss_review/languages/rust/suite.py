@@ -14,6 +14,7 @@ RUNNABLE = frozenset({"", "rust", "should_panic"})
 
 class RustTesting(Testing):
     common_members = COMMON_METHODS.union(KEEPING, OPENING, PICKING, "get insert is_empty len map push".split())
+    inline_mark = "test]"
     process_words = ("Command", "CARGO_BIN_EXE", "cargo_bin")
 
     def example_id(self, files: Files, symbol: Symbol) -> str | None:
