@@ -30,11 +30,12 @@ LANGUAGE_WORDS = {
 """The shortest count only with their capital."""
 ABBREVIATIONS = re.findall(
     r"(\w+)=(\w+)",
-    """addr=address arg=argument attr=attribute auth=authentication buf=buffer cmd=command cmp=compare config=configuration
-    conn=connection ctx=context db=database dep=dependency dest=destination dict=dictionary dir=directory doc=document
-    env=environment err=error exc=exception expr=expression fmt=format init=initialize init=initialise len=length
-    max=maximum min=minimum msg=message num=number param=parameter pkg=package ref=reference repo=repository req=request
-    resp=response spec=specification stats=statistics stmt=statement temp=temporary tmp=temporary var=variable""",
+    """addr=address arg=argument attr=attribute auth=authentication buf=buffer cmd=command cmp=compare
+    config=configuration conn=connection ctx=context db=database dep=dependency dest=destination dict=dictionary
+    dir=directory doc=document env=environment err=error exc=exception expr=expression fmt=format init=initialize
+    init=initialise len=length max=maximum min=minimum msg=message num=number param=parameter pkg=package
+    ref=reference repo=repository req=request resp=response spec=specification stats=statistics stmt=statement
+    temp=temporary tmp=temporary var=variable""",
 )
 """What code writes, and what people say."""
 TEST_WORDS = frozenset(("test", "tests", "spec"))
