@@ -68,9 +68,8 @@ def main() -> None:
         if arguments.show and (certain - truth or truth - found.keys()):
             print(*answer.parts[-3:-1], "wrong:", certain - truth, "missed:", truth - found.keys())
     print(f"{count['snippets']} snippets, {count['calls']} calls")
-    print(
-        f"certain edges that are right: {count['right']} of {count['certain']} ({count['right'] / count['certain']:.1%})"
-    )
+    right, certain_count = count["right"], count["certain"]
+    print(f"certain edges that are right: {right} of {certain_count} ({right / certain_count:.1%})")
     print(f"calls found, certain or possible: {count['found']} ({count['found'] / count['calls']:.1%})")
 
 

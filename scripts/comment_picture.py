@@ -81,9 +81,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "comment.html")
         page.write_text(html, encoding="utf-8")
-        measured = re.search(
-            r"<title>height (\d+)", chromium(page, f"--window-size={WIDTH},600", "--dump-dom")
-        )
+        measured = re.search(r"<title>height (\d+)", chromium(page, f"--window-size={WIDTH},600", "--dump-dom"))
         if not measured:
             sys.exit("Mermaid could not draw the diagram.")
         height = int(measured[1])

@@ -28,10 +28,9 @@ def rules(done):
 
 
 def state(repo):
-    files = {
+    return {
         path: path.read_bytes() for path in repo.path.rglob("*") if path.is_file() and "moss-review" not in path.parts
     }
-    return files
 
 
 def on_terminal(repo, *arguments, **env):

@@ -137,9 +137,7 @@ def test_plain_diff_of_two_folders(repo, opened, tmp_path, absolute, committed):
     repository.export(head, tmp_path / "deep/v2")
     folders = [tmp_path / name if absolute else name for name in ("v1", "deep/v2")]
     environment = {**os.environ, "TZ": "EST5"}
-    patch = subprocess.run(
-        ["diff", "-ruN", *folders], cwd=tmp_path, env=environment, capture_output=True
-    ).stdout
+    patch = subprocess.run(["diff", "-ruN", *folders], cwd=tmp_path, env=environment, capture_output=True).stdout
     expected = compare.commits(repository, base, head)
     if not committed:
         repo.git("reset", "--quiet", "--hard", base)
@@ -169,12 +167,8 @@ def test_a_series_gives_its_net_change(repo, opened, command):
 lines = st.lists(
     st.sampled_from([b"a\n", b"a\n", b"b\n", b"\n", b"-- \n", b"++ x\n", b"c\r\n", b"\xe9", b"@@ -1 +1 @@\n"])
 )
-trees = st.dictionaries(
-    st.sampled_from(["m.py", "src/m.py", "a b.py", "é\t.py", "b/m.py"]), lines.map(b"".join)
-)
-options = st.sampled_from(
-    ["-U3", "-U0", "-U1", "--no-prefix", "--no-renames", "--color=always", "--patience"]
-)
+trees = st.dictionaries(st.sampled_from(["m.py", "src/m.py", "a b.py", "é\t.py", "b/m.py"]), lines.map(b"".join))
+options = st.sampled_from(["-U3", "-U0", "-U1", "--no-prefix", "--no-renames", "--color=always", "--patience"])
 
 
 @settings(max_examples=25)

@@ -45,9 +45,7 @@ def test_many_blobs_and_reads_that_overlap(repo, opened):
     assert repository.sizes(blobs) == [len(content) for content in contents] * 3
 
 
-@pytest.mark.parametrize(
-    "option", ["--no-checkout", "--sparse", "--filter=blob:none", "--filter=tree:0", "--depth=2"]
-)
+@pytest.mark.parametrize("option", ["--no-checkout", "--sparse", "--filter=blob:none", "--filter=tree:0", "--depth=2"])
 def test_kinds_of_clone(repo, opened, option):
     with_feature(repo)
     folder = clone(repo, option, "--no-single-branch")

@@ -54,9 +54,7 @@ def test_a_usual_change():
 
 def test_different_messages_stand_under_their_cause():
     cause = "`charge` changed"
-    comment = summary(
-        report(finding(cause=cause, message="One."), finding(cause=cause, message="Two.", line=7))
-    )
+    comment = summary(report(finding(cause=cause, message="One."), finding(cause=cause, message="Two.", line=7)))
     assert "**`charge` changed**<br>2 places" in comment
     assert "- `shop/api.py:40`: One.\n- `shop/api.py:7`: Two." in comment
 
@@ -65,9 +63,7 @@ def test_links_name_the_commit_in_which_the_line_counts():
     comment = summary(usual_report(), link=link)
     assert f"[`shop/api.py:40`]({link(HEAD, 'shop/api.py', 40)})" in comment
     assert f"[`shop/tax.py:22`]({link(BASE, 'shop/tax.py', 22)})" in comment
-    deleted = report(
-        finding(), changes=[change(path="old.py", kind="removed")], files=[FileDiff("old.py", None)]
-    )
+    deleted = report(finding(), changes=[change(path="old.py", kind="removed")], files=[FileDiff("old.py", None)])
     assert link(BASE, "old.py", 1) in summary(deleted, link=link)
 
 
@@ -80,9 +76,7 @@ def test_progress_marks_what_is_new():
 
 
 def test_an_incomplete_review_claims_no_pass_and_no_fix():
-    comment = summary(
-        report(complete=False, errors=["bandit crashed."]), progress=Progress(frozenset(), 3, 0)
-    )
+    comment = summary(report(complete=False, errors=["bandit crashed."]), progress=Progress(frozenset(), 3, 0))
     assert comment.startswith("### ⛔ moss-review: review incomplete")
     assert "> bandit crashed." in comment
     assert "fixed" not in comment
@@ -90,9 +84,7 @@ def test_an_incomplete_review_claims_no_pass_and_no_fix():
 
 def test_the_headline_says_that_source_was_skipped():
     comment = summary(report(skipped=[Skipped("big.py", "too large", changed_source=True)]))
-    assert comment.startswith(
-        "❔ **moss-review: no findings in what was reviewed · 1 changed source file skipped**"
-    )
+    assert comment.startswith("❔ **moss-review: no findings in what was reviewed · 1 changed source file skipped**")
     assert "`big.py` (changed source): too large" in comment
 
 

@@ -139,8 +139,7 @@ def test_rdjson_carries_the_fix():
 def test_an_annotation_encodes_its_separators():
     odd = finding(path="a,b:c%.py", message="100% sure.", evidence=[Evidence("x.py", 2, "here")])
     assert render(report(odd), "github").splitlines()[0] == (
-        "::error file=a%2Cb%3Ac%25.py,line=40,endLine=40,title=moss-review%3A broken-call"
-        "::100%25 sure.%0Ax.py:2: here"
+        "::error file=a%2Cb%3Ac%25.py,line=40,endLine=40,title=moss-review%3A broken-call::100%25 sure.%0Ax.py:2: here"
     )
 
 

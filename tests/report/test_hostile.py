@@ -77,9 +77,7 @@ def filled(one, two):
         "excerpt": [one, two],
     }
     return report(
-        finding(
-            path=one, rule=two, message="a" + one, remedy=two, evidence=[Evidence(two, 1, one)], **common
-        ),
+        finding(path=one, rule=two, message="a" + one, remedy=two, evidence=[Evidence(two, 1, one)], **common),
         finding(path=two, message="b" + two, remedy=one, commit=one, fix=Fix(two), **common),
         finding(severity=Severity.SUGGESTION, path=two, message=one, check=one, fingerprint=two),
         finding(severity=Severity.WARNING, path=one, message=two, evidence=[Evidence(one, 1, two, two)]),

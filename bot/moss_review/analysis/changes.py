@@ -117,9 +117,10 @@ def compare(base: Codebase, head: Codebase, old: Symbol, new: Symbol, *, moved: 
         return [code.syntax(twin).header.key() for twin in _twins(symbol)]
 
     def bodies(code: Codebase, symbol: Symbol, rename: bool) -> list[object]:
+        renames = {twin: local_names(twin) if rename else None for twin in _twins(symbol)}
         return [
-            statement.key(local_names(twin) if rename else None)
-            for twin in _twins(symbol)
+            statement.key(names)
+            for twin, names in renames.items()
             for statement in code.syntax(twin).body.children
             if twin.kind is not Kind.MODULE or _does_something(statement)
         ]

@@ -53,7 +53,7 @@ class Inheritance:
         """The classes of what a function with this result type returns, or a variable of this type starts with."""
         file, scope = use.file, use.file.symbols[use.place.scope]
         given = list(scope.definition.results) if scope.definition.annotation == use.expr else []
-        typed = [each for each in file.facts.expressions[use.expr : use.expr + NEARBY] if isinstance(each, Typed)]
+        typed = [each for _, each in file.each(Typed, range(use.expr, use.expr + NEARBY))]
         given += [each.value for each in typed if each.annotation == use.expr]
         values = [value for expr in given for value in self._code.resolver(file).values(file, expr)]
         return (value.symbol for value in values if isinstance(value, Instance) and value.exact)

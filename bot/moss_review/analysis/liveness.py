@@ -9,7 +9,7 @@ from moss_review.analysis.uses import Use, is_sealed_off, nominated
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Kind, Member, Role, Trait
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Instance
+from moss_review.model.values import Instance, Outside
 
 PROSE = re.compile(
     r"(?i)\.(md|mdx|rst|txt|adoc|patch|diff|pyi|lock|log|po|svg|map)$|(^|/)(change(log|s)|history|news|readme)[^/]*$"
@@ -44,6 +44,17 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
         or symbol.has(Trait.CONSTRUCTOR, Trait.ABSTRACT, Trait.REGISTERED)
         or bool(code.inheritance.overridden(symbol))
         or any(outer.has(Trait.INTERFACE) for outer in symbol.enclosing())
+    )
+
+
+def may_override_library(code: Codebase, symbol: Symbol) -> bool:
+    """A base that we cannot read may call a method of any name. Only a use of our own shows it to be our own."""
+    resolver = code.resolver(symbol.file)
+    language = resolver.language
+    cls = language.owner_of(resolver, symbol) if symbol.is_callable and language.overrides_private else None
+    return any(
+        base is None or (isinstance(base, Outside) and language.outside_base_has(base, symbol.name) is not False)
+        for base in (resolver.ancestors(cls) if cls else ())
     )
 
 
@@ -122,8 +133,9 @@ def _may_be_dead(code: Codebase, symbol: Symbol) -> bool:
 
 def _neighbours(symbol: Symbol) -> list[Symbol]:
     """The siblings whose names it mentions."""
-    names = {reference.name for _, reference in symbol.file.references(symbol)}
-    return [other for other in (symbol.parent or symbol).children if other.name in names and other is not symbol]
+    file, prefix = symbol.file, symbol.qualified.removesuffix(symbol.name)
+    names = dict.fromkeys(reference.name for _, reference in file.references(symbol))
+    return [other for name in names for other in file.named.get(prefix + name, ()) if other is not symbol]
 
 
 def _dead_among(code: Codebase, suspects: Collection[Symbol]) -> dict[Symbol, Symbol | None]:

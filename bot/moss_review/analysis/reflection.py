@@ -1,5 +1,6 @@
 """Finds code that may reach a symbol by a computed name, as `getattr(self, "visit_" + kind)` does."""
 
+import re
 from collections.abc import Iterator
 
 from moss_review.analysis.codebase import Codebase
@@ -30,10 +31,14 @@ def _candidates(code: Codebase, symbol: Symbol) -> list[SourceFile]:
         if letter == "_" and name[:index].strip("_") and name[index:].strip("_")
     ]
     owner = symbol.parent if symbol.is_member else None
-    words = [name[: cut + 1] for cut in cuts] + [name[cut:] for cut in cuts]
-    words += [] if language.is_private(symbol) else [owner.name] if owner else language.module_words(symbol.path)
+    holders = [] if language.is_private(symbol) else [owner.name] if owner else language.module_words(symbol.path)
     reflecting = {path for word in language.reflection_words for path in nominated(code, symbol.file, word)}
-    paths = [symbol.path, *(path for word in words for path in code.containing(word) if path in reflecting)]
+    paths = [symbol.path, *(path for word in holders for path in code.containing(word) if path in reflecting)]
+    # A piece of the name counts only at the end of a string or beside a placeholder, which the text alone shows.
+    pieces = {name[: cut + 1]: r"""{}["'{{%]""" for cut in cuts} | {name[cut:]: r"""["'}}s]{}\b""" for cut in cuts}
+    for piece, form in pieces.items():
+        sign = re.compile(form.format(re.escape(piece)))
+        paths += [path for path in code.containing(piece) if path in reflecting and sign.search(code.text(path))]
     paths += [base.path for base in code.inheritance.own_ancestors(owner)] if owner else []
     return code.load(dict.fromkeys(paths))
 

@@ -54,9 +54,7 @@ def merged(repo: Repository, diff: Diff) -> Diff | None:
     target = repo.tree(diff.target)
     git = repo.scratch.git
     change = git.attempt("commit-tree", "-p", diff.base.id, "-m", "Change", f"{diff.head.id}^{{tree}}")
-    merge = git.attempt(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target.id, change.text
-    )
+    merge = git.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target.id, change.text)
     if merge.status > 1 or not merge.output:
         return None
     tree, *conflicted = records(merge.output)
@@ -70,9 +68,7 @@ def merge_base(repo: Repository, target: str, *heads: str) -> str | None:
     return repo.git.attempt("merge-base", target, *heads).text or None
 
 
-def _uncommitted(
-    repo: Repository, base: str | None, *, target: str | None = None, staged: bool = False
-) -> Diff:
+def _uncommitted(repo: Repository, base: str | None, *, target: str | None = None, staged: bool = False) -> Diff:
     head, left_out = repo.uncommitted(staged=staged)
     diff = between(repo, repo.tree(base) if base else repo.empty_tree(), head, target)
     return replace(diff, skipped=diff.skipped + left_out)

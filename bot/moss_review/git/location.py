@@ -47,9 +47,7 @@ def locate(path: Path) -> Location:
     if not folder.is_dir():
         raise ReviewError(f"{folder} is not a folder. Name a folder inside a git repository.")
     found = _ask(folder, {})
-    named = {
-        name: Path(os.environ[name]).resolve() for name in ("GIT_DIR", "GIT_WORK_TREE") if os.getenv(name)
-    }
+    named = {name: Path(os.environ[name]).resolve() for name in ("GIT_DIR", "GIT_WORK_TREE") if os.getenv(name)}
     in_named_work_tree = "GIT_WORK_TREE" in named and folder.is_relative_to(named["GIT_WORK_TREE"])
     if "GIT_DIR" in named and (found.status or in_named_work_tree):
         found = _ask(folder, named)
@@ -94,9 +92,7 @@ def _inherited(variable: str, start: Path, owner: Path) -> Path | None:
 def _explain(folder: Path, failure: Outcome) -> str:
     if "safe.directory" in failure.errors:
         command = failure.errors.strip().splitlines()[-1].strip()
-        return (
-            f"Git distrusts this repository because another user owns it. If you trust it, run `{command}`."
-        )
+        return f"Git distrusts this repository because another user owns it. If you trust it, run `{command}`."
     if "not a git repository" in failure.errors:
         return f"{folder} is not in a git repository. Run moss-review in the one that the change belongs to."
     return f"Git cannot open the repository at {folder}: {failure.complaint}. Check that `git status` works."

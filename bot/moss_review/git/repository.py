@@ -60,9 +60,7 @@ class Repository:
             "GIT_NO_LAZY_FETCH": "1",
             "GIT_NO_REPLACE_OBJECTS": "1",
         } | ({"GIT_WORK_TREE": str(self.root)} if self.root else {})
-        self.git = Git(self.root or self.git_dir, user_environment() | variables).with_settings(
-            READ_ONLY_SETTINGS
-        )
+        self.git = Git(self.root or self.git_dir, user_environment() | variables).with_settings(READ_ONLY_SETTINGS)
         self._is_partial = any((self.common_dir / "objects/pack").glob("*.promisor"))
         self._sizes = CatFile(self.scratch.git, with_content=False)
         self._contents = CatFile(self.scratch.git, with_content=True)
@@ -172,6 +170,4 @@ class Repository:
         folder.mkdir(parents=True, exist_ok=True)
         with self.scratch.index() as git:
             checkout = git.with_settings({"core.bare": "false"})
-            checkout.with_environment(GIT_WORK_TREE=str(folder.resolve()))(
-                "read-tree", "--reset", "-u", tree_id
-            )
+            checkout.with_environment(GIT_WORK_TREE=str(folder.resolve()))("read-tree", "--reset", "-u", tree_id)

@@ -50,11 +50,8 @@ class Index:
         """For each request its facts, or why it has none."""
         missing = {_key(request): request for request in requests if request not in self._loaded}
         if missing:
-            for key, encoded in self.store.recall_many(missing).items():
-                try:
-                    self._loaded[missing[key]] = _decode(encoded)
-                except (msgspec.DecodeError, UnicodeDecodeError):
-                    continue
+            recalled = self.store.recall_many(missing)
+            self._loaded.update((missing[key], _decode(encoded)) for key, encoded in recalled.items())
             unread = [request for request in missing.values() if request not in self._loaded]
             self._loaded.update((request, _decode(encoded)) for request, encoded in self._extract(unread))
         return {request: self._loaded[request] for request in requests}

@@ -1,6 +1,7 @@
 """The cache file. Whatever goes wrong with it costs time, never the review."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +12,11 @@ import apsw
 T = TypeVar("T")
 
 FILE_NAME = "index.sqlite"
-VERSION = 1
+VERSION = 2
 KEPT_DAYS = 30
 BUSY_MILLISECONDS = 10_000
 SCHEMA = f"""
-    CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, day INTEGER, value BLOB);
+    CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, day INTEGER, checksum INTEGER, value BLOB NOT NULL);
     CREATE INDEX IF NOT EXISTS entries_by_day ON entries (day);
     CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, oid TEXT UNIQUE, size INTEGER, day INTEGER);
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
@@ -69,15 +70,17 @@ class Store:
         return self.attempt(touch)
 
     def recall_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        """An entry that was damaged on disk is as good as absent."""
         present = [(key,) for key in self.touch(keys)]
-        query = "SELECT key, CAST(value AS BLOB) FROM entries WHERE key = ?"
-        return self.attempt(lambda database: dict(database.executemany(query, present)))
+        query = "SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE key = ?"
+        rows = self.attempt(lambda database: list(database.executemany(query, present)))
+        return {key: value for key, checksum, value in rows if zlib.crc32(value) == checksum}
 
     def remember_many(self, entries: Mapping[str, bytes]) -> None:
         def write(database: apsw.Connection) -> None:
             with database:
-                rows = [(key, today(), value) for key, value in entries.items()]
-                database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+                rows = [(key, today(), zlib.crc32(value), value) for key, value in entries.items()]
+                database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
 
         self.attempt(write)
 

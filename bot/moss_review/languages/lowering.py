@@ -12,6 +12,7 @@ from moss_review.model.facts import (
     MODULE,
     MODULE_NAME,
     OPAQUE,
+    PAGE_SIZE,
     AnyExpr,
     Argument,
     Binding,
@@ -28,6 +29,7 @@ from moss_review.model.facts import (
     Member,
     Name,
     Opaque,
+    Page,
     Parameter,
     Placed,
     Reference,
@@ -39,6 +41,7 @@ from moss_review.model.facts import (
 
 LONGEST_TEXT = 200
 DOTTED_NAME = re.compile(r"\.*[^\W\d]\w*(?:[.:]+[^\W\d]\w*)*")
+CODE_MARK = re.compile(r"[(@|]|\S\.\w|import ")
 WORD = re.compile(r"\w+")
 
 
@@ -49,6 +52,10 @@ def text_of(node: Node) -> str:
 def operands(node: Node) -> list[Node]:
     """Its named children, without the comments that can stand between any two."""
     return [child for child in node.named_children if not child.is_extra]
+
+
+def _may_be_code(value: str) -> bool:
+    return len(value) >= LONGEST_TEXT or bool(CODE_MARK.search(value) and not DOTTED_NAME.fullmatch(value))
 
 
 def _errors(root: Node) -> Iterator[Node]:
@@ -92,10 +99,12 @@ class Lowering:
     def facts(self) -> Facts:
         self.lower_file()
         self.definitions[MODULE].end_expr = self.position
+        texts = [expr for expr in self.expressions if isinstance(expr, Text)]
         return Facts(
             self.definitions,
-            self.expressions,
+            [Page.of(self.expressions[start : start + PAGE_SIZE]) for start in range(0, self.position, PAGE_SIZE)],
             self.mentions,
+            [(text.line, text.end_line, text.value) for text in texts if _may_be_code(text.value)],
             self.imports,
             self.wildcards,
             self.exports,

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 
 from moss_review.languages.language import Language
 
@@ -38,7 +37,6 @@ SUFFIXES = {
     for name, suffixes in (
         LANGUAGES | UNRESOLVED | (OUTLINED if find_spec("tree_sitter_language_pack") else {})
     ).items()
-    if Path(__file__).with_name(name.partition(".")[0]).is_dir()
     for suffix in suffixes.split()
 }
 OUTLINED_SUFFIXES = frozenset(" ".join(OUTLINED.values()).split())

@@ -6,7 +6,7 @@ evaluated, and name each other by position. A position therefore also says what 
 
 from enum import IntEnum, StrEnum
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 
 ExprId = int
 DefinitionId = int
@@ -15,6 +15,7 @@ OPAQUE: ExprId = 0
 """The first expression of every file, which stands for anything that is not modelled."""
 MODULE: DefinitionId = 0
 MODULE_NAME = "<module>"
+PAGE_SIZE = 128
 END: ExprId = 2**31 - 1
 
 
@@ -356,11 +357,33 @@ class Dispatch(Struct, array_like=True, gc=False):
     line: int
 
 
+class Page(Struct, array_like=True, gc=False):
+    """A run of the expression table. It stays encoded until it is read, since most questions need few pages."""
+
+    line: int
+    end_line: int
+    encoded: Raw
+
+    @staticmethod
+    def of(expressions: list[AnyExpr]) -> "Page":
+        placed = [expr for expr in expressions if isinstance(expr, Placed)]
+        line, end_line = min([expr.line for expr in placed] or [0]), max([expr.end_line for expr in placed] or [0])
+        return Page(line, end_line, Raw(msgpack.encode(expressions)))
+
+    def read(self) -> list[AnyExpr]:
+        return _PAGE_DECODER.decode(self.encoded)
+
+
+_PAGE_DECODER = msgpack.Decoder(list[AnyExpr])
+
+
 class Facts(Struct, array_like=True, gc=False):
     definitions: list[Definition]
-    expressions: list[AnyExpr]
+    pages: list[Page]
     mentions: dict[str, list[ExprId]]
     """For each name, the references to it and the strings that spell it."""
+    snippets: list[tuple[int, int, str]]
+    """The first line, last line and value of each string that could hold code."""
     imports: list[ExprId]
     wildcards: list[ExprId]
     """The modules whose every public name is imported."""

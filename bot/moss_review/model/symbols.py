@@ -1,22 +1,29 @@
 """A file's facts, placed at a path in one snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
+from typing import TypeVar
 
 from moss_review.model.facts import (
     CALLABLE_KINDS,
     MODULE,
+    PAGE_SIZE,
     AnyExpr,
     Call,
     Definition,
+    Expr,
     ExprId,
     Facts,
     Guard,
     Import,
     Kind,
+    Placed,
     Reference,
     Trait,
 )
+
+E = TypeVar("E", bound=Expr)
+P = TypeVar("P", bound=Placed)
 
 
 class Symbol:
@@ -121,12 +128,37 @@ class SourceFile:
     def __init__(self, path: str, language: str, facts: Facts) -> None:
         self.path, self.language, self.facts = path, language, facts
         self.symbols = [Symbol(self, index, definition) for index, definition in enumerate(facts.definitions)]
+        self._pages: list[list[AnyExpr] | None] = [None] * len(facts.pages)
 
     def __repr__(self) -> str:
         return self.path
 
     def __getitem__(self, expr: ExprId) -> AnyExpr:
-        return self.facts.expressions[expr]
+        return (self._pages[expr // PAGE_SIZE] or self._page(expr // PAGE_SIZE))[expr % PAGE_SIZE]
+
+    def _page(self, number: int) -> list[AnyExpr]:
+        page = self._pages[number] = self._pages[number] or self.facts.pages[number].read()
+        return page
+
+    def each(self, kind: type[E], span: range) -> list[tuple[ExprId, E]]:
+        """The expressions of one kind in a run of positions."""
+        numbers = range(span.start // PAGE_SIZE, min(len(self._pages), (span.stop - 1) // PAGE_SIZE + 1))
+        return [
+            (index, expr)
+            for number in numbers
+            for index, expr in enumerate(self._page(number), number * PAGE_SIZE)
+            if isinstance(expr, kind) and index in span
+        ]
+
+    def each_on(self, kind: type[P], lines: Set[int]) -> list[tuple[ExprId, P]]:
+        """The expressions of one kind that touch any of these lines."""
+        return [
+            (index, expr)
+            for number, page in enumerate(self.facts.pages)
+            if lines and not lines.isdisjoint(range(page.line, page.end_line + 1))
+            for index, expr in enumerate(self._page(number), number * PAGE_SIZE)
+            if isinstance(expr, kind) and not lines.isdisjoint(expr.lines)
+        ]
 
     @property
     def module(self) -> Symbol:
@@ -170,16 +202,10 @@ class SourceFile:
         return by_line
 
     def calls(self, within: Symbol | None = None) -> Iterator[tuple[ExprId, Call]]:
-        expressions = self.facts.expressions
-        for index in (within or self.module).expressions:
-            if isinstance(expr := expressions[index], Call):
-                yield index, expr
+        return iter(self.each(Call, (within or self.module).expressions))
 
     def references(self, within: Symbol | None = None) -> Iterator[tuple[ExprId, Reference]]:
-        expressions = self.facts.expressions
-        for index in (within or self.module).expressions:
-            if isinstance(expr := expressions[index], Reference):
-                yield index, expr
+        return iter(self.each(Reference, (within or self.module).expressions))
 
     def references_to(self, name: str) -> Iterator[tuple[ExprId, Reference]]:
         for index in self.facts.mentions.get(name, ()):

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.liveness import dead_closure
+from moss_review.analysis.liveness import dead_closure, may_override_library
 from moss_review.model.settings import matches
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace
@@ -37,7 +37,7 @@ def dead(workspace: Workspace, path: Annotated[str, Meta(description="look only 
     code = workspace.code
     files = [file for file in code.load(code.source_paths) if file.path.startswith(path.removeprefix("./"))]
     ours = [file for file in files if not matches(code.settings.ignore, file.path) and not code.is_generated(file.path)]
-    candidates = [symbol for file in ours for symbol in file.symbols]
+    candidates = [symbol for file in ours for symbol in file.symbols if not may_override_library(code, symbol)]
     found = dead_closure(code, candidates)
     return DeadCode(
         dead=[

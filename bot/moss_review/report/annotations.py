@@ -52,8 +52,6 @@ def _placed(report: Report, finding: Finding) -> str:
 
 
 def _command(level: str, properties: dict[str, str], lines: list[str]) -> str:
-    fields = ",".join(
-        f"{key}={one_line(text).translate(PROPERTY_ESCAPES)}" for key, text in properties.items()
-    )
+    fields = ",".join(f"{key}={one_line(text).translate(PROPERTY_ESCAPES)}" for key, text in properties.items())
     message = clipped("\n".join(map(one_line, lines)), LONGEST_MESSAGE)
     return f"::{level} {fields}::{message.translate(MESSAGE_ESCAPES)}"

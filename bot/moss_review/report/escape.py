@@ -7,9 +7,7 @@ from msgspec import to_builtins
 
 UNUSUAL = re.compile(r"[^\t\n -~]")
 # Python calls these printable, but they take no room, and a log reader may look straight through them.
-INVISIBLE = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
-)
+INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
 SURROGATE = re.compile("[\ud800-\udfff]")
 # A runner obeys `::name::` at the start of a line and `##[name]` anywhere in it.
 LEADING_COMMAND = re.compile(r"^([ \t]*:)(?=:)", re.MULTILINE)

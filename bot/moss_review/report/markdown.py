@@ -56,12 +56,7 @@ def suggestion(replacement: str, tag: str) -> str:
     """A fenced one-click fix. It cannot be altered to make it safe, so an unsafe one gives nothing."""
     text = replacement.replace("\r\n", "\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    if (
-        plain(text) != text
-        or COMMENT_OPENER in text
-        or QUICK_ACTION.search(text)
-        or len(fence) > LONGEST_FENCE
-    ):
+    if plain(text) != text or COMMENT_OPENER in text or QUICK_ACTION.search(text) or len(fence) > LONGEST_FENCE:
         return ""
     lines = text.removesuffix("\n") + "\n" if text else ""
     return f"{fence}{tag}\n{lines}{fence}"

@@ -89,9 +89,7 @@ def gaps(report: Report) -> list[str]:
     files = len({item.path for item in report.skipped if item.changed_source})
     steps = sum(not item.path and not item.changed_source for item in report.skipped)
     return [
-        f"{counted(count, noun)} skipped"
-        for count, noun in [(files, "changed source file"), (steps, "step")]
-        if count
+        f"{counted(count, noun)} skipped" for count, noun in [(files, "changed source file"), (steps, "step")] if count
     ]
 
 

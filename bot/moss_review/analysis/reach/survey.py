@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.languages.lowering import DOTTED_NAME, LONGEST_TEXT, WORD
+from moss_review.languages.lowering import LONGEST_TEXT, WORD
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Role, Text
 from moss_review.model.symbols import SourceFile, Symbol
@@ -23,7 +23,7 @@ class Survey:
 
     @cached_property
     def texts(self) -> list[Text]:
-        return [expr for expr in self._file.facts.expressions if isinstance(expr, Text)]
+        return [text for _, text in self._file.each(Text, self._file.module.expressions)]
 
     @cached_property
     def inspected(self) -> set[ExprId]:
@@ -44,10 +44,8 @@ class Survey:
     def _strings(self) -> tuple[str, list[int]]:
         """All the strings as one text, and where each ends in it. Facts hold only the start of a long one."""
         values = [
-            "\n".join(self._code.lines(self._file.path)[text.line - 1 : text.end_line])
-            if len(text.value) >= LONGEST_TEXT
-            else text.value
-            for text in self.texts
+            "\n".join(self._code.lines(self._file.path)[line - 1 : end_line]) if len(value) >= LONGEST_TEXT else value
+            for line, end_line, value in self._file.facts.snippets
         ]
         return "\0".join(values), list(accumulate(len(value) + 1 for value in values))
 
@@ -56,11 +54,11 @@ class Survey:
         strings, ends = self._strings
         start = strings.find(name)
         while start >= 0:
-            end, text = start + len(name), self.texts[bisect_right(ends, start)]
+            end, (line, _, _) = start + len(name), self._file.facts.snippets[bisect_right(ends, start)]
             before, after = strings[max(0, start - CONTEXT) : start], strings[end : end + 1]
             is_word = not (WORD.match(before[-1:]) or WORD.match(after))
-            if is_word and (after == "(" or CODE_BEFORE.search(before)) and not DOTTED_NAME.fullmatch(text.value):
-                yield self._file.symbol_at(text.line)
+            if is_word and (after == "(" or CODE_BEFORE.search(before)):
+                yield self._file.symbol_at(line)
             start = strings.find(name, end)
 
     @cached_property
@@ -68,6 +66,6 @@ class Survey:
         found: dict[str, list[Symbol]] = {}
         testing = testing_of(self._file.language)
         for symbol in self._file.symbols:
-            for word in set(WORD.findall(testing.examples(symbol.definition.doc))):
+            for word in set(WORD.findall(testing.examples(symbol.definition.doc))) if symbol.definition.doc else ():
                 found.setdefault(word, []).append(symbol)
         return found

@@ -24,7 +24,6 @@ from moss_review.model.values import (
     UNKNOWN,
     Class,
     Holder,
-    Instance,
     Meaning,
     Module,
     Value,
@@ -70,9 +69,6 @@ def name_meaning(resolver: "Resolver", file: SourceFile, index: ExprId, name: Re
     nearer = next(filter(None, (wildcard_meaning(resolver, outer, name.name) for outer in inner)), None)
     if nearer and nearer is not NOT_KNOWN:
         return nearer
-    for cls in around if resolver.language.class_scope_is_visible else ():
-        if cls.kind is Kind.CLASS and (inherited := resolver.member((Instance(cls),), name.name)).symbols:
-            return inherited
     if bindings:
         return bound_meaning(resolver, scope, name.name, bindings)
     offered = wildcard_meaning(resolver, scope, name.name) if resolver.language.wildcards_bind_names else None

@@ -77,7 +77,7 @@ def of_arity(resolver: "Resolver", file: SourceFile, index: ExprId, found: Meani
     """`Result` and `Result<T>` may be two types."""
     if len(found.values) < 2 or not all(isinstance(value, Class) for value in found.values):
         return found
-    after = file.facts.expressions[index : index + MOST_TYPE_PARTS]
+    after = [file[each] for each in file.module.expressions[index : index + MOST_TYPE_PARTS]]
     arity = next((len(each.keys) for each in after if isinstance(each, Subscript) and each.owner == index), 0)
     symbols = tuple(cls for cls in found.symbols if resolver.language.type_arity(cls) == arity)
     values = tuple(value for value in found.values if isinstance(value, Class) and value.symbol in symbols)

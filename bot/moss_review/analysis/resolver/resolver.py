@@ -3,8 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar, cast
 
-from msgspec.structs import replace
-
 from moss_review.analysis.resolver import members, names, overloads, results
 from moss_review.analysis.resolver.hierarchy import by_depth, linearise
 from moss_review.languages.language import Files, Language
@@ -215,9 +213,6 @@ class Resolver:
     def _result(self, file: SourceFile, call: Call, callee: Value) -> Values:
         if isinstance(callee, Outside):
             return self.language.outside_result(self, callee, file, call)
-        if isinstance(callee, Function) and not self.language.explicit_receiver and not self.language.self_type:
-            # Its first parameter is not its receiver, so returning it says nothing of the receiver's class.
-            callee = replace(callee, receiver=None)
         return results.result_of(self, callee, lambda position, name: self.values(file, call.argument(position, name)))
 
     def _receiver(self, method: Symbol, inherited: bool) -> Values:

@@ -77,9 +77,9 @@ def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments:
     if isinstance(value, Holder) and value.shape is Shape.AWAITABLE:
         awaited = union(_in_context(resolver, part, callee, arguments) for part in value.parts[0])
         return (Holder(Shape.AWAITABLE, (awaited,)),)
-    if callee.receiver and (
-        value == resolver.language.self_type or (isinstance(value, Instance) and _returns_receiver(callee.symbol))
-    ):
+    language = resolver.language
+    is_receiver = isinstance(value, Instance) and language.explicit_receiver and _returns_receiver(callee.symbol)
+    if callee.receiver and (is_receiver or value == language.self_type):
         return (Instance(callee.receiver.symbol, callee.receiver.exact),)
     return (value,)
 

@@ -9,7 +9,7 @@ from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import nominated
 from moss_review.checks.callers._reshaped import lookup
-from moss_review.model.facts import ExprId, Import, Kind
+from moss_review.model.facts import ExprId, Import, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ABSENT, Instance, Module, is_vague
 
@@ -126,7 +126,7 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
             yield from ((file, index) for index, imported in file.imports() if name in imported.module)
     for diff, _, new in review.sources:
         if new:
-            yield from ((new, index) for index, reference in new.references() if review.edits(new.path, reference))
+            yield from ((new, index) for index, _ in new.each_on(Reference, review.added_lines(new.path)))
             yield from ((new, index) for index, _ in new.imports() if diff.old_path != diff.new_path)
     for change in review.changes:
         old, now = change.old, change.new

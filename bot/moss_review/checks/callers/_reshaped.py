@@ -93,7 +93,7 @@ def _rebound(review: Review, old_scope: Symbol, new_scope: Symbol, name: str) ->
 def new_calls(review: Review) -> Iterator[tuple[SourceFile, Call]]:
     for _, _, file in review.sources:
         if file:
-            yield from ((file, call) for _, call in file.calls() if review.edits(file.path, call))
+            yield from ((file, call) for _, call in file.each_on(Call, review.added_lines(file.path)))
 
 
 def former_references(

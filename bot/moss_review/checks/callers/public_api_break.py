@@ -8,13 +8,11 @@ from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.languages.registry import is_source
 from moss_review.model.facts import Kind, Trait
+from moss_review.model.paths import CHANGELOG
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 
-CHANGELOG = re.compile(
-    r"(?i)(^|/)(change(log|s)|history|news|release[-_ ]?notes|releases|upgrading|\.changeset|whatsnew)[^/]*(/|$)"
-)
 DEPRECATED = re.compile(r"(?i)deprecat|RemovedIn")
 HARM = "which breaks the package's users."
 REMEDY = "Deprecate it first, or say so in the changelog."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.liveness import dead_closure
+from moss_review.analysis.liveness import dead_closure, may_override_library
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import nominated
 from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
@@ -15,17 +15,12 @@ RARE_NAME = 6
 def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     """For each such symbol of head, the file and line of base where a use was."""
     found: dict[Symbol, tuple[SourceFile, int]] = {}
-    for diff, old, _ in review.sources:
-        removed = diff.removed_lines()
-        for index, reference in old.references() if old and removed else ():
-            if not old or removed.isdisjoint(range(reference.line, reference.end_line + 1)):
-                continue
+    for old, removed in [(old, diff.removed_lines()) for diff, old, _ in review.sources if old]:
+        passes_on = review.base.language(old).passes_imports_on(old.path)
+        for index, reference in old.each_on(Reference, removed):
             user = old.symbol_at(reference.line)
             change = review.change_of(user)
-            is_idle_import = reference.role is Role.IMPORTED and not review.base.language(old).passes_imports_on(
-                old.path
-            )
-            if is_idle_import or (change and change.kind == "cosmetic"):
+            if (reference.role is Role.IMPORTED and not passes_on) or (change and change.kind == "cosmetic"):
                 continue
             for former in _targets(review, old, index, reference):
                 if not former.holds(user) and (symbol := review.in_head(former)):
@@ -50,4 +45,5 @@ def _targets(review: Review, file: SourceFile, index: ExprId, reference: Referen
 def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:
     """What is dead among the added and the abandoned, and what only those use."""
     added = [change.new for change in review.changes if change.new and not change.old]
-    return dead_closure(review.head, [*added, *review.derived(abandoned)])
+    judged = [symbol for symbol in added if not may_override_library(review.head, symbol)]
+    return dead_closure(review.head, [*judged, *review.derived(abandoned)])

@@ -8,8 +8,8 @@ from msgspec import Struct
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Budget
-from moss_review.checks.callers.public_api_break import CHANGELOG
 from moss_review.languages.registry import is_source
+from moss_review.model.paths import CHANGELOG
 from moss_review.model.symbols import Symbol
 
 PAGE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)docs?/.*\.txt$|(^|/)readme(\.txt)?$")

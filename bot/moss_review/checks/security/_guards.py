@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.model.facts import ExprId, Reference, Role
-from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.model.values import Function
 
@@ -94,16 +94,16 @@ def _operands(condition: Node, joint: tuple[str, str]) -> list[Node]:
 
 def names_in(code: Codebase, symbol: Symbol) -> dict[str, ExprId]:
     """The first reference to each name in its own lines, which include its decorators and bases."""
-    by_file = code.derived(_references_by_file)
-    if (file := symbol.file) not in by_file:
-        by_file[file] = {}
-        for expr, reference in file.references():
-            if reference.role not in (Role.IMPORTED, Role.OWNER):
-                by_file[file].setdefault(file.symbol_at(reference.line), {}).setdefault(reference.name, expr)
-    return by_file[file].get(symbol, {})
+    file, known = symbol.file, code.derived(_names_by_symbol)
+    if symbol not in known:
+        known[symbol] = {}
+        for expr, reference in file.references(symbol):
+            if reference.role not in (Role.IMPORTED, Role.OWNER) and file.symbol_at(reference.line) is symbol:
+                known[symbol].setdefault(reference.name, expr)
+    return known[symbol]
 
 
-def _references_by_file(_: object) -> dict[SourceFile, dict[Symbol, dict[str, ExprId]]]:
+def _names_by_symbol(_: object) -> dict[Symbol, dict[str, ExprId]]:
     return {}
 
 

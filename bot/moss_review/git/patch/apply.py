@@ -31,9 +31,7 @@ def applied(repo: Repository, patch: Patch, tree: Tree, *, reverse: bool = False
                 if not _has_crlf(repo, repo.tree(git.text("write-tree", "--missing-ok")), whole):
                     raise
                 _apply_step(git, whole, reverse, "--ignore-whitespace")
-            unheld |= _take_from_repository(
-                git, [section for section in held if section.lacks_content], reverse
-            )
+            unheld |= _take_from_repository(git, [section for section in held if section.lacks_content], reverse)
         return repo.tree(git.text("write-tree", "--missing-ok")), unheld
 
 
@@ -110,9 +108,7 @@ def _take_from_repository(git: Git, sections: list[Section], reverse: bool) -> s
     entries, unheld = [], set()
     any_id = git.text("mktree")
     for section, blob in zip(sections, find_blobs(git, [name or "none" for name in wanted]), strict=True):
-        source, target = (
-            (section.new_path, section.old_path) if reverse else (section.old_path, section.new_path)
-        )
+        source, target = (section.new_path, section.old_path) if reverse else (section.old_path, section.new_path)
         if target and not blob:
             unheld.add(section.path)
             continue

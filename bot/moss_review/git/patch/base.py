@@ -55,9 +55,7 @@ def apply_patch(
     fitting = {folder: diff for folder, diff in found.items() if diff}
     if len(fitting) == 1 and len(folders) <= FOLDERS_TRIED:
         [(folder, diff)] = fitting.items()
-        return replace(
-            diff, remarks=[f"The patch's paths start in {code(printable(folder))}.", *diff.remarks]
-        )
+        return replace(diff, remarks=[f"The patch's paths start in {code(printable(folder))}.", *diff.remarks])
     try:
         return search.by_context(from_root)
     except MisfitError as misfit:
@@ -131,9 +129,7 @@ class BaseSearch:
 
     def _parents_of_likely_sources(self, patch: Patch, base: Tree) -> list[str]:
         """Many commits can hold the old files. The best precedes one that changed the same files."""
-        changed = {
-            path for section in patch.sections for path in (section.old_path, section.new_path) if path
-        }
+        changed = {path for section in patch.sections for path in (section.old_path, section.new_path) if path}
         if not changed:
             return []
         options = (
@@ -147,9 +143,7 @@ class BaseSearch:
         log = self._repo.scratch.git.attempt("log", "-z", "--format=%x01%P", "-n200", *options, *since).output
         entries = [entry.partition(b"\0\n") for entry in log.split(b"\x01")]
         return [
-            parents.split()[0].decode()
-            for parents, _, names in entries
-            if parents and set(records(names)) == changed
+            parents.split()[0].decode() for parents, _, names in entries if parents and set(records(names)) == changed
         ]
 
     def _list_commits(self, *arguments: str) -> list[str]:
@@ -159,10 +153,7 @@ class BaseSearch:
     def _staged(self) -> Tree | None:
         """The index, if it differs from HEAD."""
         repo = self._repo
-        if (
-            repo.root is None
-            or not repo.git.attempt("diff-index", "--cached", "--quiet", self.start.id).status
-        ):
+        if repo.root is None or not repo.git.attempt("diff-index", "--cached", "--quiet", self.start.id).status:
             return None
         return repo.uncommitted(staged=True)[0]
 
@@ -202,16 +193,12 @@ class BaseSearch:
         return None
 
     def _forward(self, patch: Patch, base: Tree) -> Diff:
-        fragments = [
-            fragment for section in patch.sections if section.old_path for fragment in section.fragments
-        ]
+        fragments = [fragment for section in patch.sections if section.old_path for fragment in section.fragments]
         if ids.has_ids(patch) and not self._target and any(not part.old_count for part in fragments):
             raise MisfitError("it has no context, and was made from another version")
         head, unheld = applied(self._repo, patch, base)
         remark = f"The patch is reviewed against {base.id[:12]}, where its context fits."
-        return self._diff(
-            patch, base, head, unheld, [remark] if ids.has_ids(patch) or base != self.start else []
-        )
+        return self._diff(patch, base, head, unheld, [remark] if ids.has_ids(patch) or base != self.start else [])
 
     def _backward(self, patch: Patch, head: Tree) -> Diff | None:
         try:

@@ -38,9 +38,7 @@ def read_patch(data: bytes) -> Patch:
         sections = parser.parse()
         last = parser.last
         if last and len(sections) < promised:
-            raise ReviewError(
-                f"The patch is truncated: it holds {len(sections)} of {promised} files. {REMAKE}"
-            )
+            raise ReviewError(f"The patch is truncated: it holds {len(sections)} of {promised} files. {REMAKE}")
         steps += _split_where_files_repeat(sections)
         unheld += parser.unheld
     _check_length(len(steps))

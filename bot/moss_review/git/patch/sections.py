@@ -170,9 +170,7 @@ class SectionParser:
         if surplus:
             raise _damaged(section, [self._peek()])
 
-    def _fragment(
-        self, section: Section, old_start: int, old_count: int, new_start: int, new_count: int
-    ) -> Fragment:
+    def _fragment(self, section: Section, old_start: int, old_count: int, new_start: int, new_count: int) -> Fragment:
         lines: list[bytes] = []
         old_left, new_left = old_count, new_count
         while self._at < len(self._lines) and (old_left or new_left or self._peek().startswith(b"\\")):
@@ -212,9 +210,7 @@ def _cut_short(section: Section) -> ReviewError:
 
 def _damaged(section: Section, lines: list[bytes]) -> ReviewError:
     if any(map(WORD_DIFF.search, lines)):
-        return ReviewError(
-            "The patch shows words, not lines. Make it with `git diff`, without `--word-diff`."
-        )
+        return ReviewError("The patch shows words, not lines. Make it with `git diff`, without `--word-diff`.")
     return ReviewError(
         f"The patch is truncated or damaged: a hunk of {shown(section.path)} does not have the lines "
         f"that its header counts. {REMAKE}"

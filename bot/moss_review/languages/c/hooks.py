@@ -51,7 +51,6 @@ def _is_library(files: Files) -> bool:
 
 class C(Language):
     name = "c"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
     lowering = CLowering
     syntax = CSyntax
 

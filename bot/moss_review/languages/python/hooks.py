@@ -21,6 +21,7 @@ class Python(Language):
     string_type = "builtins.str"
     self_type = library.SELF
     explicit_receiver = True
+    overrides_private = True
     coroutines_are_lazy = True
     absence_errors = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "NameError"})
     misfit_errors = frozenset({"TypeError"})

@@ -11,7 +11,7 @@ from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
 from moss_review.languages.python.modules import SIDE_FOLDER, Layout, is_special, package_files
 from moss_review.languages.python.testing import is_test, is_test_file
-from moss_review.model.facts import Import, Kind, Member, Receiver, Role, Trait
+from moss_review.model.facts import Import, Kind, Role, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Outside
@@ -119,21 +119,10 @@ def _tracks_subclasses(resolver: Resolving, base: Symbol) -> bool:
     )
 
 
-def _declares_override(method: Symbol) -> bool:
-    file = method.file
-    owners = [
-        file[found.owner]
-        for _, found in file.references(method)
-        if isinstance(found, Member) and found.name == method.name
-    ]
-    calls_super = any(isinstance(owner, Receiver) and owner.inherited for owner in owners)
-    return calls_super or any(file.name_of(decorator) == "override" for decorator in method.definition.decorators)
-
-
 def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
     if member.name in frameworks()["duck-methods"] or (member.name.startswith("_") and member.name.endswith("_")):
         return True
-    if _declares_override(member):
+    if any(member.file.name_of(decorator) == "override" for decorator in member.definition.decorators):
         return True
     for base in resolver.ancestors(member.parent or member):
         if isinstance(base, Symbol):

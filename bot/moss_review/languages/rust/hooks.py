@@ -28,7 +28,6 @@ class RustLowering(RustState):
 
 class Rust(Language):
     name = "rust"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "notes"})
     lowering = RustLowering
     syntax = RustSyntax
 
