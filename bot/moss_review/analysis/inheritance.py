@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from moss_review.analysis.uses import Use, nominated
+from moss_review.analysis.uses import Budget, Use, UseSearch, nominated
 from moss_review.model.facts import Role, Trait, Typed
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Instance, Outside
@@ -30,7 +30,8 @@ class Inheritance:
         family, known = [cls], {cls}
         for member in family:
             if member not in self._direct:
-                bases = [use for use in self._code.uses(member) if use.place.role is Role.BASE]
+                search = UseSearch(self._code, member, Budget(), as_base=True)
+                bases = [use for use in search if use.place.role is Role.BASE]
                 self._direct[member] = [use.file.symbols[use.place.context] for use in bases]
             family += [subclass for subclass in self._direct[member] if subclass not in known]
             known.update(self._direct[member])
@@ -105,6 +106,8 @@ class Inheritance:
     def overrides(self, method: Symbol) -> list[Symbol]:
         """What subclasses have in a method's place."""
         resolver = self._code.resolver(method.file)
+        if not resolver.language.may_have_namesake(self._code, method):
+            return []
         cls = resolver.language.owner_of(resolver, method)
         if not cls:
             return []

@@ -106,8 +106,9 @@ def nominated(code: "Codebase", near: SourceFile, word: str, hints: Iterable[str
 
 
 class UseSearch:
-    def __init__(self, code: "Codebase", symbol: Symbol, budget: Budget) -> None:
-        self.code, self.symbol, self.budget = code, symbol, budget
+    def __init__(self, code: "Codebase", symbol: Symbol, budget: Budget, *, as_base: bool = False) -> None:
+        """With `as_base`, it may pass over the files in which a class is used but not inherited from."""
+        self.code, self.symbol, self.budget, self._as_base = code, symbol, budget, as_base
         self.resolver = code.resolver(symbol.file)
         self.complete = True
         """False once a file that may hold a use was over the budget or could not be read."""
@@ -165,7 +166,7 @@ class UseSearch:
         hints = [self._owner.name] if self._owner else self.resolver.language.module_words(own.path)
         batch, size, limit = list[str](), 0, FIRST_BATCH
         for path in nominated(self.code, own, word, hints):
-            if path == own.path:
+            if path == own.path or (self._as_base and not self.resolver.language.may_inherit(self.code, path, word)):
                 continue
             if not self.budget.admits(path, self.code.size(path)):
                 self.complete = False

@@ -19,6 +19,9 @@ from moss_review.model.secrets import mask
 
 def run_rules(review: Review, selection: Selection, merge: Callable[[], Review | None]) -> Report:
     errors: list[str] = []
+    has_source = False
+    with _recording(errors, "Reading the changed files"):
+        has_source = bool(review.sources)
     for rule in selection.rules:
         if rule.prepare:
             with _recording(errors, f"The rule `{rule.name}`"):
@@ -32,7 +35,7 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     findings = review.findings + opinions
     on_merge = [rule for rule in selection.rules if rule.on_merge]
     with _recording(errors, "Checking the merge with the target branch"):
-        if on_merge and review.sources and (merged := merge()):
+        if on_merge and has_source and (merged := merge()):
             findings += only_in_merge(review, merged, findings, _findings(merged, selection, on_merge, errors))
     with _recording(errors, "Listing the skipped files"):
         list_unread(review)

@@ -82,7 +82,7 @@ class Index:
                     yield _key(request), request[1], content
 
         by_key, unsaved = {_key(request): request for request in fitting}, {}
-        for key, encoded in self.pool.extract(jobs(), sum(sizes[request] for request in fitting)):
+        for key, encoded in self.pool.extract(jobs(), sum(sizes[request] for request in fitting), self.words.fill):
             if encoded is None:
                 refused[by_key[key]] = "the parser crashed or ran out of time"
                 continue

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
@@ -62,7 +62,9 @@ class Pool:
         if not self._idle:
             self._idle.append(Worker(languages))
 
-    def extract(self, jobs: Iterable[tuple[str, str, bytes]], size: int) -> Iterator[tuple[str, bytes | None]]:
+    def extract(
+        self, jobs: Iterable[tuple[str, str, bytes]], size: int, meanwhile: Callable[[], None]
+    ) -> Iterator[tuple[str, bytes | None]]:
         """For each key, language and content, the key and the encoded facts, as they finish."""
         count = min(os.cpu_count() or 1, MOST_WORKERS, max(len(self._idle), 1 + size // BYTES_PER_WORKER))
         waiting: SimpleQueue[tuple[str, str, bytes] | None] = SimpleQueue()
@@ -84,6 +86,7 @@ class Pool:
                 if under_way > 16 * count:
                     under_way -= 1
                     yield finished()
+            meanwhile()
             for _ in range(under_way):
                 yield finished()
         finally:

@@ -54,7 +54,8 @@ class WordTable:
         return self._store.attempt(search)
 
     def fill(self) -> None:
-        self._store.attempt(self._fill)
+        if self._wanted:
+            self._store.attempt(self._fill)
 
     def _fill(self, database: apsw.Connection) -> None:
         if self._filled == (database, len(self._wanted)):

@@ -238,6 +238,14 @@ class Language(ABC):
         """Whether a method says that it replaces a base's, so that it is an error if it does not."""
         return False
 
+    def may_inherit(self, files: Files, path: str, name: str) -> bool:
+        """Whether a file's text could derive a class from this name, or give it another. A no saves parsing it."""
+        return True
+
+    def may_have_namesake(self, files: Files, method: Symbol) -> bool:
+        """Whether the text of any file could define another member of this name. A no saves finding subclasses."""
+        return True
+
     def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
         """A member that the class itself declares."""
         if (inside := resolver.scope_member(cls, name)) is not None:

@@ -3,11 +3,13 @@
 import builtins
 import enum
 import operator
+import re
 from functools import cache
+from itertools import accumulate
 
 from msgspec.structs import replace
 
-from moss_review.languages.language import Resolving
+from moss_review.languages.language import Files, Resolving
 from moss_review.languages.python.decorators import NEUTRAL, keeps_signature, library_name
 from moss_review.languages.python.modules import is_special, may_supply
 from moss_review.model.facts import (
@@ -36,6 +38,8 @@ from moss_review.model.values import (
 EMPTY_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
 PLAIN_METACLASSES = (Outside("builtins.type"), Outside("abc.ABCMeta"))
+LONGEST_HEADER = 2000
+ASSIGNED = re.compile(r"=\s*[\w.]*\Z")
 NAMED_TUPLE = "typing.NamedTuple"
 TUPLE_MEMBERS = frozenset({"_asdict", "_replace", "_make", "_fields", "_field_defaults", *dir(tuple)})
 ENUM_MEMBERS = frozenset(
@@ -133,6 +137,26 @@ def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
         isinstance(value, Instance) and resolver.member((value,), "__get__").symbols for value in meaning.values
     )
     return replace(meaning, values=ANYTHING) if is_descriptor else meaning
+
+
+def may_inherit(files: Files, path: str, name: str) -> bool:
+    text = files.text(path)
+    for found in re.finditer(rf"{re.escape(name)}\b(?![(.])(\s+as\b)?", text):
+        start = text.rfind("class ", max(0, found.start() - LONGEST_HEADER), found.start())
+        header = text[start : found.start()] if start >= 0 else ""
+        is_assigned = ASSIGNED.search(text, max(0, found.start() - 80), found.start())
+        if found[1] or is_assigned or header.count("(") > header.count(")"):
+            return True
+    return False
+
+
+def may_have_namesake(files: Files, method: Symbol) -> bool:
+    name = re.escape(method.name)
+    definition = re.compile(rf"def {name}\b|{name}(?<!\w{name}) = ")
+    counts = (
+        len(definition.findall(files.text(path))) for path in files.containing(method.name) if path.endswith(".py")
+    )
+    return any(total > len(method.file.named[method.qualified]) for total in accumulate(counts))
 
 
 def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:

@@ -42,6 +42,8 @@ class Python(Language):
     module_words = staticmethod(modules.module_words)
     module_of = staticmethod(modules.module_of)
     package_files = staticmethod(modules.package_files)
+    may_inherit = staticmethod(classes.may_inherit)
+    may_have_namesake = staticmethod(classes.may_have_namesake)
     enforces_abstract = staticmethod(classes.enforces_abstract)
     error_ancestry = staticmethod(classes.error_ancestry)
     wildcard_offers = staticmethod(modules.wildcard_offers)
