@@ -8,7 +8,7 @@ from moss_review.analysis.uses import Budget
 from moss_review.model.symbols import Symbol
 
 BYTES_READ = 1_500_000
-NEAREST = replace(LIKELY, leads=600)
+NEAREST = replace(LIKELY, leads=250)
 
 
 def tests_reaching(code: Codebase, symbol: Symbol) -> Reached:

@@ -40,8 +40,7 @@ class Workspace(Struct, frozen=True):
 
     def candidates(self, name: str) -> list[Symbol]:
         path, dotted = self._split(name)
-        last = dotted.rpartition(".")[2]
-        files = self.code.load([path] if path else filter(is_source, self.code.containing(last)))
+        files = self.code.load([path] if path else self._may_define(dotted))
         exact = [symbol for file in files if (symbol := file.principal(dotted))]
         if path and exact:
             return exact
@@ -54,6 +53,14 @@ class Workspace(Struct, frozen=True):
         ]
         # A suite is often titled after what it tests.
         return [symbol for symbol in found if not (symbol.is_local or symbol.has(Trait.SUITE))] or found
+
+    def _may_define(self, dotted: str) -> list[str]:
+        *owners, last = dotted.split(".")
+        paths = list(filter(is_source, self.code.containing(last)))
+        for owner in owners:
+            holding = set(self.code.containing(owner))
+            paths = [path for path in paths if path in holding or owner in path]
+        return paths
 
     def _split(self, name: str) -> tuple[str, str]:
         """The path, if it starts with one, and the rest. Without a path, `Type::method` is a dotted name."""
