@@ -21,7 +21,6 @@ from moss_review.git.repository import Repository
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
 from moss_review.index.store import FILE_NAME, Store
-from moss_review.languages.registry import language_name
 from moss_review.model.diff import Diff, Tree
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Report
@@ -72,9 +71,9 @@ class Project:
 
     def review_with(self, trusted: Snapshot | None, **options: Unpack[ReviewOptions]) -> Report:
         """As `review`, with the settings, notes and templates of a given snapshot."""
+        self.index.pool.warm_up()
         selection = Selection(options.get("only", ()), options.get("skip", ()))
         diff = self._compare(options)
-        self.index.pool.warm_up({name for file in diff.files if (name := language_name(file.path))})
         trusted = trusted or Snapshot(self._trusted_tree(diff, options), self.index)
         settings = read_settings(trusted)
         self.last_templates = read_templates(trusted)

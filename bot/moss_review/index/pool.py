@@ -23,14 +23,14 @@ signal.signal(signal.SIGINT, signal.SIG_DFL)
 sys.excepthook = lambda kind, error, _: (print(repr(error), file=sys.stderr, flush=True), os._exit({PYTHON_ERROR}))
 sys.path[:] = sys.argv[1].split(os.pathsep)
 from moss_review.index.worker import serve
-serve(*sys.argv[2:])
+serve()
 """
 
 
 class Worker:
-    def __init__(self, languages: Iterable[str]) -> None:
+    def __init__(self) -> None:
         import_path = os.pathsep.join(filter(os.path.isabs, sys.path))
-        command = [sys.executable, "-I", "-S", "-c", PROGRAM, import_path, *languages]
+        command = [sys.executable, "-I", "-S", "-c", PROGRAM, import_path]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
 
@@ -57,10 +57,10 @@ class Pool:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
 
-    def warm_up(self, languages: Iterable[str] = ()) -> None:
+    def warm_up(self) -> None:
         """Starts a worker now, so that it is ready by the time that it is needed."""
         if not self._idle:
-            self._idle.append(Worker(languages))
+            self._idle.append(Worker())
 
     def extract(
         self, jobs: Iterable[tuple[str, str, bytes]], size: int, meanwhile: Callable[[], None]
@@ -102,18 +102,18 @@ class Pool:
     ) -> None:
         for key, language, content in iter(waiting.get, None):
             try:
-                worker = self._take(language)
+                worker = self._take()
                 if (facts := worker.extract(language, content)) is not None:
                     self._idle.append(worker)
                 done.put((key, facts))
             except Exception as error:
                 done.put(error)
 
-    def _take(self, language: str) -> Worker:
+    def _take(self) -> Worker:
         try:
             return self._idle.pop()
         except IndexError:
-            return Worker([language])
+            return Worker()
 
     def close(self) -> None:
         while self._idle:

@@ -42,11 +42,9 @@ def extract(language_name: str, content: bytes) -> Facts | str:
         return "nested too deeply to analyse"
 
 
-def serve(*likely_languages: str) -> None:
+def serve() -> None:
     gc.disable()
     sys.setrecursionlimit(DEEPEST_RECURSION)
-    for likely in likely_languages:
-        language_named(likely)
     silence = os.open(os.devnull, os.O_WRONLY)
     while True:
         try:

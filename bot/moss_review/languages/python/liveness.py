@@ -22,6 +22,11 @@ def frameworks() -> dict[str, list[str]]:
     return tomllib.loads(Path(__file__).with_name("frameworks.toml").read_text(encoding="utf-8"))
 
 
+def _fits(text: str, pattern: str) -> bool:
+    """Compiling every pattern costs more than a small review does, so a plain piece of each is tried first."""
+    return all("[" in piece or piece in text for piece in pattern.split("*")) and fnmatchcase(text, pattern)
+
+
 def is_private(symbol: Symbol) -> bool:
     return symbol.name.startswith("_") and not is_special(symbol.name)
 
@@ -86,7 +91,7 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
         return True
     if is_test_file(symbol.path) and (is_test(symbol) or any(map(is_test, symbol.children)) or name.startswith("Test")):
         return True
-    if any(fnmatchcase(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
+    if any(_fits(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
         return True
     if name.isupper() and any(fnmatchcase(f"/{symbol.path}", pattern) for pattern in frameworks()["settings-files"]):
         return True
