@@ -89,6 +89,15 @@ class Inheritance:
             return False
         return any(other in self.own_ancestors(subclass) for subclass in self.subclasses(cls))
 
+    def library_may_have(self, member: Symbol) -> bool:
+        """Whether a base of its class that we cannot read may have a member of its name."""
+        resolver = self._code.resolver(member.file)
+        cls, has = resolver.language.owner_of(resolver, member), resolver.language.outside_base_has
+        bases = resolver.ancestors(cls) if cls else ()
+        return any(
+            base is None or (isinstance(base, Outside) and has(base, member.name) is not False) for base in bases
+        )
+
     def extends_outside(self, cls: Symbol, value: Outside) -> bool:
         return Outside(value.name.removesuffix("()")) in self._code.resolver(cls.file).ancestors(cls)
 

@@ -9,12 +9,17 @@ from moss_review.analysis.uses import Use, is_sealed_off, nominated
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Kind, Member, Role, Trait
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Instance, Outside
+from moss_review.model.values import Instance
 
 PROSE = re.compile(
     r"(?i)\.(md|mdx|rst|txt|adoc|patch|diff|pyi|lock|log|po|svg|map)$|(^|/)(change(log|s)|history|news|readme)[^/]*$"
 )
 JUDGED_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.CONSTANT)
+
+
+def whole_word(word: str) -> re.Pattern[str]:
+    """The word comes first in the pattern, which makes the search many times as fast."""
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
 
 
 def is_judged(symbol: Symbol) -> bool:
@@ -49,12 +54,10 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
 
 def may_override_library(code: Codebase, symbol: Symbol) -> bool:
     """A base that we cannot read may call a method of any name. Only a use of our own shows it to be our own."""
-    resolver = code.resolver(symbol.file)
-    language = resolver.language
-    cls = language.owner_of(resolver, symbol) if symbol.is_callable and language.overrides_private else None
-    return any(
-        base is None or (isinstance(base, Outside) and language.outside_base_has(base, symbol.name) is not False)
-        for base in (resolver.ancestors(cls) if cls else ())
+    return (
+        symbol.is_callable
+        and code.language(symbol.file).overrides_private
+        and code.inheritance.library_may_have(symbol)
     )
 
 
@@ -87,7 +90,7 @@ def _is_named_in_damage(code: Codebase, symbol: Symbol) -> bool:
 
 def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
     """Settings, templates, scripts and other languages name code in ways that we cannot resolve."""
-    word, family = re.compile(rf"(?<!\w){re.escape(symbol.name)}(?!\w)"), code.language(symbol.file).family
+    word, family = whole_word(symbol.name), code.language(symbol.file).family
     return not (symbol.is_local and not symbol.is_member) and any(
         word.search(code.text(path))
         for path in code.containing(symbol.name)

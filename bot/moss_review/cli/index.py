@@ -17,7 +17,8 @@ SECONDS_BETWEEN_REMARKS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--embed", action="store_true", help="also compute the vectors that search by meaning needs")
+    parser.add_argument("--search", action="store_true", help="also rank words now, and not on the first search")
+    parser.add_argument("--embed", action="store_true", help="do that, and compute the vectors for search by meaning")
     parser.add_argument("--ref", default="", metavar="NAME", help="index this one of the settings' `references`")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_cache_option(parser)
@@ -55,10 +56,11 @@ def run(arguments: argparse.Namespace) -> int:
         workspace = project.workspace()
         code, finder = checkout(workspace, arguments.ref).code, searcher(workspace, arguments.ref)
         counts = {"files": len(code.paths), "sources": len(code.source_paths)}
-        with progress_bar("Reading", counts["sources"]) as advance:
+        with progress_bar("Indexing", counts["sources"]) as advance:
             code.fill(advance)
-        with progress_bar("Indexing words", counts["sources"]) as advance:
-            finder.table.fill(advance)
+        if arguments.search or arguments.embed or arguments.ref:
+            with progress_bar("Ranking words", counts["sources"]) as advance:
+                finder.table.fill(advance)
         if arguments.embed and code.index.store.is_kept:
             missing = finder.unembedded()
             counts["embedded"] = len(missing)

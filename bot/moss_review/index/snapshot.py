@@ -27,6 +27,7 @@ class Snapshot:
         """The source files that were asked for and could not be read, with the reason."""
         self._sources: dict[str, SourceFile | None] = {}
         self._contents: dict[str, bytes] = {}
+        self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
         self._masked_lines: dict[str, list[str]] = {}
         self._containing: dict[str, list[str]] = {}
@@ -53,7 +54,9 @@ class Snapshot:
         return self._contents[path]
 
     def text(self, path: str) -> str:
-        return self.read(path).decode("utf-8-sig", errors="replace")
+        if path not in self._texts:
+            self._texts[path] = self.read(path).decode("utf-8-sig", errors="replace")
+        return self._texts[path]
 
     def toml(self, path: str) -> dict[str, object]:
         import tomllib

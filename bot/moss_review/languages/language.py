@@ -97,6 +97,8 @@ class Language(ABC):
     """The declared result of a method that returns an instance of its receiver's class."""
     explicit_receiver: ClassVar[bool] = False
     """Whether a method lists its receiver as its first parameter."""
+    types_make_values: ClassVar[bool] = False
+    """Whether naming a type can bring a value of it into being, as a literal or a zero value does."""
     overrides_private: ClassVar[bool] = False
     """Whether a private method can override a base's."""
     class_scope_is_visible: ClassVar[bool] = False

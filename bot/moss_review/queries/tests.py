@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from moss_review.analysis.reach.search import EVERYTHING, LIKELY, Reach, Reached
+from moss_review.analysis.reach.search import EVERYTHING, LIKELY, Reached, reach_of
 from moss_review.analysis.reach.suite import Test
 from moss_review.analysis.review import Review
 from moss_review.model.report import Verdict
@@ -43,14 +43,13 @@ def tests(
     """Lists the tests that reach a symbol or the current change, likeliest first, as the test runner names them."""
     if not symbol:
         return _for_change(workspace.change_since(base or None), every)
-    reached = workspace.code.computed(Reach).of(workspace.find(symbol), EVERYTHING if every else LIKELY)
+    reached = reach_of(workspace.code, workspace.find(symbol), EVERYTHING if every else LIKELY)
     return Tests(verdict=reached.verdict, tests=reached.tests, complete=reached.complete, untested=[])
 
 
 def _for_change(review: Review, every: bool) -> Tests:
-    reach = review.head.computed(Reach)
     changed = [change.new for change in review.changes if change.new and change.kind != "cosmetic"]
-    found = {symbol: reach.of(symbol, EVERYTHING if every else LIKELY) for symbol in changed}
+    found = {symbol: reach_of(review.head, symbol, EVERYTHING if every else LIKELY) for symbol in changed}
     product = {symbol: each for symbol, each in found.items() if not review.head.is_test_code(symbol)}
     functions = {symbol: each for symbol, each in product.items() if symbol.is_callable}
     verdicts = {each.verdict for each in (functions or product or found).values()}

@@ -6,7 +6,7 @@ from posixpath import commonprefix
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.reach import steps
-from moss_review.analysis.reach.hooks import hooked, overrides_library
+from moss_review.analysis.reach.hooks import hooked
 from moss_review.analysis.reach.leads import LAST, Findings, Lead
 from moss_review.analysis.reach.mentions import Judge
 from moss_review.analysis.reach.remote import remote_ways
@@ -98,7 +98,9 @@ class Graph:
                 paths = [file.path] if in_tests else self.code.containing(place.alias)
                 if name == symbol.name:
                     yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, place.alias))
-            elif place.role is Role.TYPE and not self._is_entry_point(symbol):
+            elif place.role is Role.TYPE and not (
+                self.code.language(file).types_make_values or self._is_entry_point(symbol)
+            ):
                 continue
             elif place.role is Role.BASE:
                 yield Step(file.symbols[place.context], steps.CALL / 2, proof, is_heir=True)
@@ -184,7 +186,9 @@ class Graph:
         if owner and symbol.kind is Kind.FIELD:
             yield Step(owner, steps.INSTANCE, Proof.SHOWN if self.suite.holds(symbol) else Proof.GUESSED)
         elif owner and (
-            self._is_entry_point(symbol) or self.cue(symbol) is not None or overrides_library(self, symbol, owner)
+            self._is_entry_point(symbol)
+            or self.cue(symbol) is not None
+            or self.code.inheritance.library_may_have(symbol)
         ):
             yield Lead(partial(hooked, self, symbol, owner))
         elif triggers:

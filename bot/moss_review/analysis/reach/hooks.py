@@ -50,15 +50,6 @@ def _cued(graph: "Graph", lead: Lead, cue: re.Pattern[str], depth: int) -> Lead:
     return Lead(work, lead.path, lead.delay + (not lead.path))
 
 
-def overrides_library(graph: "Graph", method: Symbol, owner: Symbol) -> bool:
-    resolver = graph.code.resolver(method.file)
-    return any(
-        base is None
-        or (isinstance(base, Outside) and resolver.language.outside_base_has(base, method.name) is not False)
-        for base in resolver.ancestors(owner)
-    )
-
-
 def _is_ordinary(graph: "Graph", method: Symbol, owner: Symbol) -> bool:
     """Whether a method that a library base could call is plainly this repository's own."""
     file, resolver = method.file, graph.code.resolver(method.file)

@@ -4,7 +4,8 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from moss_review.analysis.liveness import PROSE
+from moss_review.analysis.codebase import Codebase
+from moss_review.analysis.liveness import PROSE, whole_word
 from moss_review.analysis.reach import steps
 from moss_review.analysis.reach.leads import Findings
 from moss_review.analysis.reach.steps import Proof, Step
@@ -18,7 +19,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 if TYPE_CHECKING:
     from moss_review.analysis.reach.graph import Graph
 
-PATH_BEFORE = r"(\w[.:]|\| ?|import |\{[{%] *)"
+PATH_BEFORE = re.compile(r"(\w[.:]|\| ?|import |\{[{%] *)\Z")
 
 
 def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
@@ -30,23 +31,43 @@ def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
     language, testing = graph.code.language(symbol.file), testing_of(symbol.file.language)
     # A common word stands in many files by chance, so there it has to look like code.
     is_plain = symbol.name.isalpha() and symbol.name.islower()
-    word = re.compile(rf"{PATH_BEFORE if is_plain else '(?<![A-Za-z0-9_])'}{re.escape(symbol.name)}(?!\w)")
     for path in graph.code.containing(symbol.name):
         other = language_of(path)
         if not (other and other.family == language.family) and not SIDE_CODE.search(path):
             is_prose = PROSE.search(path) and not graph.code.is_test(path)
-            if word.search(testing.examples(graph.code.text(path)) if is_prose else graph.code.text(path)):
+            text = testing.examples(graph.code.text(path)) if is_prose else graph.code.text(path)
+            starts = (found.start() for found in whole_word(symbol.name).finditer(text))
+            if any(not is_plain or PATH_BEFORE.search(text, max(0, start - 20), start) for start in starts):
                 yield None
                 break
     if (holder := symbol.parent) and not language.is_private(symbol):
-        names = [holder.name] if holder.parent else language.module_words(symbol.path)
-        listing = {path for call in testing.listing_calls for path in graph.code.containing(call)}
-        paths = {path for name in names for path in graph.code.containing(name)} & listing
-        use = re.compile(
-            rf"\b({'|'.join(testing.listing_calls)})\(\s*([\w.]*\.)?({'|'.join(map(re.escape, names))})\s*[,)]"
-        )
-        listers = [path for path in paths if use.search(graph.code.text(path))]
-        yield from graph.in_files(symbol, listers, partial(_listings, graph, use))
+        for name in [holder.name] if holder.parent else language.module_words(symbol.path):
+            places = graph.code.computed(_Listings).of(testing.listing_calls).get(name, {})
+            yield from graph.in_files(symbol, places, partial(_listers, places))
+
+
+class _Listings:
+    """The code that goes through all the members of a module or class."""
+
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._found: dict[tuple[str, ...], dict[str, dict[str, list[int]]]] = {}
+
+    def of(self, calls: tuple[str, ...]) -> dict[str, dict[str, list[int]]]:
+        """For each name that one of these calls is given, the files and lines where."""
+        if calls not in self._found:
+            places = self._found[calls] = {}
+            for call in calls:
+                listing = re.compile(rf"{whole_word(call).pattern}\(\s*(?:[\w.]*\.)?(\w+)\s*[,)]")
+                for path in self._code.containing(call):
+                    for found in listing.finditer(text := self._code.text(path)):
+                        line = text.count("\n", 0, found.start()) + 1
+                        places.setdefault(found[1], {}).setdefault(path, []).append(line)
+        return self._found[calls]
+
+
+def _listers(places: dict[str, list[int]], file: SourceFile) -> Findings:
+    yield from (Step(file.symbol_at(line), steps.STRING, Proof.GUESSED) for line in places[file.path])
 
 
 def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
@@ -71,10 +92,3 @@ def _is_spelt(graph: "Graph", symbol: Symbol) -> bool:
     return any(map(graph.code.containing, spellings)) or not graph.suite.paths.isdisjoint(
         graph.code.containing(name.replace("_", " "))
     )
-
-
-def _listings(graph: "Graph", use: re.Pattern[str], file: SourceFile) -> Findings:
-    """Code that goes through all the members of a module or class."""
-    text = graph.code.text(file.path)
-    for found in use.finditer(text):
-        yield Step(file.symbol_at(text.count("\n", 0, found.start()) + 1), steps.STRING, Proof.GUESSED)

@@ -6,6 +6,7 @@ from itertools import count
 from math import inf
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.reach.graph import Graph
@@ -14,6 +15,7 @@ from moss_review.analysis.reach.ranking import ranked
 from moss_review.analysis.reach.steps import Proof, Step, Ways
 from moss_review.analysis.reach.suite import Test
 from moss_review.analysis.uses import Budget
+from moss_review.languages.registry import language_of
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Kind, Member, Receiver, Trait
 from moss_review.model.report import Verdict
@@ -49,6 +51,9 @@ GLANCE = Effort(tests=3, margin=1.0, leads=300, size=400_000)
 EXISTENCE = Effort(doubts=True, leads=300, size=400_000)
 LIKELY = Effort(margin=5.5, files=6, selects=True)
 EVERYTHING = Effort()
+SMALL_REPOSITORY = 6_000_000
+LARGE_SEARCH = 5_000_000
+MOST_LEADS = 1500
 
 
 class Trail(Struct):
@@ -64,7 +69,7 @@ class Trail(Struct):
 
 
 class Reach:
-    """With no budget it may read the whole repository. Share that one: `code.computed(Reach)`."""
+    """With no budget it may read the whole repository."""
 
     def __init__(self, code: Codebase, budget: Budget | None = None, free: set[str] | None = None) -> None:
         """`free` holds the files that cost nothing, and gains those that are paid for."""
@@ -216,6 +221,17 @@ class Reach:
                 if user not in family and not user.is_local and f"{user.qualified}.{test.name}" not in user.file.named
             ]
         return family
+
+
+def reach_of(code: Codebase, symbol: Symbol, effort: Effort = EVERYTHING) -> Reached:
+    """For a question asked on its own. It looks everywhere in a small repository, and nearest first in a large one."""
+    if code.computed(_source_bytes) <= SMALL_REPOSITORY:
+        return code.computed(Reach).of(symbol, effort)
+    return Reach(code, Budget(LARGE_SEARCH)).of(symbol, replace(effort, leads=min(effort.leads, MOST_LEADS)))
+
+
+def _source_bytes(code: Codebase) -> int:
+    return sum(code.index.words.sizes([code.blobs[path] for path in code.source_paths if language_of(path)]))
 
 
 def _replaces(cls: Symbol, name: str) -> bool:

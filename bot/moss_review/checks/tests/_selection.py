@@ -7,7 +7,7 @@ from posixpath import basename
 from msgspec import Struct
 
 from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.reach.search import Reach
+from moss_review.analysis.reach.search import reach_of
 from moss_review.analysis.review import Review
 from moss_review.languages.registry import is_source
 from moss_review.model.facts import Import
@@ -29,7 +29,7 @@ def choose_tests(review: Review) -> Chosen:
     others: list[str] = []
     is_open = False
     for code, symbol, most in _subjects(review):
-        reached = code.computed(Reach).of(symbol)
+        reached = reach_of(code, symbol)
         if code is review.head and most is None:
             by_symbol[symbol] = [test.id for test in reached.tests]
             # Something may call it in a way that the index cannot follow, so any test might.

@@ -51,6 +51,7 @@ def _is_library(files: Files) -> bool:
 
 class C(Language):
     name = "c"
+    types_make_values = True
     lowering = CLowering
     syntax = CSyntax
 

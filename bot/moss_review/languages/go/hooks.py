@@ -26,6 +26,7 @@ class GoLowering(BlockLowering):
 
 class Go(Language):
     name = "go"
+    types_make_values = True
     lowering = GoLowering
     syntax = GoSyntax
 

@@ -1,8 +1,13 @@
 """How the runners in the manner of Jest group their tests."""
 
+import re
+
+from moss_review.languages.language import Files
 from moss_review.languages.testing import Testing
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import Symbol
+
+SKIP = re.compile(r"\s*(x(?:it|test|describe)|[\w.]+\.(?:skip|todo))\b")
 
 
 class ScriptTesting(Testing):
@@ -14,6 +19,10 @@ class ScriptTesting(Testing):
     def prepares(self, symbol: Symbol) -> Symbol | None:
         """A `describe` callback and its `beforeEach` hooks run for every test in it."""
         return symbol if symbol.has(Trait.SUITE) else None
+
+    def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
+        line = files.text(symbol.path).split("\n")[symbol.line - 1] if symbol.has(Trait.TEST, Trait.SUITE) else ""
+        return [(symbol.line, found[1]) for found in [SKIP.match(line)] if found]
 
 
 TESTING = ScriptTesting()

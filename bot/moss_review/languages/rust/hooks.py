@@ -28,6 +28,7 @@ class RustLowering(RustState):
 
 class Rust(Language):
     name = "rust"
+    types_make_values = True
     lowering = RustLowering
     syntax = RustSyntax
 
