@@ -134,6 +134,7 @@ def test_index_shows_progress_only_on_a_terminal(shop):
         (["expalin"], "Did you mean `explain`?"),
         (["shop.py"], "patch"),
         (["--only", "calers"], "Did you mean `callers`?"),
+        (["--only", "secret", "--skip", "secret"], "leave no rule"),
         (["--format", "pdf"], "invalid choice"),
         (["--staged", "--base", "main"], "takes no patch"),
         (["--coverage", "nowhere.xml"], "Cannot read the coverage file"),

@@ -151,4 +151,4 @@ def test_a_rule_that_crashes_makes_the_review_incomplete_and_costs_no_other_find
     monkeypatch.setitem(rule.find.__globals__, "newly_dead", lambda review: 1 / 0)
     report = review(broken.path)
     assert (report.complete, report.exit_code("never"), criticals(report)) == (False, 2, [("broken-call", "shop.py")])
-    assert "`orphaned` crashed: ZeroDivisionError" in report.errors[0]
+    assert "`orphaned` crashed: `ZeroDivisionError" in report.errors[0]

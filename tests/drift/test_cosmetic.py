@@ -70,7 +70,7 @@ PAIRS = [
 def shape(text):
     source = text.encode()
     module = Definition("<module>", "<module>", Kind.MODULE, 0, 1, 1, 1, 0, len(source), 0)
-    file = SourceFile("a.py", "python", Facts([module], [], {}, [], [], None, [], [], [], []))
+    file = SourceFile("a.py", "python", Facts([module], [], {}, [], [], [], None, [], [], [], []))
     return LANGUAGE.syntax(source, Parser(LANGUAGE.grammar).parse(source).root_node).read(file.module).body.key()
 
 

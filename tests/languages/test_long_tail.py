@@ -35,7 +35,7 @@ def test_without_the_extra_a_file_is_skipped_with_the_remedy(repo, monkeypatch):
     reason, alarms = skipped(repo, {"a.rb": "def a; end\n"})["a.rb"]
 
     assert alarms
-    assert "moss-review[languages]" in reason
+    assert "`languages` extra" in reason
 
 
 def test_a_kotlin_override_does_not_claim_to_require_what_may_have_a_default():

@@ -30,4 +30,4 @@ def test_a_cut_never_stops_the_lowering(name, data):
     facts = language.lowering(root, parser).facts()
 
     assert bool(facts.damaged) == root.has_error
-    assert all(each.first_expr <= each.end_expr <= len(facts.expressions) for each in facts.definitions)
+    assert all(each.first_expr <= each.end_expr <= facts.definitions[0].end_expr for each in facts.definitions)

@@ -154,6 +154,8 @@ class Selection:
         self.rules = [
             _ready(rule) for rule in all_rules() if (not self._only or rule.name in chosen) and rule.name not in dropped
         ]
+        if not self.rules:
+            raise ReviewError("`--only` and `--skip` leave no rule to run. Drop one of them.")
 
     def admits(self, names: Iterable[str]) -> bool:
         """Whether a finding stays, given its rule's name with and without the variant, and its check."""

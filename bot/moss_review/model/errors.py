@@ -11,4 +11,4 @@ def describe_crash(error: BaseException) -> str:
     from traceback import extract_tb
 
     frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in extract_tb(error.__traceback__)[-3:]]
-    return f"{error!r} at {' > '.join(frames)}. Please report this as a bug."
+    return f"`{repr(error).replace('`', '')}` at `{' > '.join(frames)}`. Please report this as a bug."

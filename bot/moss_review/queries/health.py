@@ -55,7 +55,7 @@ class Health(Answer):
 
     def text(self) -> str:
         files = ", ".join(f"{count} {language}" for language, count in self.languages.items())
-        lines = [f"{counted(self.functions, 'function')} in these files: {files or 'none'}."]
+        lines = [f"{counted(self.functions, 'function')} in all. Files: {files or 'none'}."]
         if self.without_vector:
             lines.append(f"{counted(self.without_vector, 'symbol')} without a vector: run `moss-review index --embed`.")
         lines += section("Most called", self.hot_spots)

@@ -22,6 +22,11 @@ def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Ow
     return []
 
 
+def is_gone(head: Codebase, cls: Symbol, name: str) -> bool:
+    resolver = head.resolver(cls.file)
+    return resolver.language.is_gone(resolver, cls, name)
+
+
 def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
     """Whether the code does not need the name to be there."""
     makes_it = reference.role is Role.WRITTEN and not head.language(file).members_are_declared
@@ -46,7 +51,7 @@ def heirs_of(head: Codebase, owner: Owner) -> list[Symbol]:
 
 
 def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
-    return [heir for heir in heirs if not lookup(head, heir, name).absent]
+    return [heir for heir in heirs if not (lookup(head, heir, name).absent or is_gone(head, heir, name))]
 
 
 def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:

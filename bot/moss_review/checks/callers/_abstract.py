@@ -36,6 +36,32 @@ def unimplemented_methods(review: Review) -> Iterator[Claim]:
                 break
 
 
+def unmet_interfaces(review: Review) -> Iterator[Claim]:
+    """Where only shape ties a type to an interface, the compiler refuses one that lacks a method."""
+    for method in dict.fromkeys(_required_methods(review)):
+        interface = method.parent or method
+        for cls in review.head.inheritance.implementers(interface):
+            old, was_required = review.in_base(cls), review.in_base(method)
+            was_lacking = old and was_required and lookup(review.base, old, was_required.name).absent
+            if lookup(review.head, cls, method.name).absent and not was_lacking:
+                cause = f"{code(interface.name)} requires {code(method.name)}"
+                message = f"{cause}, which {code(cls.name)} lacks, though it is used as one."
+                evidence = [Evidence(method.path, method.line, "required here")]
+                yield Claim(Place.of(cls), cls.qualified, message, evidence, cause)
+
+
+def _required_methods(review: Review) -> Iterator[Symbol]:
+    """The interface methods of head that are new, or that a type may just have lost."""
+    for change in review.changes:
+        old, new = change.old, change.new
+        if review.head.language(change.symbol.file).has_subtypes or change.kind not in ("added", "removed", "moved"):
+            continue
+        if new and new.is_callable and new.parent and new.parent.has(Trait.INTERFACE):
+            yield new
+        elif old and old.kind is Kind.METHOD:
+            yield from filter(None, map(review.in_head, review.base.inheritance.conformed(old)))
+
+
 def _suspects(review: Review) -> Iterator[Symbol]:
     for change in review.changes:
         symbol = change.symbol

@@ -8,6 +8,7 @@ from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
 from moss_review.analysis.uses import nominated
+from moss_review.checks.callers._absence import is_gone
 from moss_review.checks.callers._reshaped import lookup
 from moss_review.model.facts import ExprId, Import, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
@@ -55,7 +56,7 @@ def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
 def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterator[Loss]:
     now = review.in_head(cls)
     for member in members:
-        if now and lookup(review.head, now, member.name).absent:
+        if now and (lookup(review.head, now, member.name).absent or is_gone(review.head, now, member.name)):
             line = member.line if cls.holds(member) else cls.line
             yield Loss(member.name, cls, line, nominated(review.head, cls.file, member.name), member)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from moss_review.analysis.arguments import Misfit, call_misfit, misfit, narrowing, positional
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.review import Review
-from moss_review.checks.callers._abstract import unimplemented_methods
+from moss_review.checks.callers._abstract import unimplemented_methods, unmet_interfaces
 from moss_review.checks.callers._compiled import rejected_classes
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
@@ -40,6 +40,7 @@ def broken_override(review: Review) -> Iterator[Claim]:
                 f"Overrides no longer fit {code(base.qualified)}",
             )
     yield from unimplemented_methods(review)
+    yield from unmet_interfaces(review)
     yield from rejected_classes(review)
 
 

@@ -9,11 +9,12 @@ from moss_review.analysis.review import Review
 from moss_review.analysis.uses import Use
 from moss_review.checks.callers._reshaped import former_calls, signatures_of
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Trait
+from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Subscript, Trait
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import NULL, Class, Holder, Instance, Outside, Value, Values, is_vague
+from moss_review.model.syntax import Form
+from moss_review.model.values import NULL, Class, Function, Holder, Instance, Outside, Value, Values, is_vague
 
 Verdict = tuple[str, Severity] | None
 CRITICAL, WARNING = Severity.CRITICAL, Severity.WARNING
@@ -96,7 +97,9 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             return "this call does not await it, so it never runs", CRITICAL
         if roles & CONSUMING:
             return "this call uses its result without awaiting it", CRITICAL if is_lazy else WARNING
-        was_returned = roles <= {Role.RETURNED, Role.DISCARDED} and not review.change_of(use.user)
+        # Where a promise starts by itself, an async function that returns one hands on its result.
+        is_handed_on = not is_lazy and Role.RETURNED in roles and use.user.has(Trait.ASYNC)
+        was_returned = roles <= {Role.RETURNED, Role.DISCARDED} and not (is_handed_on or review.change_of(use.user))
         return (
             ("this call does not await it", WARNING)
             if roles & {Role.TESTED, Role.FORMATTED} or (roles and was_returned)
@@ -203,7 +206,20 @@ def _may_return_nothing(side: Codebase, function: Symbol) -> bool:
     annotation = function.definition.annotation
     is_declared = NULL in side.resolver(function.file).instances(function.file, annotation)
     falls_through = function.has(Trait.FALLS_THROUGH) and (not annotation or not function.definition.results)
-    return is_declared or falls_through or any(_is_null(function, result) for result in function.definition.results)
+    returns_null = any(_is_null(function, result) for result in function.definition.results)
+    return is_declared or returns_null or (falls_through and not _may_end_in_error(side, function))
+
+
+def _may_end_in_error(side: Codebase, function: Symbol) -> bool:
+    """Whether its last statement is a loop that retries and then raises, or a call of something that only raises."""
+    for last in side.syntax(function).body.children[-1:]:
+        if last.form == Form.LOOP:
+            return any(node.form == Form.RAISE for node in last.walk())
+        calls = [call for _, call in function.file.calls(function) if call.end == last.end]
+        callees = [each for call in calls for each in side.resolver(function.file).callees(function.file, call)]
+        helpers = [each.symbol for each in callees if isinstance(each, Function)]
+        return any(not helper.has(Trait.FALLS_THROUGH) and not helper.definition.results for helper in helpers)
+    return False
 
 
 def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
@@ -270,6 +286,9 @@ def _exceptions(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return
     before, after = _raised(review.base, old), _raised(review.head, new)
     dropped = {name: ancestry for name, ancestry in before.items() if name not in after and ancestry}
+    if len(new.file.each(Subscript, new.expressions)) > len(old.file.each(Subscript, old.expressions)):
+        # A new lookup raises these by itself.
+        dropped = {name: ancestry for name, ancestry in dropped.items() if "LookupError" not in ancestry}
     fresh = {name: ancestry for name, ancestry in after.items() if name not in before and ancestry}
 
     def judge(use: Use) -> Verdict:

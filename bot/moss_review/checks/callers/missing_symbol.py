@@ -22,9 +22,10 @@ INCOMPLETE_CLASS = re.compile("Mixin|Base|Abstract")
 def missing_symbol(review: Review) -> Iterator[Claim]:
     """An import, name, attribute, fixture, mock target or entry point asks for something that is gone.
 
-    It fails as soon as it runs. It is a warning if only a type checker reads the name, or if some subclasses
-    still have the member. New code that asks for a name which never existed is reported too: an import as
-    critical, an attribute as a warning, and a plain name, which anyone can inject, as a suggestion.
+    It fails as soon as it runs. It is a warning if only a type checker reads the name, if some subclasses still
+    have the member, or if it left a Django or pydantic model. New code that asks for a name which never existed is
+    reported too: an import as critical, an attribute as a warning, and a plain name, which anyone can inject, as a
+    suggestion.
 
     It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
@@ -43,10 +44,12 @@ def _judge(
 ) -> Claim | None:
     deleted = deleted_module(review, file, reference) if isinstance(reference, Import) else None
     is_absent = deleted or review.head.resolver(file).meaning(file, index).absent
-    if not is_absent or absence.is_expected(review.head, file, index, reference):
+    if not (is_absent or reference.name in lost) or absence.is_expected(review.head, file, index, reference):
         return None
     miss = Miss(review, file, index, reference)
-    return miss.module_claim(deleted) if deleted else miss.claim(lost.get(reference.name, []))
+    if deleted:
+        return miss.module_claim(deleted)
+    return miss.claim(lost.get(reference.name, [])) if is_absent else miss.likely_claim(lost[reference.name])
 
 
 class Miss:
@@ -78,6 +81,15 @@ class Miss:
         if former or loss:
             return self._loss(former or (loss and loss.symbol) or None, loss)
         return self._mistake() if self._is_new_and_unexplained() else None
+
+    def likely_claim(self, losses: list[Loss]) -> Claim | None:
+        """A library base leaves the lookup unknown, but the language may know that it lacks this name."""
+        classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
+        self.severity = Severity.WARNING
+        is_gone = any(map(self._is_about, losses)) and all(
+            absence.is_gone(self.review.head, cls, self.name) for cls in classes
+        )
+        return self.claim(losses) if classes and is_gone else None
 
     def _may_be_supplied(self, former: Symbol | None) -> bool:
         head = self.review.head

@@ -60,6 +60,10 @@ def _felt_by_callers(review: Review, change: ChangedSymbol) -> list[Difference]:
     found = [each for each in differences(review, change) if each.aspect < Aspect.TYPE]
     if not (old and new and found):
         return []
+    shapes = [[(each.passing, each.optional) for each in side.definition.parameters] for side in (old, new)]
+    if not change.body_changed and shapes[0] == shapes[1]:
+        # Only names changed. `broken-call` speaks for a caller that uses one.
+        return [each for each in found if each.aspect is not Aspect.PARAMETER]
     before, after = ({parameter.name for parameter in each.definition.parameters} for each in (old, new))
     is_extended = before < after and not narrowed(review, old, new)
     return [each for each in found if not is_extended or each.aspect is Aspect.DEFAULT]

@@ -25,6 +25,11 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
             for former in _targets(review, old, index, reference):
                 if not former.holds(user) and (symbol := review.in_head(former)):
                     found.setdefault(symbol, (old, reference.line))
+    for change in review.changes:
+        hook = change.old
+        if hook and hook.kind is Kind.METHOD and (not change.new or change.new.name != hook.name):
+            overrides = filter(None, map(review.in_head, review.base.inheritance.overrides(hook)))
+            found |= {override: (hook.file, hook.line) for override in overrides if override not in found}
     return found
 
 

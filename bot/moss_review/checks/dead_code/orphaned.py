@@ -6,6 +6,7 @@ from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.facts import Kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
 
 
 @rule("orphaned", Severity.WARNING)
@@ -24,20 +25,20 @@ def orphaned(review: Review) -> Iterator[Claim]:
             chain.append(earlier)
         if not review.in_base(symbol) or lost.keys().isdisjoint(chain):
             continue
-        name = code(symbol.qualified)
         if symbol in lost:
             file, line = lost[symbol]
-            user = file.symbol_at(line)
-            where = code(file.path if user.kind is Kind.MODULE else user.qualified)
-            reason = (
-                f"its last use was removed from {where}"
-                if review.in_head(user)
-                else f"its last user, {where}, was removed"
-            )
+            reason = _how_it_was_lost(review, symbol, file.symbol_at(line))
             evidence = Evidence(file.path, line, "the use that was removed", review.base.id)
         elif through:
-            reason, evidence = (
-                f"only {code(through.qualified)} uses it, and that is unused too",
-                Evidence(through.path, through.line, "its last user"),
-            )
-        yield Claim(Place.of(symbol), symbol.qualified, f"{name} is now unused: {reason}.", [evidence])
+            reason = f"only {code(through.qualified)} uses it, and that is unused too"
+            evidence = Evidence(through.path, through.line, "its last user")
+        message = f"{code(symbol.qualified)} is now unused: {reason}."
+        yield Claim(Place.of(symbol), symbol.qualified, message, [evidence])
+
+
+def _how_it_was_lost(review: Review, symbol: Symbol, user: Symbol) -> str:
+    where = code(user.path if user.kind is Kind.MODULE else user.qualified)
+    now = review.in_head(user)
+    if symbol.is_member and user.name == symbol.name and (not now or now.name != user.name):
+        return f"it overrode {where}, which is gone"
+    return f"its last use was removed from {where}" if now else f"its last user, {where}, was removed"

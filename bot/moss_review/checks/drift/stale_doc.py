@@ -109,7 +109,7 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     what = "this change removed"
     if new:
         what = f"is now {code(new.qualified)}" if new.qualified != old.qualified else f"is now in {code(new.path)}"
-    prefix = owner.name if owner else review.base.language(old.file).module_words(old.path)[0]
+    prefix = owner.name if owner else _module_word(review, old)
     qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
     found = list(passages(review, [old.name, prefix], qualified, budget))
     if found and _has_left(review, old, owner):
@@ -140,7 +140,7 @@ def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:
     if file := head.source(old.path):
         return head.resolver(file).member((head.language(file).module_of(head, file.path),), old.name).absent
     # The module may have become a package, or moved with its folder.
-    stem = review.base.language(old.file).module_words(old.path)[0]
+    stem = _module_word(review, old)
     return not any(re.search(rf"(^|/){re.escape(stem)}[./]", path) for path in head.source_paths)
 
 
@@ -173,3 +173,9 @@ def _is_still_known(head: Codebase, old: Symbol, budget: Budget) -> bool:
             if not isinstance(mention, Reference) or not (is_idle or head.resolver(file).meaning(file, index).absent):
                 return True
     return False
+
+
+def _module_word(review: Review, symbol: Symbol) -> str:
+    """What stands before a symbol's name outside its module. A package at the root has no folder to go by."""
+    words = review.base.language(symbol.file).module_words(symbol.path)
+    return words[0] if words else symbol.file.facts.package or symbol.path

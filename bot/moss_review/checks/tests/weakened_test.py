@@ -33,6 +33,9 @@ def weakened_test(review: Review) -> Iterator[Claim]:
         if not new:
             if _is_loss(review, old):
                 deleted.setdefault(old.path, []).append(old)
+        elif new.name != old.name and not review.head.computed(Suite).is_test(new) and not any(review.head.uses(new)):
+            message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
+            yield Claim(Place.of(new), new.qualified, message)
         elif change.body_changed and not asserts(review.head, new) and asserts(review.base, old):
             evidence = [Evidence(old.path, old.line, "it asserted here", review.base.id)]
             yield Claim(Place.of(new), new.qualified, f"{code(new.qualified)} no longer asserts anything.", evidence)

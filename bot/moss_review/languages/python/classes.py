@@ -113,10 +113,10 @@ def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> M
     if (is_special(name) and not is_operator) or (isinstance(owner, Class) and name in ("mro", "register")):
         return NOT_KNOWN
     classes = [ancestor for ancestor in resolver.ancestors(owner.symbol) if isinstance(ancestor, Symbol)]
-    return NOT_KNOWN if any(_may_gain(resolver, cls, name) for cls in classes) else NOT_THERE
+    return NOT_KNOWN if any(may_gain(resolver, cls, name) for cls in classes) else NOT_THERE
 
 
-def _may_gain(resolver: Resolving, cls: Symbol, name: str) -> bool:
+def may_gain(resolver: Resolving, cls: Symbol, name: str) -> bool:
     return (
         cls.has(Trait.OPEN)
         or bool(cls.file.facts.damaged)

@@ -5,9 +5,10 @@ from typing import ClassVar
 import tree_sitter_python
 
 from moss_review.languages.language import Files, Language, Resolving
-from moss_review.languages.python import classes, decorators, library, liveness, manifests, modules, testing
+from moss_review.languages.python import classes, decorators, library, liveness, manifests, models, modules, testing
 from moss_review.languages.python.lowering import PythonLowering
 from moss_review.languages.python.syntax import PythonSyntax
+from moss_review.model.facts import Call
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Meaning, Outside, Values
 
@@ -53,7 +54,7 @@ class Python(Language):
     bound_member = staticmethod(classes.bound_member)
     constructors = staticmethod(classes.constructors)
     outside_member = staticmethod(library.member)
-    outside_result = staticmethod(library.result)
+    is_gone = staticmethod(models.is_gone)
     outside_instances = staticmethod(library.instances)
     outside_generic = staticmethod(library.generic)
     holder_member = staticmethod(library.holder_member)
@@ -67,6 +68,9 @@ class Python(Language):
 
     def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
         return modules.unbound_name(file, name)
+
+    def outside_result(self, resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+        return models.fetched(resolver, callee, file, call) or library.result(resolver, callee, file, call)
 
     def outside_base_has(self, base: Outside, name: str) -> bool | None:
         members = classes.known_members(base.name)
