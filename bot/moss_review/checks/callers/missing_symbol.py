@@ -69,7 +69,11 @@ class Miss:
     def claim(self, losses: list[Loss]) -> Claim | None:
         review = self.review
         formers = former_references(review, self.file, self.reference.line, self.name)
-        before = [review.base.resolver(old).meaning(old, index) for old, index, _ in formers]
+        before = [
+            review.base.resolver(old).meaning(old, index)
+            for old, index, each in formers
+            if type(each) is type(self.reference)
+        ]
         if before and all(meaning.absent for meaning in before):
             return None
         if isinstance(self.reference, Member | Import) and not self.owners:

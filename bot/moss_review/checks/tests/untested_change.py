@@ -20,12 +20,15 @@ def untested_change(review: Review) -> Iterator[Claim]:
     protocol methods, a route or command that a test names, reflection, or a name inside a string.
 
     It stays quiet about code that only hands back or stores a value, about examples and scripts, and where the
-    search was too wide to finish. A project with no tests gets one line in all. It cannot tell whether a test that
-    reaches a function takes the changed branch; `--coverage` can. It does not see tests kept in another repository.
+    search was too wide to finish. A project with no tests gets one line in all, and a language with none gets
+    nothing. It cannot tell whether a test that reaches a function takes the changed branch; `--coverage` can. It
+    does not see tests kept in another repository.
     """
     reach, suite = review.derived(ChangeReach), review.head.computed(Suite)
     changes = [change for change in review.derived(changed_logic) if not _is_measured(review, change)]
-    if bare := [change.symbol for change in changes if not suite.exists_for(change.symbol)]:
+    bare = [change.symbol for change in changes if not suite.exists_for(change.symbol)]
+    # A project that tests only its main language has made a choice about the scripts beside it.
+    if bare and not suite.paths and len(bare) == len(changes):
         names = listed((code(symbol.qualified) for symbol in bare), 3)
         message = f"We found no tests in this project, so none reaches {names}."
         yield Claim(Place.of(bare[0]), bare[0].qualified, message, identity="no tests")

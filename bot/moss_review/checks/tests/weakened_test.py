@@ -64,9 +64,12 @@ def _is_loss(review: Review, test: Symbol) -> bool:
 
 
 def _spelled_names(test: Symbol) -> set[str]:
-    return {place.name for _, place in test.file.references(test)} | {
-        keyword for _, call in test.file.calls(test) for keyword in call.keywords
-    }
+    """What it names, and what its class names outside its other tests, such as the subject in a field."""
+    file, holder = test.file, test.parent if test.parent and test.is_member else test
+    places = [place for _, place in file.references(holder)]
+    return {
+        place.name for place in places if test.holds(user := file.symbol_at(place.line)) or not user.is_callable
+    } | {keyword for _, call in test.file.calls(test) for keyword in call.keywords}
 
 
 def _dropped_names(review: Review) -> set[str]:
