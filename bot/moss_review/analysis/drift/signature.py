@@ -21,6 +21,10 @@ def trait_differences(old: Symbol, new: Symbol) -> Iterator[Difference]:
 
 
 def header_differences(old: Symbol, before: Node, new: Symbol, after: Node) -> Iterator[Difference]:
+    if old.is_callable != new.is_callable:
+        # A constant or a field has no parameters and no header to compare with a function's.
+        yield Difference(Aspect.DECLARATION, f"was a {old.kind}, and is now a {new.kind}")
+        return
     yield from _parameters(old, before, new, after)
     old_type, new_type = (next(filter(None, map(side.child, TYPE_FIELDS)), None) for side in (before, after))
     yield from _retyped("its result" if new.is_callable else code(new.name), old_type, new_type)
