@@ -54,9 +54,10 @@ def _is_ordinary(graph: "Graph", method: Symbol, owner: Symbol) -> bool:
     """Whether a method that a library base could call is plainly this repository's own."""
     file, resolver = method.file, graph.code.resolver(method.file)
     bases = [base for base in resolver.ancestors(owner) if isinstance(base, Outside)]
+    members = [place for _, place in file.references(method) if isinstance(place, Member)]
     extends = any(
-        isinstance(place, Member) and isinstance(receiver := file[place.owner], Receiver) and receiver.inherited
-        for _, place in file.references(method)
+        place.name == method.name or (isinstance(receiver := file[place.owner], Receiver) and receiver.inherited)
+        for place in members
     )
     if (
         testing_of(file.language).may_be_hook(method)

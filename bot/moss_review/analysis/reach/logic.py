@@ -44,6 +44,17 @@ def changes_behaviour(review: Review, change: ChangedSymbol) -> bool:
     )
 
 
+def only_renames_parameters(change: ChangedSymbol) -> bool:
+    old, new = change.old, change.new
+    if not old or not new or change.body_changed:
+        return False
+    before, after = old.definition.parameters, new.definition.parameters
+    is_renamed = [each.name for each in before] != [each.name for each in after]
+    return is_renamed and [(each.passing, each.optional) for each in before] == [
+        (each.passing, each.optional) for each in after
+    ]
+
+
 def changed_logic(review: Review) -> list[ChangedSymbol]:
     head = review.head
     return [
@@ -53,5 +64,6 @@ def changed_logic(review: Review) -> list[ChangedSymbol]:
         and is_product(head, change.symbol.path)
         and not change.symbol.is_test_only
         and changes_behaviour(review, change)
+        and not only_renames_parameters(change)
         and (has_logic(head, change.symbol) or (change.old and has_logic(review.base, change.old)))
     ]

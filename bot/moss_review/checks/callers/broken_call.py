@@ -12,7 +12,7 @@ from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.model.facts import Call, Kind, Passing, Shape
+from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -109,7 +109,7 @@ def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fau
         rests = {each.name for fault in faults for each in fault.signature.parameters if each.passing is Passing.REST}
         closest = min(faults, key=lambda fault: _distance(fault, call), default=None)
         return closest if rests.isdisjoint(call.keywords) else None
-    return faults[0] if faults and not any(_subclass_may_fit(side, callee, call) for callee in callees) else None
+    return faults[0] if faults and not any(_subclass_may_fit(side, file, callee, call) for callee in callees) else None
 
 
 def _distance(fault: Fault, call: Call) -> tuple[int, bool]:
@@ -132,7 +132,7 @@ def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:
     return call if is_single else replace(call, spreads=call.arguments)
 
 
-def _subclass_may_fit(side: Codebase, callee: Value, call: Call) -> bool:
+def _subclass_may_fit(side: Codebase, file: SourceFile, callee: Value, call: Call) -> bool:
     """A class that subclasses stand in for, or a method that only they implement, may never be the one run."""
     options: list[list[Signature] | None] = []
     if isinstance(callee, Class) and not callee.exact:
@@ -141,7 +141,10 @@ def _subclass_may_fit(side: Codebase, callee: Value, call: Call) -> bool:
     elif isinstance(callee, Function) and callee.is_virtual and callee.symbol.is_unimplemented:
         overrides = side.inheritance.overrides(callee.symbol)
         options = [[Function(override, filled=callee.filled).signature()] for override in overrides]
-    return bool(options) and all(not found or not all(call_misfit(each, call) for each in found) for found in options)
+    fitting = [not found or not all(call_misfit(each, call) for each in found) for found in options]
+    # A class method runs on its own class too. Any other code may have picked out the one subclass that fits.
+    is_picked = isinstance(callee, Class) and not file.symbols[call.scope].has(Trait.CLASS_METHOD)
+    return any(fitting) if is_picked else bool(fitting) and all(fitting)
 
 
 def _claim(review: Review, file: SourceFile, call: Call, fault: Fault, inferred: bool) -> Claim:

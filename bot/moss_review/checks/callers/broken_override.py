@@ -29,7 +29,9 @@ def broken_override(review: Review) -> Iterator[Claim]:
     It cannot see subclasses in other repositories, and it does not compare types.
     """
     for base, override in dict.fromkeys(_pairs(review)):
-        if found := _problem(review, base, override):
+        # A class made inside a test is often meant not to fit.
+        is_exhibit = override.is_local and review.head.is_test_code(override)
+        if not is_exhibit and (found := _problem(review, base, override)):
             problem, witnesses = found
             yield Claim(
                 Place.of(override),

@@ -24,8 +24,8 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
 
     It fails as soon as it runs. It is a warning if only a type checker reads the name, if some subclasses still
     have the member, or if it left a Django or pydantic model. New code that asks for a name which never existed is
-    reported too: an import as critical, an attribute as a warning, and a plain name, which anyone can inject, as a
-    suggestion.
+    reported too: an import as critical, a module's attribute as a warning, and any other name, which may be
+    supplied at run time, as a suggestion.
 
     It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
@@ -161,7 +161,9 @@ class Miss:
             name, cause = self._module(), f"There is no module {code(self._module())} from where this file now lies"
         else:
             name, cause = self.name, f"{code(self.name)} is neither defined nor imported here"
-        unsure = Severity.WARNING if self.owners else Severity.SUGGESTION
+        # A proxy or a test double can stand behind a declared class, and anyone can inject a plain name.
+        in_module = self.owners and all(isinstance(owner, Module) for owner in self.owners)
+        unsure = Severity.WARNING if in_module else Severity.SUGGESTION
         severity = self.severity if isinstance(self.reference, Import) else unsure
         return Claim(self._place(), name, f"{cause}, but this {self._verb()} it.", (), cause, severity)
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from moss_review.analysis.changes import ChangedSymbol
 from moss_review.analysis.drift import Aspect, Difference, differences
 from moss_review.analysis.reach.changed import ChangeReach
-from moss_review.analysis.reach.logic import is_product
+from moss_review.analysis.reach.logic import is_product, only_renames_parameters
 from moss_review.analysis.reach.suite import Suite
 from moss_review.analysis.review import Review
 from moss_review.checks.callers._reshaped import narrowed
@@ -60,9 +60,8 @@ def _felt_by_callers(review: Review, change: ChangedSymbol) -> list[Difference]:
     found = [each for each in differences(review, change) if each.aspect < Aspect.TYPE]
     if not (old and new and found):
         return []
-    shapes = [[(each.passing, each.optional) for each in side.definition.parameters] for side in (old, new)]
-    if not change.body_changed and shapes[0] == shapes[1]:
-        # Only names changed. `broken-call` speaks for a caller that uses one.
+    if only_renames_parameters(change):
+        # `broken-call` speaks for a caller that uses one of the names.
         return [each for each in found if each.aspect is not Aspect.PARAMETER]
     before, after = ({parameter.name for parameter in each.definition.parameters} for each in (old, new))
     is_extended = before < after and not narrowed(review, old, new)

@@ -14,7 +14,7 @@ from moss_review.model.symbols import Symbol
 
 PAGE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)docs?/.*\.txt$|(^|/)readme(\.txt)?$")
 RECORD = re.compile(
-    r"(?i)(^|[/_-])(migrat(ion|ing|e)s?|upgrad(e|ing)|deprecations?|announce\w*|blog|posts|adrs?|rfcs?|proposals?"
+    r"(?i)(^|[/_-])(migrat(ion|ing|e)s?|upgrad(e|ing)|deprecations?|announce\w*|blog|posts|adrs?|rfcs?|[a-z]eps?|proposals?"
     r"|plans?|archived?|versioned_docs|whats-new)[/._-]|(^|/)v?\d+\.\d+[^/]*(/|$)"
 )
 """Pages that record how things were."""

@@ -1,11 +1,12 @@
 """Which Python definitions are used from outside the repository's own code."""
 
+import re
 import tomllib
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from moss_review.languages.language import Resolving, is_listed_entry_point
+from moss_review.languages.language import Files, Resolving, is_listed_entry_point
 from moss_review.languages.python import manifests
 from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
@@ -15,6 +16,10 @@ from moss_review.model.facts import Import, Kind, Role, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Outside
+
+LOADING_WORDS = ("vars", "getmembers", "dir", "iter_modules", "walk_packages")
+SIFTING = re.compile(r"issubclass\(\w+, (?:\w+\.)*(\w+)\)")
+CAMEL_CASE = re.compile(r"[a-z]+[A-Z]")
 
 
 @cache
@@ -121,11 +126,22 @@ def _tracks_subclasses(resolver: Resolving, base: Symbol) -> bool:
         "__init_subclass__" in base.definition.bindings
         or metaclass_may(resolver, base, "__new__", "__init__")
         or not set(files.containing("__subclasses__")).isdisjoint(files.containing(base.name))
+        or base.name in files.derived(_sifted_bases)
     )
+
+
+def _sifted_bases(files: Files) -> set[str]:
+    """The classes whose subclasses a plug-in loader picks out of the modules that it goes through."""
+    loaders = {path for word in LOADING_WORDS for path in files.containing(word)}
+    texts = [files.text(path) for path in files.containing("issubclass") if path in loaders and not is_test_file(path)]
+    return {name for text in texts for name in SIFTING.findall(text)}
 
 
 def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
     if member.name in frameworks()["duck-methods"] or (member.name.startswith("_") and member.name.endswith("_")):
+        return True
+    if CAMEL_CASE.match(member.name) and member.is_callable:
+        # Python code spells a method this way to fit someone else's interface, as unittest's or Twisted's.
         return True
     if any(member.file.name_of(decorator) == "override" for decorator in member.definition.decorators):
         return True

@@ -5,7 +5,7 @@ from posixpath import basename, dirname
 
 from moss_review.languages.language import Files, Resolving
 from moss_review.languages.python import manifests
-from moss_review.languages.python.liveness import frameworks
+from moss_review.languages.python.liveness import CAMEL_CASE, frameworks
 from moss_review.languages.python.modules import is_special
 from moss_review.languages.python.testing import COLLECTED_FILE, TEST_FILE, fixture_name
 from moss_review.languages.testing import Testing, Trigger
@@ -123,7 +123,11 @@ class PythonTesting(Testing):
         return "" if is_command and method.name in ("handle", "add_arguments") else None
 
     def may_be_hook(self, method: Symbol) -> bool:
-        return bool(HOOK_NAME.match(method.name)) or method.name in self.common_members
+        return (
+            bool(HOOK_NAME.match(method.name))
+            or method.name in self.common_members
+            or bool(CAMEL_CASE.match(method.name))
+        )
 
     def program_lines(self, files: Files, file: SourceFile) -> range:
         if basename(file.path) == "__main__.py":
@@ -166,7 +170,9 @@ class PythonTesting(Testing):
         return None
 
     def is_assertion(self, name: str) -> bool:
-        return super().is_assertion(name) or bool(re.search(r"raises|warns|deprecated_call|match_line|snapshot", name))
+        return super().is_assertion(name) or bool(
+            re.search(r"raises|warns|simplefilter|deprecated_call|match_line|snapshot", name)
+        )
 
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         file, lines = symbol.file, files.text(symbol.path).split("\n")
