@@ -152,3 +152,9 @@ def test_a_rule_that_crashes_makes_the_review_incomplete_and_costs_no_other_find
     report = review(broken.path)
     assert (report.complete, report.exit_code("never"), criticals(report)) == (False, 2, [("broken-call", "shop.py")])
     assert "`orphaned` crashed: `ZeroDivisionError" in report.errors[0]
+
+
+def test_numbered_names_nominate_only_their_own_files(repo):
+    repo.commit({f"m{number}.py": f"def step_{number}(): ...\n" for number in range(30)})
+    with Project(repo.path) as project:
+        assert project.workspace().code.containing("step_12") == ["m12.py"]

@@ -87,7 +87,9 @@ class Inheritance:
         """Whether neither inherits from the other, but some class inherits from both."""
         if cls in self.own_ancestors(other) or other in self.own_ancestors(cls):
             return False
-        return any(other in self.own_ancestors(subclass) for subclass in self.subclasses(cls))
+        # Either side's subclasses would show it, and the one that fewer files name is cheaper to search.
+        rare, common = sorted((cls, other), key=lambda each: len(self._code.containing(each.name)))
+        return any(common in self.own_ancestors(subclass) for subclass in self.subclasses(rare))
 
     def library_may_have(self, member: Symbol) -> bool:
         """Whether a base of its class that we cannot read may have a member of its name."""

@@ -48,7 +48,7 @@ class Review:
         ]
         if requests:
             # Changed source nearly always leads to a search, and the words can be read while the workers parse.
-            self.head.index.words.include(self.head.blobs.values())
+            self.head.expect_search()
         self.head.index.facts(set(requests))
         sides = [(file, self.base.source(file.old_path or ""), self.head.source(file.new_path or "")) for file in files]
         return [(file, old, new) for file, old, new in sides if old or new]

@@ -19,6 +19,9 @@ from moss_review.model.syntax import Syntax
 
 T = TypeVar("T")
 
+UNSEARCHED = (".po", ".pot", ".mo", ".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".woff", ".woff2", ".ttf", ".pdf")
+"""Translations and media name no code, and can be most of a repository's bytes."""
+
 
 class Snapshot:
     def __init__(self, tree: Tree, index: Index) -> None:
@@ -112,13 +115,18 @@ class Snapshot:
     def _paths_by_blob(self) -> dict[BlobId, list[str]]:
         by_blob: dict[BlobId, list[str]] = {}
         for path, blob in self.blobs.items():
-            by_blob.setdefault(blob, []).append(path)
+            if not path.endswith(UNSEARCHED):
+                by_blob.setdefault(blob, []).append(path)
         self.index.words.include(by_blob)
         return by_blob
 
+    def expect_search(self) -> None:
+        """Lets the index read this tree's words whenever it would otherwise wait."""
+        self.index.words.include(self._paths_by_blob)
+
     def fill(self, advance: Callable[[int], None]) -> None:
         """Does now all that later questions would do on demand."""
-        self.index.words.include(self._paths_by_blob)
+        self.expect_search()
         self.index.fill(set(self.requests(self.source_paths).values()), advance)
         self.index.words.fill()
 

@@ -11,12 +11,16 @@ from moss_review.model.diff import BlobId, BlobReader
 LARGEST_SEARCHED = 16 << 20
 BYTES_PER_TRANSACTION = 8 << 20
 
-# The tokenizer folds case but leaves high bytes alone, so capitals move up there: `Model` is not `model`.
-# Digits part words. That costs little precision, and no credential survives it.
-_FOLD = bytes(
-    byte + 128 if chr(byte) in string.ascii_uppercase else byte if chr(byte) in f"{string.ascii_lowercase}_" else 32
-    for byte in range(256)
-)
+
+def _fold(character: str) -> int:
+    """Letters share their codes in pairs. Few words then collide, and no credential can be read back."""
+    if character in string.ascii_letters:
+        # The tokenizer folds case but leaves high bytes alone, so capitals move up there: `Model` is not `model`.
+        return (ord("a") if character.islower() else 192) + ord(character) % 13
+    return ord(character if character in f"{string.digits}_" else " ")
+
+
+_FOLD = bytes(_fold(chr(byte)) for byte in range(256))
 
 
 def is_binary(content: bytes) -> bool:

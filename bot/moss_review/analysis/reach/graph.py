@@ -22,6 +22,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
 
 MANY_FILES = 5
+MOST_FILES = 300
 
 
 class Graph:
@@ -66,6 +67,12 @@ class Graph:
             yield Step(symbol.parent, steps.REFERENCE, Proof.SHOWN)
         for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)
+            if len(paths) > MOST_FILES:
+                # So common a name is followed only where its class or module is named too. The rest stays in doubt.
+                words = [judge.owner.name] if judge.owner else self.code.language(symbol.file).module_words(symbol.path)
+                hinted = {symbol.path, *(path for word in words for path in self.code.containing(word))}
+                paths = sorted(hinted.intersection(paths), key=lambda path: (path != symbol.path, path))
+                yield None
             yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, name))
         if not is_hidden:
             yield Lead(partial(self._unnamed, symbol, judge.owner), delay=steps.CALL)
