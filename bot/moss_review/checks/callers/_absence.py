@@ -3,9 +3,9 @@
 from moss_review.analysis.codebase import Codebase
 from moss_review.analysis.uses import nominated
 from moss_review.checks.callers._reshaped import expects, lookup
-from moss_review.model.facts import ExprId, Import, Member, Reference, Role
+from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Instance, Module, Super, is_vague
+from moss_review.model.values import Class, Instance, Module, Outside, Super, is_vague
 
 Owner = Module | Instance | Class | Super
 MOST_SEARCHED = 20
@@ -54,7 +54,24 @@ def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
     return [heir for heir in heirs if not (lookup(head, heir, name).absent or is_gone(head, heir, name))]
 
 
+def is_fallback(symbol: Symbol) -> bool:
+    """Whether it is defined only under a condition, as a stand-in for what a plug-in supplies."""
+    bindings = (symbol.parent or symbol).definition.bindings.get(symbol.name, [])
+    return any(binding.definition == symbol.index and binding.until != END for binding in bindings)
+
+
+def _is_mapped(head: Codebase, cls: Symbol) -> bool:
+    """Whether its module hands the class to a library, which may then add members, as an ORM's mapper does."""
+    file, resolver = cls.file, head.resolver(cls.file)
+    given = [each for _, each in file.references_to(cls.name) if each.role is Role.ARGUMENT and each.scope == MODULE]
+    calls = [call for each in given if isinstance(call := file[each.context], Call) and call.role is Role.DISCARDED]
+    callees = [callee for call in calls for callee in resolver.callees(file, call)]
+    return any(isinstance(callee, Outside) and not resolver.language.is_sealed(callee) for callee in callees)
+
+
 def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:
+    if not isinstance(owner, Module) and _is_mapped(head, owner.symbol):
+        return True
     if head.language(file).members_are_declared:
         return False
     family = (

@@ -18,6 +18,8 @@ from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Holder, Instance, Passed, Signature, Value, Values
 
+ACKNOWLEDGED = re.compile(r"type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
+
 
 class Fault(Struct, frozen=True):
     signature: Signature
@@ -48,6 +50,8 @@ def broken_call(review: Review) -> Iterator[Claim]:
             file, call.target, review.head.language(file).misfit_errors
         ):
             continue
+        if review.edits(file.path, call) and _is_acknowledged(review, file, call):
+            continue
         infer = suspected is not None and _is_worth_inferring(review, file, call, suspected)
         if fault := fault_in(review.head, file, call, infer):
             before = [fault_in(review.base, old, former, infer) for old, former in former_calls(review, file, call)]
@@ -72,6 +76,12 @@ def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
     return not fitted or any(
         language.must_override(each) and not review.base.inheritance.overridden(each) for each in fitted
     )
+
+
+def _is_acknowledged(review: Review, file: SourceFile, call: Call) -> bool:
+    """Whether the author has told a type checker that the call is meant to differ from the declaration."""
+    lines = review.head.lines(file.path)
+    return any(ACKNOWLEDGED.search(line) for line in lines[max(0, call.line - 2) : call.end_line])
 
 
 def _suspects(review: Review) -> list[tuple[SourceFile, Call, Symbol | None]]:

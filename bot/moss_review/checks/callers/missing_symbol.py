@@ -81,6 +81,8 @@ class Miss:
         former = next((symbol for meaning in before for symbol in meaning.symbols), None)
         if isinstance(self.reference, Member) and self._may_be_supplied(former):
             return None
+        if isinstance(self.reference, Injected) and former and absence.is_fallback(former):
+            return None
         loss = next(filter(self._is_about, losses), None)
         if former or loss:
             return self._loss(former or (loss and loss.symbol) or None, loss)
@@ -100,7 +102,9 @@ class Miss:
         for owner in self.owners:
             heirs = absence.heirs_of(head, owner)
             if having := absence.suppliers(head, heirs, self.name):
-                if not former or len(having) == len(heirs) or self._counts_on(having):
+                # A class's own code may count on what the classes that it is mixed with bring.
+                is_own = not isinstance(owner, Module) and owner.symbol.holds(self.file.symbol_at(self.reference.line))
+                if not former or is_own or len(having) == len(heirs) or self._counts_on(having):
                     return True
                 self.severity = Severity.WARNING
             if absence.is_assigned_from_outside(head, self.file, owner, self.name):

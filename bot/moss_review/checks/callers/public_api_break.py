@@ -7,7 +7,7 @@ from moss_review.checks.callers._reshaped import called_as, lookup, signatures_o
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.languages.registry import is_source
-from moss_review.model.facts import Kind, Trait
+from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.paths import CHANGELOG
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
@@ -110,12 +110,23 @@ def _is_deprecated(review: Review, symbol: Symbol) -> bool:
 
 def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim]:
     cls = review.in_head(old.parent) if old.parent and old.is_member else None
-    if cls and not old.has(Trait.ASSIGNED, Trait.CONSTRUCTOR) and lookup(review.head, cls, old.name).absent:
+    only_declares = old.kind is Kind.FIELD and not old.definition.results and not (cls and cls.definition.decorators)
+    if (
+        cls
+        and not only_declares
+        and not old.has(Trait.ASSIGNED, Trait.CONSTRUCTOR)
+        and lookup(review.head, cls, old.name).absent
+    ):
         message = f"{code(old.qualified)} is gone from an exported class, {HARM}"
         yield Claim(Place.of(old, in_base=True), old.qualified, message, remedy=REMEDY)
         return
     before, after = signatures_of(review.base, old) or [], (new and signatures_of(review.head, new)) or []
-    if new and len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
+    # One that took anything at all unpacked its arguments itself, so its signature never said what it needs.
+    took_anything = any(
+        each.parameters and all(one.passing >= Passing.REST for one in each.parameters) for each in before
+    )
+    if new and not took_anything and len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
         message = f"{code(called_as(new).name)} is exported and {demand(fault, after[0], changed=True)}, {HARM}"
+        cause = f"An export {demand(fault, after[0], changed=True)}, {HARM}".removesuffix(".")
         evidence = [Evidence(old.path, old.line, "its former signature", review.base.id)]
-        yield Claim(Place.of(new), new.qualified, message, evidence, remedy=REMEDY)
+        yield Claim(Place.of(new), new.qualified, message, evidence, cause, remedy=REMEDY)

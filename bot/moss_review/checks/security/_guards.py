@@ -47,6 +47,13 @@ def guards_of(code: Codebase, symbol: Symbol, besides: Collection[str] = ()) -> 
     return [*_conditions(code, symbol), *_gates(code, symbol, besides)]
 
 
+def exits_of(code: Codebase, symbol: Symbol) -> list[Guard]:
+    """The conditions under which a function returns an error, which refuses as raising one does."""
+    choices = [node for node in code.syntax(symbol).body.walk() if node.form == Form.IF]
+    endings = [(node.child("condition"), _ending(node.child("consequence"))) for node in choices]
+    return [Guard(test.text, test.line) for test, end in endings if test and end and re.search(r"Error|fail", end.text)]
+
+
 def _conditions(code: Codebase, symbol: Symbol) -> Iterator[Guard]:
     has_purpose = bool(re.search(PURPOSE, symbol.name))
     if not symbol.is_callable or not (has_purpose or re.search(HINT, _source(code, symbol))):

@@ -3,8 +3,9 @@ from collections.abc import Iterator
 
 from moss_review.analysis.review import Review
 from moss_review.checks.rule import Claim, Place, rule
-from moss_review.checks.security._guards import Guard, guards_of, names_in
+from moss_review.checks.security._guards import Guard, exits_of, guards_of, names_in
 from moss_review.checks.security._weaknesses import cwe_name, owasp_name
+from moss_review.model.facts import Kind
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -30,12 +31,14 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
         old, new = change.old, change.new
         if not old or not new or not (change.body_changed or change.signature_changed) or review.head.is_test(new.path):
             continue
+        if new.kind is Kind.CONSTANT:
+            continue
         kept_names = names_in(review.base, old).keys() & names_in(review.head, new)
         before = guards_of(review.base, old, kept_names)
         after = guards_of(review.head, new, kept_names) if before else []
         if len(after) >= len(before):
             continue
-        kept = {_plain(guard) for guard in after}
+        kept = {_plain(guard) for guard in (*after, *exits_of(review.head, new))}
         lost = [guard for guard in before if _plain(guard) not in kept]
         if not lost or _is_replaced(review, old, new) or _is_guarded_elsewhere(review, new):
             continue

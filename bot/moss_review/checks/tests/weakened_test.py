@@ -13,6 +13,8 @@ from moss_review.model.prose import code, counted, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
+FEATURE_LINES = 8
+
 
 @rule("weakened-test", Severity.WARNING)
 def weakened_test(review: Review) -> Iterator[Claim]:
@@ -22,7 +24,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the test moved, asserts through a helper, or is skipped only under a condition. A deleted
     test is excused if some of what it used is gone, or if new or edited tests use the same code. It does not judge
-    an assertion that became looser.
+    an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out.
     """
     suite = review.base.computed(Suite)
     deleted: dict[str, list[Symbol]] = {}
@@ -105,7 +107,16 @@ def _deletion(review: Review, tests: list[Symbol]) -> Claim:
     what = f"{names} is deleted" if len(tests) == 1 else f"{counted(len(tests), 'test')} are deleted ({names})"
     evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} is still here") for each in staying]
     message = f"{what}, but the code that {'it' if len(tests) == 1 else 'they'} tested stays."
-    return Claim(Place.of(tests[0], in_base=True), tests[0].qualified, message, evidence)
+    severity = Severity.SUGGESTION if review.derived(_drops_a_feature) else None
+    return Claim(Place.of(tests[0], in_base=True), tests[0].qualified, message, evidence, severity=severity)
+
+
+def _drops_a_feature(review: Review) -> bool:
+    """Tests that go in such a change were most likely written for what goes with them."""
+    product = [diff for diff, _, _ in review.sources if not review.base.is_test(diff.path)]
+    shrinkage = sum(hunk.old_count - hunk.new_count for diff in product for hunk in diff.hunks)
+    gone = (change for change in review.changes if change.kind == "removed" and change.symbol.is_callable)
+    return shrinkage > FEATURE_LINES or any(not review.base.is_test_code(change.symbol) for change in gone)
 
 
 def _skips(review: Review) -> Iterator[Claim]:
