@@ -158,3 +158,9 @@ def test_numbered_names_nominate_only_their_own_files(repo):
     repo.commit({f"m{number}.py": f"def step_{number}(): ...\n" for number in range(30)})
     with Project(repo.path) as project:
         assert project.workspace().code.containing("step_12") == ["m12.py"]
+
+
+def test_a_minified_line_is_not_accused(repo):
+    repo.commit(BEFORE | {"shop.py": "from billing import charge\ncharge(5);" + "x=1;" * 600 + "\n"})
+    repo.write(BREAK)
+    assert criticals(review(repo.path)) == []

@@ -18,6 +18,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 
 T = TypeVar("T")
 
+LONGEST_WRITTEN_LINE = 2000
 TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|spec)/")
 NOT_OURS = re.compile(
     r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|site-packages|\.?venv|_*generated_*)/"
@@ -71,6 +72,10 @@ class Codebase(Snapshot):
     def is_test_code(self, symbol: Symbol) -> bool:
         """Some languages keep tests in the file that they test."""
         return self.is_test(symbol.path) or symbol.is_test_only
+
+    def is_minified(self, path: str, line: int) -> bool:
+        """A minifier reuses every short name, so nothing that we work out about such a line can be trusted."""
+        return any(len(text) > LONGEST_WRITTEN_LINE for text in self.lines(path)[line - 1 : line])
 
     def is_generated(self, path: str) -> bool:
         """Whether a file is generated or vendored, so that nobody would act on advice about it."""

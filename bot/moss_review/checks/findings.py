@@ -105,8 +105,11 @@ def _severity(review: Review, rule: Rule, claim: Claim, names: tuple[str, ...]) 
         return None
     if (language := claim.language or language_name(path)) and not supports(language, names):
         return None
+    code = review.base if claim.place.in_base else review.head
+    if rule.check != "security" and code.is_minified(path, claim.place.line):
+        return None
     # A change chooses its own folder names and header comments, so they cannot hide a failure or a flaw.
     is_advice = stated is not Severity.CRITICAL and rule.check != "security"
-    if is_advice and (review.base if claim.place.in_base else review.head).is_generated(path):
+    if is_advice and code.is_generated(path):
         return None
     return Severity(level) if level else stated

@@ -18,7 +18,7 @@ from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Holder, Instance, Passed, Signature, Value, Values
 
-ACKNOWLEDGED = re.compile(r"type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
+ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
 
 
 class Fault(Struct, frozen=True):

@@ -74,8 +74,9 @@ def _has_successor(review: Review, old: SourceFile) -> bool:
     """A module that became a package, or moved with its whole source folder, is imported as it was."""
     moved = review.new_path(old.path)
     stem = old.path.rpartition(".")[0]
-    return any(path.startswith(f"{stem}/") for path in review.head.source_paths) or bool(
-        moved and (moved.endswith(f"/{old.path}") or old.path.endswith(f"/{moved}"))
+    is_rehoused = bool(moved and old.path.endswith(f"/{moved}"))
+    return is_rehoused or any(
+        path.startswith(f"{stem}/") or path.endswith(f"/{old.path}") for path in review.head.source_paths
     )
 
 

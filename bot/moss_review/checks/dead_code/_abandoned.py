@@ -29,7 +29,8 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
         hook = change.old
         if hook and hook.kind is Kind.METHOD and (not change.new or change.new.name != hook.name):
             overrides = filter(None, map(review.in_head, review.base.inheritance.overrides(hook)))
-            found |= {override: (hook.file, hook.line) for override in overrides if override not in found}
+            own = [each for each in overrides if each not in found and not may_override_library(review.head, each)]
+            found |= dict.fromkeys(own, (hook.file, hook.line))
     return found
 
 

@@ -20,8 +20,6 @@ from moss_review.model.scanning import Alert, Scanner, Source, language_of
 if TYPE_CHECKING:
     from moss_review.analysis.taint.frame import Use
 
-LONGEST_WRITTEN_LINE = 2000
-
 
 class Scans:
     def __init__(self, review: Review) -> None:
@@ -95,7 +93,7 @@ def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
     severity = lowered(alert.severity) if code.is_test(alert.path) else alert.severity
     if not severity or ((uses := _uses(review, code, alert)) and not any(use.taints for use in uses)):
         return None
-    is_minified = any(len(line) > LONGEST_WRITTEN_LINE for line in code.lines(alert.path)[alert.line - 1 : alert.line])
+    is_minified = code.is_minified(alert.path, alert.line)
     return replace(alert, severity=Severity.SUGGESTION if is_minified and severity is Severity.WARNING else severity)
 
 

@@ -38,7 +38,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
         elif new.name != old.name and not review.head.computed(Suite).is_test(new) and not any(review.head.uses(new)):
             message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
             yield Claim(Place.of(new), new.qualified, message)
-        elif change.body_changed and not asserts(review.head, new) and asserts(review.base, old):
+        elif change.body_changed and not asserts(review.head, new) and _checked_something(review, old):
             evidence = [Evidence(old.path, old.line, "it asserted here", review.base.id)]
             yield Claim(Place.of(new), new.qualified, f"{code(new.qualified)} no longer asserts anything.", evidence)
     yield from (_deletion(review, tests) for tests in deleted.values())
@@ -49,8 +49,12 @@ def _subjects(side: Codebase, test: Symbol) -> list[Symbol]:
     return [symbol for symbol in referenced_by(side, test) if not side.is_test_code(symbol)]
 
 
+def _checked_something(review: Review, test: Symbol) -> bool:
+    return not testing_of(test.file.language).skips(review.base, test) and asserts(review.base, test)
+
+
 def _is_loss(review: Review, test: Symbol) -> bool:
-    if testing_of(test.file.language).skips(review.base, test) or not asserts(review.base, test):
+    if not _checked_something(review, test):
         return False
     subjects = _subjects(review.base, test)
     heirs = [review.in_head(subject) for subject in subjects]
