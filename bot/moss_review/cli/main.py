@@ -23,7 +23,9 @@ def command_names() -> list[str]:
 def dispatch(words: list[str]) -> int:
     name = words[0] if words and words[0] in command_names() else ""
     if name and not Path(__file__).with_name(f"{name}.py").exists():
-        return import_module("moss_review.cli.query").run_query(name, words[1:])  # type: ignore[no-any-return]
+        from moss_review.cli.query import run_query
+
+        return run_query(name, words[1:])
     command = import_module(f"moss_review.cli.{name or 'review'}")
     parser = ArgumentParser(prog=f"moss-review {name}".strip(), description=command.__doc__)
     command.add_arguments(parser)

@@ -8,7 +8,7 @@ from moss_review.model.prose import code as quoted
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Positive, fitted
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import Link, Neighbours, is_test_code, walk
+from moss_review.queries.support.neighbours import Link, Neighbours, walk
 from moss_review.queries.support.notes import Notebook, ShownNote
 from moss_review.queries.support.places import Place, section, source_lines, summary
 from moss_review.queries.support.reaching import tests_reaching
@@ -78,7 +78,7 @@ def onboard(
         "entry": [entry],
         "callee": [*(method for method in found if method in methods), *callees],
         "type": owners + [link.symbol for each in (entry, *callees) for link in _certain(near.types(each))],
-        "caller": [link.symbol for link in _certain(near.callers(entry)) if not is_test_code(code, link.symbol)],
+        "caller": [link.symbol for link in _certain(near.callers(entry)) if not code.is_test_code(link.symbol)],
         "test": [test for test in tests if test],
         "related": found,
     }

@@ -13,7 +13,7 @@ from moss_review.model.symbols import Symbol
 from moss_review.queries.patterns import patterns
 from moss_review.queries.support.brief import Brief, Dependant, Excerpt, Placement
 from moss_review.queries.support.budget import Positive, most_that_fit, tokens_in, too_few
-from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbours, is_test_code
+from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbours
 from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.places import Place, declared, source_lines
 from moss_review.queries.support.reaching import tests_reaching
@@ -123,7 +123,7 @@ def _dependants(code: Codebase, symbol: Symbol) -> list[Dependant]:
     return [
         Dependant(link.symbol.qualified, link.symbol.path, link.line, symbol.qualified)
         for link in code.computed(Neighbours).users(symbol, BYTES_PER_SIDE_SEARCH)
-        if link.certain and not is_test_code(code, link.symbol)
+        if link.certain and not code.is_test_code(link.symbol)
     ]
 
 

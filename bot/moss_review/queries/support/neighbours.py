@@ -85,7 +85,7 @@ class Neighbours:
         )
 
     def _is_product(self, link: Link) -> bool:
-        return link.certain and not is_test_code(self._code, link.symbol)
+        return link.certain and not self._code.is_test_code(link.symbol)
 
     def _search(self, symbol: Symbol, size: int) -> tuple[list[Link], bool]:
         if (symbol, size) not in self._users:
@@ -98,13 +98,9 @@ class Neighbours:
                 for use in search
                 if use.place.role not in (Role.IMPORTED, Role.EXPORTED) and not symbol.holds(use.user)
             )
-            links.sort(key=lambda link: (not link.certain, is_test_code(self._code, link.symbol)))
+            links.sort(key=lambda link: (not link.certain, self._code.is_test_code(link.symbol)))
             self._users[symbol, size] = links, all(search.complete for search in searches)
         return self._users[symbol, size]
-
-
-def is_test_code(code: Codebase, symbol: Symbol) -> bool:
-    return code.is_test(symbol.path) or symbol.is_test_only
 
 
 def walk(start: Symbol, step: Callable[[Symbol], list[Link]], depth: int) -> Iterator[tuple[Link, Symbol, int]]:
