@@ -33,8 +33,8 @@ def twin_not_updated(review: Review) -> Iterator[Claim]:
     """One of two near-copies got a small fix, and the other still holds the statements that it replaced.
 
     What was wrong in one copy is usually wrong in the other. It is a warning where a statement was edited
-    and the two had all but the same shape. For looser copies, and for a statement that was only added or only
-    removed, it is a suggestion.
+    and the two had all but the same shape. For looser copies, for a statement that was only added or only
+    removed, and for an edit that starts to use something the change brings, it is a suggestion.
 
     It stays quiet for a new signature, a large edit, a new wording, short functions and tests, and where the
     change edits the twin's body too. It cannot tell when two copies are meant to part ways.
@@ -62,7 +62,11 @@ def _severity(review: Review, fix: Comparison, copy: Copy) -> Severity:
     """Copies that already differ in what they do often have their reasons, and so has an addition to one of them."""
     shapes = [outline(review.base, symbol) for symbol in (fix.old, copy.symbol)]
     is_close = copy.likeness >= CLOSE_LIKENESS or likeness(*shapes) >= CLOSE_LIKENESS
-    return Severity.WARNING if is_close and fix.alignment.edited else Severity.SUGGESTION
+    # An edit that switches to something which the change brings is a new feature of one copy, not a fix.
+    brought = {change.symbol.name for change in review.changes if not change.old or change.moved}
+    before, after = ({reference.name for _, reference in each.file.references(each)} for each in (fix.old, fix.new))
+    is_feature = bool(brought & (after - before))
+    return Severity.WARNING if is_close and fix.alignment.edited and not is_feature else Severity.SUGGESTION
 
 
 def _is_fix(review: Review, fix: Comparison) -> bool:
