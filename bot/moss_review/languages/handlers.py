@@ -6,7 +6,19 @@ from tree_sitter import Node
 
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.lowering import operands, text_of
-from moss_review.model.facts import OPAQUE, Combined, Either, ExprId, Literal, Role, Shape, Shaped, Subscript
+from moss_review.model.facts import (
+    OPAQUE,
+    Combined,
+    Derived,
+    Either,
+    ExprId,
+    Literal,
+    Role,
+    Shape,
+    Shaped,
+    Step,
+    Subscript,
+)
 
 Handler = Callable[[BlockLowering, Node], ExprId | None]
 
@@ -30,6 +42,15 @@ def inner(state: BlockLowering, node: Node) -> ExprId:
     for part in operands(node):
         value = state.value(part)
     return value
+
+
+def awaited(state: BlockLowering, node: Node) -> ExprId:
+    return state.add(Derived(Step.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
+
+
+def cast(state: BlockLowering, node: Node) -> ExprId:
+    state.field(node, "value")
+    return state.typed(state.annotation(node.child_by_field_name("type")), OPAQUE)
 
 
 def conditional(state: BlockLowering, node: Node) -> None:

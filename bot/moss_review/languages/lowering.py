@@ -49,6 +49,10 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def has_comma(node: Node) -> bool:
+    return any(child.type == "," for child in node.children)
+
+
 def operands(node: Node) -> list[Node]:
     """Its named children, without the comments that can stand between any two."""
     return [child for child in node.named_children if not child.is_extra]

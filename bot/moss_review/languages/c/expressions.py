@@ -20,11 +20,6 @@ def call(state: BlockLowering, node: Node) -> ExprId:
     return state.call(node, target, arguments, None, spreads)
 
 
-def cast(state: BlockLowering, node: Node) -> ExprId:
-    state.field(node, "value")
-    return state.typed(state.annotation(node.child_by_field_name("type")), OPAQUE)
-
-
 def subscript(state: BlockLowering, node: Node) -> ExprId:
     state.field(node, "index")
     return state.mark(state.field(node, "argument"), Role.INDEXED)
@@ -36,7 +31,7 @@ HANDLERS: dict[str, handlers.Handler] = {
     "field_expression": handlers.member("argument", "field"),
     "field_designator": lambda state, node: state.member(OPAQUE, text_of(node.children[-1]), node),
     "call_expression": call,
-    **dict.fromkeys(("cast_expression", "compound_literal_expression"), cast),
+    **dict.fromkeys(("cast_expression", "compound_literal_expression"), handlers.cast),
     "subscript_expression": subscript,
     **dict.fromkeys(("parenthesized_expression", "pointer_expression"), handlers.inner),
     "conditional_expression": handlers.ternary,

@@ -7,7 +7,7 @@ from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.lowering import operands, text_of
 from moss_review.languages.nominal import lowering as nominal
 from moss_review.languages.nominal.lowering import NominalLowering, children_of, descendants_of
-from moss_review.model.facts import OPAQUE, Derived, ExprId, Role, Shape, Shaped, Step, Subscript
+from moss_review.model.facts import OPAQUE, ExprId, Role, Shape, Shaped, Subscript
 
 QUERY_CLAUSES = ("from_clause", "let_clause", "join_clause", "join_into_clause", "query_expression")
 
@@ -171,10 +171,6 @@ def array_type(state: NominalLowering, node: Node) -> ExprId:
     return state.add(Shaped(Shape.SEQUENCE, [state.annotation(node.child_by_field_name("type"))]))
 
 
-def awaited(state: NominalLowering, node: Node) -> ExprId:
-    return state.add(Derived(Step.AWAITED, state.mark(handlers.inner(state, node), Role.AWAITED)))
-
-
 HANDLERS = {
     **nominal.HANDLERS,
     "comment": BlockLowering.comment,
@@ -189,7 +185,7 @@ HANDLERS = {
     "initializer_expression": initialiser,
     "variable_declaration": variables,
     "element_access_expression": element_access,
-    "await_expression": awaited,
+    "await_expression": handlers.awaited,
     "conditional_expression": handlers.ternary,
     "anonymous_method_expression": nominal.lambda_expression,
     "throw_expression": handlers.throw_statement,

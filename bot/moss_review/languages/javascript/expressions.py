@@ -145,10 +145,6 @@ def unary(state: ScriptState, node: Node) -> None:
     state.mark(state.field(node, "argument"), role)
 
 
-def awaited(state: ScriptState, node: Node) -> ExprId:
-    return state.add(Derived(Step.AWAITED, state.mark(handlers.inner(state, node), Role.AWAITED)))
-
-
 def yielded(state: ScriptState, node: Node) -> None:
     value = handlers.inner(state, node)
     state.current.yields.append(OPAQUE if any(part.type == "*" for part in node.children) else value)
@@ -220,7 +216,7 @@ HANDLERS = {
     "unary_expression": unary,
     "binary_expression": handlers.binary,
     "ternary_expression": handlers.ternary,
-    "await_expression": awaited,
+    "await_expression": handlers.awaited,
     "yield_expression": yielded,
     "spread_element": spread,
     "array": array,

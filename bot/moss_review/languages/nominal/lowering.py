@@ -178,11 +178,6 @@ def assignment(state: NominalLowering, node: Node) -> ExprId:
     return value
 
 
-def cast(state: NominalLowering, node: Node) -> ExprId:
-    state.field(node, "value")
-    return state.typed(state.annotation(node.child_by_field_name("type")), OPAQUE)
-
-
 def named_type(state: NominalLowering, node: Node) -> None:
     """An expression that only names a type."""
     state.annotation(operands(node)[0] if operands(node) else None)
@@ -195,7 +190,7 @@ HANDLERS = {
     **dict.fromkeys(("if_statement", "while_statement", "do_statement"), conditional),
     "lambda_expression": lambda_expression,
     "assignment_expression": assignment,
-    "cast_expression": cast,
+    "cast_expression": handlers.cast,
     "parenthesized_expression": handlers.inner,
     "binary_expression": handlers.binary,
     "expression_statement": handlers.expression_statement,

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from moss_review.languages.lowering import operands, text_of
+from moss_review.languages.lowering import has_comma, operands, text_of
 from moss_review.languages.python.state import PythonState
 from moss_review.model.facts import (
     MODULE,
@@ -93,15 +93,11 @@ def assign(state: PythonState, target: Node | None, value: ExprId, statement: No
         owner, *_ = [state.value(part) for part in operands(target)]
         if isinstance(holder := state.expressions[state.mark(owner, Role.INDEXED)], Name):
             state.store(holder.name, value)
-    elif target.type in PATTERNS and (target.type != "tuple_pattern" or _has_comma(target)):
+    elif target.type in PATTERNS and (target.type != "tuple_pattern" or has_comma(target)):
         _unpack(state, operands(target), value, statement)
     else:
         for part in operands(target):
             assign(state, part, value, statement)
-
-
-def _has_comma(node: Node) -> bool:
-    return any(child.type == "," for child in node.children)
 
 
 def _unpack(state: PythonState, targets: list[Node], value: ExprId, statement: Node | None) -> None:

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from moss_review.languages.lowering import operands, text_of
+from moss_review.languages.lowering import has_comma, operands, text_of
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.model import syntax
 from moss_review.model.syntax import Form
@@ -119,7 +119,7 @@ class PythonSyntax(SyntaxReader):
             case "interpolation" if any(child.token == "=" for child in children):
                 # Such a field prints its own source, spaces and all.
                 converted.token = text_of(node)
-            case "tuple" | "tuple_pattern" if len(children) == 1 and not _has_comma(node):
+            case "tuple" | "tuple_pattern" if len(children) == 1 and not has_comma(node):
                 return children[0]
             case "union_type" if children[-1].form == Form.BINARY:
                 # The grammar of annotations nests to the right, and that of expressions to the left.
@@ -134,7 +134,7 @@ class PythonSyntax(SyntaxReader):
                 converted.form = "tuple"
             case "call" if children[-1].form == "generator_expression":
                 children[-1] = replace(children[-1], form="argument_list", children=[replace(children[-1], field="")])
-            case "subscript" | "generic_type" if _has_comma(node if node.type == "subscript" else node.children[-1]):
+            case "subscript" | "generic_type" if has_comma(node if node.type == "subscript" else node.children[-1]):
                 keys = [replace(key, field="") for key in children[2:-1]]
                 children[2:-1] = [replace(children[2], form="tuple", token="", children=keys, end=keys[-1].end)]
             case "with_clause" if len(children) == 1 and children[0].children[0].form == "tuple":
@@ -162,10 +162,6 @@ def _is_plain_string(node: Node) -> bool:
     return node.type in STRINGS and not any(
         part.type == "interpolation" for piece in _pieces(node) for part in piece.named_children
     )
-
-
-def _has_comma(node: Node) -> bool:
-    return any(child.type == "," for child in node.children)
 
 
 def _joined(parts: list[syntax.Node]) -> list[syntax.Node]:

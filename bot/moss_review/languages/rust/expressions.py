@@ -140,19 +140,10 @@ def closure(state: RustState, node: Node) -> None:
     state.close_block()
 
 
-def awaited(state: RustState, node: Node) -> ExprId:
-    return state.add(Derived(Step.AWAITED, state.mark(handlers.inner(state, node), Role.AWAITED)))
-
-
 def indexed(state: RustState, node: Node) -> ExprId:
     owner, *keys = map(state.value, operands(node))
     is_slice = operands(node)[-1].type == "range_expression"
     return state.add(Derived(Step.SLICE, owner) if is_slice else Subscript(state.mark(owner, Role.INDEXED), keys))
-
-
-def cast(state: RustState, node: Node) -> ExprId:
-    state.field(node, "value")
-    return state.typed(state.annotation(node.child_by_field_name("type")), OPAQUE)
 
 
 HANDLERS = {
@@ -167,10 +158,10 @@ HANDLERS = {
     "match_expression": match,
     "for_expression": for_loop,
     "closure_expression": closure,
-    "await_expression": awaited,
+    "await_expression": handlers.awaited,
     "try_expression": lambda state, node: state.add(Derived(Step.ENTERED, handlers.inner(state, node))),
     "index_expression": indexed,
-    "type_cast_expression": cast,
+    "type_cast_expression": handlers.cast,
     "tuple_expression": lambda state, node: state.add(Collection(Shape.TUPLE, list(map(state.value, operands(node))))),
     **dict.fromkeys(("parenthesized_expression", "reference_expression"), handlers.inner),
     "block": handlers.block,
