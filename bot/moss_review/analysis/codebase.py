@@ -1,9 +1,7 @@
 """A snapshot that can be asked what its names mean and who uses them."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar, cast
 
 from moss_review.analysis.inheritance import Inheritance
 from moss_review.analysis.resolver.resolver import Resolver
@@ -15,8 +13,6 @@ from moss_review.languages.registry import language_name, language_named, langua
 from moss_review.model.diff import Tree
 from moss_review.model.settings import Settings, matches
 from moss_review.model.symbols import SourceFile, Symbol
-
-T = TypeVar("T")
 
 LONGEST_WRITTEN_LINE = 2000
 TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata|spec)/")
@@ -44,12 +40,6 @@ class Codebase(Snapshot):
 
     def language(self, file: SourceFile) -> Language:
         return language_named(file.language)
-
-    def computed(self, compute: "Callable[[Codebase], T]") -> T:
-        """Computes something of the whole codebase once, such as its call graph."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        return cast(T, self._derived[compute])
 
     def uses(self, symbol: Symbol, budget: Budget | None = None) -> UseSearch:
         """Iterate over it for the uses, nearest files first. Afterwards it says whether it was `complete`."""

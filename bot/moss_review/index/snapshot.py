@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Self, TypeVar, cast
 
 from tree_sitter import Parser
 
 from moss_review.index.index import Index, Request
 from moss_review.index.words import LARGEST_SEARCHED
-from moss_review.languages.language import Files
 from moss_review.languages.registry import language_name, language_named
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.diff import BlobId, Tree
@@ -140,7 +139,8 @@ class Snapshot:
             self._syntax[symbol] = self._readers[symbol.path].read(symbol)
         return self._syntax[symbol]
 
-    def derived(self, compute: Callable[[Files], T]) -> T:
+    def derived(self, compute: Callable[[Self], T]) -> T:
+        """Computes something of the whole snapshot once, such as its call graph."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)
         return cast(T, self._derived[compute])

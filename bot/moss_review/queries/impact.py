@@ -97,7 +97,7 @@ def impact(
 ) -> Impact:
     """Shows what a change to a symbol could affect: its callers, callees, types, related symbols and tests."""
     code, subject = workspace.code, workspace.find(symbol)
-    near = code.computed(Neighbours)
+    near = code.derived(Neighbours)
 
     def callers_of(each: Symbol) -> list[Link]:
         return near.callers(each) if each is subject else near.callers(each, BYTES_PER_SIDE_SEARCH)

@@ -64,7 +64,7 @@ def onboard(
     tokens: Annotated[Positive, Meta(description="print no more than this many tokens")] = 4000,
 ) -> ReadingOrder:
     """Gives a reading order for a concept: its entry point, what that calls, the key types, its callers and tests."""
-    code, near = workspace.code, workspace.code.computed(Neighbours)
+    code, near = workspace.code, workspace.code.derived(Neighbours)
     subjects = subjects_of(workspace, concept, CANDIDATES)
     found, notice = subjects.symbols, " ".join(subjects.notices)
     if not found:
@@ -87,7 +87,7 @@ def onboard(
         roles |= dict.fromkeys(
             [each for each in dict.fromkeys(symbols) if each not in roles][: MOST.get(role, 1)], role
         )
-    notes = code.computed(Notebook).on(roles)
+    notes = code.derived(Notebook).on(roles)
     order = list(roles)
 
     def beginning(symbol: Symbol) -> str:

@@ -55,7 +55,7 @@ def search(
     """Finds code by its name, its words and its meaning. A symbol of exactly that name comes first."""
     codebase = checkout(workspace, ref).code
     within = Within(_paths(codebase, language.lower(), path), _kinds(kind.lower()))
-    sentiment = codebase.computed(Notebook).sentiment
+    sentiment = codebase.derived(Notebook).sentiment
     ranking = searcher(workspace, ref).search(query, within, limit, sentiment, by_meaning=not words)
     found = [
         Result(each.qualified, each.path, each.line, each.kind, each.end_line, each.heading, round(hit.score, 3))

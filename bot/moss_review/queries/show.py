@@ -46,7 +46,7 @@ def show(
 ) -> Shown:
     """Prints a symbol's source or a file's skeleton, with the team's notes on it and the types that it uses."""
     code, path = workspace.code, symbol.removeprefix("./")
-    notebook = code.computed(Notebook)
+    notebook = code.derived(Notebook)
     if path in code.paths and not code.source(path):
         lines = _plain_lines(code, path)
         return _cut(Shown("", path, 1, "", False, notebook.on_file(path), [], True), lines, tokens)
@@ -55,7 +55,7 @@ def show(
         raise ReviewError(f"There is no file {quoted(path, 200)}.{hint}")
     subject = workspace.find(symbol)
     notes = notebook.on_file(subject.path) if subject.kind is Kind.MODULE else notebook.on([subject, *subject.children])
-    types = [declared(code, link.symbol) for link in code.computed(Neighbours).types(subject) if link.certain]
+    types = [declared(code, link.symbol) for link in code.derived(Neighbours).types(subject) if link.certain]
     shown = Shown(subject.qualified, subject.path, subject.line, "", False, notes, types, True)
     lines, outline = source_lines(code, subject), _skeleton(code, subject)
     shown.source = "\n".join(lines)

@@ -44,7 +44,7 @@ def task(
     tokens: Annotated[Positive, Meta(description="print no more than this many tokens")] = 4000,
 ) -> Brief:
     """Briefs you for a task: the code to change, what could break, the tests, where new code goes, and the notes."""
-    code, near, brief = workspace.code, workspace.code.computed(Neighbours), Brief.empty()
+    code, near, brief = workspace.code, workspace.code.derived(Neighbours), Brief.empty()
     frame = tokens_in(brief)
     if frame > tokens:
         raise too_few(brief)
@@ -81,7 +81,7 @@ def task(
     pack(brief.style, _style(workspace, homes[0]) if homes else (), placing)
     pack(brief.placement, places, placing)
 
-    pack(brief.notes, code.computed(Notebook).on(subjects[:MOST_QUOTED]), total)
+    pack(brief.notes, code.derived(Notebook).on(subjects[:MOST_QUOTED]), total)
     pack(brief.notices, found.notices, total)
     return brief
 
@@ -122,7 +122,7 @@ def _excerpt(brief: Brief, symbol: Symbol, lines: list[str], question: Question,
 def _dependants(code: Codebase, symbol: Symbol) -> list[Dependant]:
     return [
         Dependant(link.symbol.qualified, link.symbol.path, link.line, symbol.qualified)
-        for link in code.computed(Neighbours).users(symbol, BYTES_PER_SIDE_SEARCH)
+        for link in code.derived(Neighbours).users(symbol, BYTES_PER_SIDE_SEARCH)
         if link.certain and not code.is_test_code(link.symbol)
     ]
 

@@ -27,7 +27,7 @@ MOST_FILES = 300
 
 class Graph:
     def __init__(self, code: Codebase) -> None:
-        self.code, self.suite = code, code.computed(Suite)
+        self.code, self.suite = code, code.derived(Suite)
         self.examples: dict[Symbol, Symbol] = {}
         """A stand-in for the examples in a symbol's documentation, and that symbol."""
         self._stand_ins: dict[Symbol, Symbol] = {}

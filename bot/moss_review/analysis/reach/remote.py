@@ -42,7 +42,7 @@ def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
                 break
     if (holder := symbol.parent) and not language.is_private(symbol):
         for name in [holder.name] if holder.parent else language.module_words(symbol.path):
-            places = graph.code.computed(_Listings).of(testing.listing_calls).get(name, {})
+            places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
             yield from graph.in_files(symbol, places, partial(_listers, places))
 
 

@@ -75,7 +75,7 @@ class Reach:
         """`free` holds the files that cost nothing, and gains those that are paid for."""
         self.code, self.graph, self._budget, self._free = (
             code,
-            code.computed(Graph),
+            code.derived(Graph),
             budget,
             set() if free is None else free,
         )
@@ -225,8 +225,8 @@ class Reach:
 
 def reach_of(code: Codebase, symbol: Symbol, effort: Effort = EVERYTHING) -> Reached:
     """For a question asked on its own. It looks everywhere in a small repository, and nearest first in a large one."""
-    if code.computed(_source_bytes) <= SMALL_REPOSITORY:
-        return code.computed(Reach).of(symbol, effort)
+    if code.derived(_source_bytes) <= SMALL_REPOSITORY:
+        return code.derived(Reach).of(symbol, effort)
     return Reach(code, Budget(LARGE_SEARCH)).of(symbol, replace(effort, leads=min(effort.leads, MOST_LEADS)))
 
 

@@ -31,7 +31,7 @@ def uncovered_caller(review: Review) -> Iterator[Claim]:
         function = change.symbol
         if not function.is_callable or function.is_test_only or not is_product(review.head, function.path):
             continue
-        if not (found := _felt_by_callers(review, change)) or not review.head.computed(Suite).exists_for(function):
+        if not (found := _felt_by_callers(review, change)) or not review.head.derived(Suite).exists_for(function):
             continue
         is_contract = _breaks_contract(review, change, found)
         if not is_contract and reach.of(function).verdict == "untested":

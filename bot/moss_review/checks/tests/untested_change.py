@@ -24,7 +24,7 @@ def untested_change(review: Review) -> Iterator[Claim]:
     nothing. It cannot tell whether a test that reaches a function takes the changed branch; `--coverage` can. It
     does not see tests kept in another repository.
     """
-    reach, suite = review.derived(ChangeReach), review.head.computed(Suite)
+    reach, suite = review.derived(ChangeReach), review.head.derived(Suite)
     changes = [change for change in review.derived(changed_logic) if not _is_measured(review, change)]
     bare = [change.symbol for change in changes if not suite.exists_for(change.symbol)]
     # A project that tests only its main language has made a choice about the scripts beside it.

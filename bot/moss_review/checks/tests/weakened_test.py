@@ -26,7 +26,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
     test is excused if some of what it used is gone, or if new or edited tests use the same code. It does not judge
     an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out.
     """
-    suite = review.base.computed(Suite)
+    suite = review.base.derived(Suite)
     deleted: dict[str, list[Symbol]] = {}
     for change in review.changes:
         old, new = change.old, change.new
@@ -35,7 +35,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
         if not new:
             if _is_loss(review, old):
                 deleted.setdefault(old.path, []).append(old)
-        elif new.name != old.name and not review.head.computed(Suite).is_test(new) and not any(review.head.uses(new)):
+        elif new.name != old.name and not review.head.derived(Suite).is_test(new) and not any(review.head.uses(new)):
             message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
             yield Claim(Place.of(new), new.qualified, message)
         elif change.body_changed and not asserts(review.head, new) and _checked_something(review, old):
@@ -124,7 +124,7 @@ def _drops_a_feature(review: Review) -> bool:
 
 
 def _skips(review: Review) -> Iterator[Claim]:
-    suite = review.head.computed(Suite)
+    suite = review.head.derived(Suite)
     for _, old_file, file in review.sources:
         if not old_file or not file or not suite.holds(file.module):
             continue

@@ -18,7 +18,7 @@ def checkout(workspace: Workspace, ref: str) -> Workspace:
 
 def searcher(workspace: Workspace, ref: str = "") -> Searcher:
     target = checkout(workspace, ref)
-    opened = target.code.computed(_searchers)
+    opened = target.code.derived(_searchers)
     if ref not in opened:
         # Checkouts may share a cache file, so each has its rows under its own name.
         opened[ref] = Searcher(target.code, target.tools.embedder, workspace.code.settings.references.get(ref, ""))
