@@ -20,15 +20,15 @@ from statistics import median, quantiles
 
 from msgspec.structs import replace
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.search.terms import words
 from moss_review.api import Project
-from moss_review.embedding.embedder import open_embedder
-from moss_review.embedding.model import DEFAULT_MODEL
 from moss_review.model.diff import Tree
 from moss_review.queries.search import search
+from moss_review.queries.support.search.terms import words
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
+from moss_review.tools.embedding.embedder import open_embedder
+from moss_review.tools.embedding.model import DEFAULT_MODEL
 
 QUESTIONS = "evals/queries/v3_dev.v2.json"
 DEPTHS = (1, 5, 20)

@@ -11,16 +11,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.mutation import Mutant, mutants
-from moss_review.analysis.review import Review
 from moss_review.api import Project
 from moss_review.api.tools import basic_tools
+from moss_review.change.mutation import Mutant, mutants
+from moss_review.change.review import Review
 from moss_review.checks.tests._selection import choose_tests
 from moss_review.git import compare
 from moss_review.model.running import Order, Outcome, TestRunner
 from moss_review.model.settings import Settings
-from moss_review.runner.scratch import open_runner
+from moss_review.resolve.codebase import Codebase
+from moss_review.tools.runner.scratch import open_runner
 
 SUITE_SECONDS = 600
 TEST_SECONDS = 20

@@ -13,11 +13,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.api import Project
 from moss_review.git.compare import commits
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.task import task
+from moss_review.resolve.codebase import Codebase
 
 PULL_REQUEST_NUMBER = re.compile(r"\s*\(#\d+\)$")
 

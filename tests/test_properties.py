@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moss_review.analysis.arguments import misfit, narrowing
 from moss_review.api import Project, review
 from moss_review.index.worker import extract
 from moss_review.languages.registry import SUFFIXES
 from moss_review.model.facts import Facts, Passing
 from moss_review.model.values import Signature
+from moss_review.resolve.arguments import misfit, narrowing
 from support.fixtures import FOLDER, scenarios
 from support.repository import ScratchRepository
 

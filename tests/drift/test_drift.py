@@ -5,8 +5,8 @@ import json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from moss_review.analysis.drift import describe, dropped_guards
 from moss_review.api import Project
+from moss_review.change.drift import describe, dropped_guards
 
 BEFORE = '''
     def send_welcome_email(user):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from moss_review.analysis.notes import names_path
+from moss_review.change.notes import names_path
 
 NOTE = '[[note]]\ntext = "Careful."\nsentiment = -1\nmentions = ["total"]\n'
 

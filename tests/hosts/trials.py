@@ -23,7 +23,7 @@ STAND_INS = Path(__file__).with_name("stand_ins")
 OWNER = 4321
 LOAD_EVERYTHING = """
 from tree_sitter_language_pack import get_language
-from moss_review.embedding.model import Model, download
+from moss_review.tools.embedding.model import Model, download
 assert get_language("ruby") and Model(download()).vector("take a payment")
 """
 

@@ -3,8 +3,8 @@ from pathlib import Path
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from moss_review.analysis.schema.strings import strings
 from moss_review.api import review
+from moss_review.change.schema.strings import strings
 from moss_review.cli.explain import language_table
 from moss_review.index.worker import extract
 from moss_review.languages import registry

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from moss_review.api import review
 from moss_review.checks.llm._reply import read_reply
-from moss_review.llm.client import completions_url
 from moss_review.model.errors import ReviewError
 from moss_review.model.language_model import NoAnswerError
+from moss_review.tools.llm.client import completions_url
 from support.credentials import GITHUB_TOKEN, private_key
 from support.fake_model import KEY, FakeModel
 

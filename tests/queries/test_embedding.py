@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from moss_review.embedding import embedder
-from moss_review.embedding.embedder import open_embedder
-from moss_review.embedding.model import download
 from moss_review.index.store import Store
 from moss_review.model.embedding import NoModelError, digest
+from moss_review.tools.embedding import embedder
+from moss_review.tools.embedding.embedder import open_embedder
+from moss_review.tools.embedding.model import download
 
 PAIRS = [("send an email", "deliver a message by mail"), ("send an email", "invert a matrix")]
 
@@ -24,7 +24,7 @@ def test_kept_vectors_need_no_model(tmp_path):
     store.close()
     program = f"""
 import sys, pathlib
-from moss_review.embedding.embedder import Store, open_embedder
+from moss_review.tools.embedding.embedder import Store, open_embedder
 print(open_embedder(Store(pathlib.Path({str(tmp_path)!r})), "", None).similarities({PAIRS}), "fastembed" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == f"{expected} False\n"

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from moss_review.analysis.search import table
-from moss_review.analysis.search.terms import words
 from moss_review.api import Project, ReviewError
 from moss_review.queries.search import search
+from moss_review.queries.support.search import table
+from moss_review.queries.support.search.terms import words
 from moss_review.queries.support.searching import searcher
 from support.credentials import GITHUB_TOKEN, private_key
 from support.repository import ScratchRepository

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moss_review.analysis.coverage import read_coverage
 from moss_review.model.errors import ReviewError
+from moss_review.tools.coverage import read_coverage
 
 LCOV = "SF:{}\nDA:1,1\nDA:2,0\nend_of_record\n"
 HEAD = """

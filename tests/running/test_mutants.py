@@ -3,8 +3,8 @@ import textwrap
 
 import pytest
 
-from moss_review.analysis.mutation import mutants
 from moss_review.api import Project, review
+from moss_review.change.mutation import mutants
 
 SHOP = """
     import logging

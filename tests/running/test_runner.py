@@ -16,11 +16,11 @@ from moss_review.model.diff import Tree
 from moss_review.model.errors import ReviewError
 from moss_review.model.running import Order
 from moss_review.model.settings import Settings
-from moss_review.runner import probe
-from moss_review.runner.copies import import_roots
-from moss_review.runner.environment import without_credentials
-from moss_review.runner.probe.statements import statements
-from moss_review.runner.scratch import open_runner
+from moss_review.tools.runner import probe
+from moss_review.tools.runner.copies import import_roots
+from moss_review.tools.runner.environment import without_credentials
+from moss_review.tools.runner.probe.statements import statements
+from moss_review.tools.runner.scratch import open_runner
 from support.credentials import GITHUB_TOKEN
 from support.repository import MOSS_REVIEW
 

@@ -6,8 +6,8 @@ from bandit.core.extension_loader import MANAGER
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Source
-from moss_review.scanners.bandit import Bandit
-from moss_review.scanners.bandit_tests import LEFT_OUT, TESTS
+from moss_review.tools.scanners.bandit import Bandit
+from moss_review.tools.scanners.bandit_tests import LEFT_OUT, TESTS
 from support.scanning import MemoryCache, scan, whole
 
 # Written in the ways likeliest to slip past a trigger: aliases, odd spacing, other spellings.

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from moss_review.model.scanning import SUFFIXES
-from moss_review.scanners.semgrep import OPTIONS, Semgrep
-from moss_review.scanners.semgrep_rules import PACK, our_rules
-from moss_review.scanners.semgrep_triggers import TRIGGERS
+from moss_review.tools.scanners.semgrep import OPTIONS, Semgrep
+from moss_review.tools.scanners.semgrep_rules import PACK, our_rules
+from moss_review.tools.scanners.semgrep_triggers import TRIGGERS
 from support.scanning import MemoryCache, scan, whole
 
 

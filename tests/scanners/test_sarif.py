@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
-from moss_review.scanners.sarif import read_sarif
+from moss_review.tools.scanners.sarif import read_sarif
 
 
 def result(uri="app.py", **fields):

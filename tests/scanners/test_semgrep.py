@@ -3,7 +3,7 @@ import pytest
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Source
-from moss_review.scanners.semgrep import Semgrep
+from moss_review.tools.scanners.semgrep import Semgrep
 from support.scanning import MemoryCache, scan, whole
 
 TEAM_RULE = b"""

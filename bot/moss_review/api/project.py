@@ -8,13 +8,12 @@ from typing import Self, Unpack
 
 from msgspec.structs import replace
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
 from moss_review.api.options import ReviewOptions, read_input
 from moss_review.api.settings import read_settings, read_templates
 from moss_review.api.tools import basic_tools, review_tools
+from moss_review.change.review import Review
 from moss_review.checks.rule import Selection
-from moss_review.checks.run import run_rules
+from moss_review.driver.run import run_rules
 from moss_review.git import compare
 from moss_review.git.hunks import between
 from moss_review.git.repository import Repository
@@ -27,6 +26,7 @@ from moss_review.model.report import Report
 from moss_review.model.settings import Settings
 from moss_review.model.tools import Tools
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 StrPath = str | PathLike[str]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Place
 from moss_review.model.report import Ignore
 

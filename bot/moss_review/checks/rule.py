@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.analysis.review import Review
-from moss_review.analysis.scope import narrowed
+from moss_review.change.review import Review
+from moss_review.change.scope import narrowed
 from moss_review.model.errors import ReviewError
 from moss_review.model.facts import Placed
 from moss_review.model.prose import nearest

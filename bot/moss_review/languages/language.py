@@ -19,12 +19,12 @@ from moss_review.model.values import (
     ANYTHING,
     NOT_KNOWN,
     Class,
+    Container,
+    External,
     Function,
-    Holder,
     Instance,
-    Meaning,
+    Lookup,
     Module,
-    Outside,
     Signature,
     Values,
 )
@@ -61,14 +61,14 @@ class Resolving(Protocol):
 
     def values(self, file: SourceFile, expr: ExprId) -> Values: ...
 
-    def meaning(self, file: SourceFile, expr: ExprId) -> Meaning: ...
+    def lookup(self, file: SourceFile, expr: ExprId) -> Lookup: ...
 
-    def scope_member(self, scope: Symbol, name: str) -> Meaning | None:
+    def scope_member(self, scope: Symbol, name: str) -> Lookup | None:
         """What a module or class body has bound to a name by its end."""
 
-    def member(self, owners: Values, name: str) -> Meaning: ...
+    def member(self, owners: Values, name: str) -> Lookup: ...
 
-    def ancestors(self, cls: Symbol) -> Sequence[Symbol | Outside | None]:
+    def ancestors(self, cls: Symbol) -> Sequence[Symbol | External | None]:
         """The class and its bases in lookup order. None stands for a base that is not known."""
 
     def instances(self, file: SourceFile, annotation: ExprId) -> Values: ...
@@ -93,7 +93,7 @@ class Language(ABC):
     syntax: ClassVar[type[SyntaxReader]]
 
     string_type: ClassVar[str] = "string"
-    self_type: ClassVar[Outside | None] = None
+    self_type: ClassVar[External | None] = None
     """The declared result of a method that returns an instance of its receiver's class."""
     explicit_receiver: ClassVar[bool] = False
     """Whether a method lists its receiver as its first parameter."""
@@ -185,11 +185,11 @@ class Language(ABC):
         """Whether importing everything from this file brings the name along."""
         return True
 
-    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         """A name that no scope of its file binds: a built-in, or another file's of the same package."""
         return NOT_KNOWN
 
-    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Meaning:
+    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Lookup:
         return NOT_KNOWN
 
     def passes_imports_on(self, path: str) -> bool:
@@ -204,7 +204,7 @@ class Language(ABC):
         """What a reference stands for when the repository has nothing of its name."""
         return ANYTHING
 
-    def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Meaning:
+    def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Lookup:
         return NOT_KNOWN
 
     # Classes and functions
@@ -248,19 +248,19 @@ class Language(ABC):
         """Whether the text of any file could define another member of this name. A no saves finding subclasses."""
         return True
 
-    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
+    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Lookup | None:
         """A member that the class itself declares."""
         if (inside := resolver.scope_member(cls, name)) is not None:
             return inside
         files = self.files_extending(resolver, cls, name)
         methods = tuple(method for file in files for method in file.named.get(f"{cls.name}.{name}", ()))
-        return Meaning(tuple(map(Function, methods)), methods) if methods else None
+        return Lookup(tuple(map(Function, methods)), methods) if methods else None
 
-    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+    def external_base_has(self, base: External, name: str) -> bool | None:
         """Whether a library class gives its subclasses this member, or None if that is not known."""
         return None
 
-    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         """A member that none of the class's ancestors has."""
         return NOT_KNOWN
 
@@ -268,9 +268,9 @@ class Language(ABC):
         """Whether a member that the class used to declare is unlikely to come from its library bases instead."""
         return False
 
-    def bound_member(self, resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
+    def bound_member(self, resolver: Resolving, cls: Symbol, lookup: Lookup) -> Lookup:
         """What a member that `cls` declares turns into when it is looked up."""
-        return meaning
+        return lookup
 
     def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
         """What a function's or class's name stands for, once its decorators have run."""
@@ -291,31 +291,31 @@ class Language(ABC):
         """Whether a class that lacks an abstract method cannot be instantiated."""
         return True
 
-    def error_ancestry(self, resolver: Resolving, error: Class | Outside) -> set[str] | None:
+    def error_ancestry(self, resolver: Resolving, error: Class | External) -> set[str] | None:
         """The names under which an error can be caught, or None if they are not all known."""
         return None
 
     # Libraries
 
-    def outside_member(self, owner: Outside, name: str) -> Meaning:
-        return Meaning((Outside(f"{owner.name}.{name}"),))
+    def external_member(self, owner: External, name: str) -> Lookup:
+        return Lookup((External(f"{owner.name}.{name}"),))
 
-    def outside_result(self, resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
-        return (Outside(f"{callee.name}()"),)
+    def external_result(self, resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
+        return (External(f"{callee.name}()"),)
 
-    def outside_instances(self, annotation: Outside) -> Values:
-        return (Outside(f"{annotation.name}()"),)
+    def external_instances(self, annotation: External) -> Values:
+        return (External(f"{annotation.name}()"),)
 
-    def outside_generic(self, resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+    def external_generic(self, resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
         """A library name with a subscript, such as `list[Order]`."""
-        return (Outside(f"{owner.name}[]"),)
+        return (External(f"{owner.name}[]"),)
 
-    def holder_member(self, holder: Holder, name: str) -> Meaning:
-        return Meaning(ANYTHING)
+    def container_member(self, container: Container, name: str) -> Lookup:
+        return Lookup(ANYTHING)
 
-    def is_sealed(self, outside: Outside) -> bool:
+    def is_sealed(self, external: External) -> bool:
         """Whether a library value is certainly not an object of this repository."""
-        return "(" not in outside.name
+        return "(" not in external.name
 
     # Tests and liveness
 

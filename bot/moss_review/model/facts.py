@@ -162,7 +162,7 @@ class Step(IntEnum):
     ENTERED = 3
     SLICE = 4
     PARAMETER = 5
-    """What a function of the source's type is passed. Its `Holder` lists the result, then the parameters."""
+    """What a function of the source's type is passed. Its `Container` lists the result, then the parameters."""
     VALUE = 6
     """The source itself or, if it names a type that has only one value, that value."""
     SCOPE = 7
@@ -203,7 +203,7 @@ class Receiver(Expr, tag=16):
 
 
 class Shaped(Expr, tag=17):
-    """A type that is built from others, such as `Order[]`. The parts are those of a `Holder`."""
+    """A type that is built from others, such as `Order[]`. The parts are those of a `Container`."""
 
     shape: Shape
     parts: list[ExprId]

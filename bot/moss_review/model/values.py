@@ -82,13 +82,13 @@ class Function(Struct, frozen=True):
         return Signature(self.symbol, tuple(parameters), 0 if takes_rest else left)
 
 
-class Outside(Struct, frozen=True):
+class External(Struct, frozen=True):
     """Something from a library, by the way to it: `requests.get`, or `requests.Session().get`."""
 
     name: str
 
 
-class Holder(Struct, frozen=True):
+class Container(Struct, frozen=True):
     """A library container and what it holds: one part, a mapping's keys and values, or a tuple's parts."""
 
     shape: Shape
@@ -102,7 +102,7 @@ class Passed(Struct, frozen=True):
     position: int
 
 
-Value = Special | Module | Class | Instance | Super | Function | Outside | Holder | Passed
+Value = Special | Module | Class | Instance | Super | Function | External | Container | Passed
 Values = tuple[Value, ...]
 
 ANYTHING: Values = (UNKNOWN,)
@@ -117,7 +117,7 @@ def is_vague(value: Value) -> bool:
     return value is UNKNOWN or isinstance(value, Passed)
 
 
-class Meaning(Struct, frozen=True):
+class Lookup(Struct, frozen=True):
     """The answer to a lookup: found, absent or unknown."""
 
     values: Values
@@ -131,23 +131,23 @@ class Meaning(Struct, frozen=True):
         return self.values == (ABSENT,)
 
     @staticmethod
-    def merge(meanings: Iterable["Meaning"]) -> "Meaning":
+    def merge(lookups: Iterable["Lookup"]) -> "Lookup":
         """Any one of them. An option that lacks the name is taken to be ruled out by the code before."""
-        options = list(meanings)
-        present = [meaning for meaning in options if not meaning.absent]
+        options = list(lookups)
+        present = [lookup for lookup in options if not lookup.absent]
         if len(present) == 1:
             return present[0]
         if not present:
             return NOT_THERE if options else NOT_KNOWN
-        return Meaning(
-            union(meaning.values for meaning in present),
-            tuple(dict.fromkeys(symbol for meaning in present for symbol in meaning.symbols)),
-            any(meaning.partial or not meaning.symbols for meaning in present),
+        return Lookup(
+            union(lookup.values for lookup in present),
+            tuple(dict.fromkeys(symbol for lookup in present for symbol in lookup.symbols)),
+            any(lookup.partial or not lookup.symbols for lookup in present),
         )
 
 
-NOT_KNOWN = Meaning(ANYTHING, partial=True)
-NOT_THERE = Meaning((ABSENT,))
+NOT_KNOWN = Lookup(ANYTHING, partial=True)
+NOT_THERE = Lookup((ABSENT,))
 
 
 class Signature(Struct, frozen=True):

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.liveness import dead_closure, may_override_library
+from moss_review.graph.liveness import dead_closure, may_override_library
 from moss_review.model.settings import matches
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.drift import Aspect, comparison, describe
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.drift import Aspect, comparison, describe
+from moss_review.change.review import Review
 from moss_review.model.prose import counted
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.edges import all_edges
+from moss_review.graph.edges import all_edges
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace
 

@@ -4,13 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.edges import direct_edges
-from moss_review.analysis.notes import NOTES_PATH, exists, read_notes
-from moss_review.analysis.reach.search import EXISTENCE, Reach
-from moss_review.analysis.reach.suite import SIDE_CODE
-from moss_review.analysis.search.question import spoken_language
-from moss_review.analysis.uses import Budget
+from moss_review.change.notes import NOTES_PATH, exists, read_notes
+from moss_review.graph.edges import direct_edges
+from moss_review.graph.reach.search import EXISTENCE, Reach
+from moss_review.graph.reach.suite import SIDE_CODE
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import counted, listed
 from moss_review.model.report import Skipped, Verdict
@@ -18,8 +16,10 @@ from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.places import Place, section
+from moss_review.queries.support.search.question import spoken_language
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 MOST_JUDGED = 500
 """How many of the most called functions are searched for tests."""

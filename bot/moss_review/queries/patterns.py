@@ -3,17 +3,17 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.conventions.observers import OBSERVERS, observers_for
-from moss_review.analysis.conventions.placement import ASPECTS, GROUP, is_test_module
-from moss_review.analysis.conventions.tally import ENOUGH, habit_among
-from moss_review.analysis.similarity import STANDS_ALONE
+from moss_review.change.conventions.observers import OBSERVERS, observers_for
+from moss_review.change.conventions.placement import ASPECTS, GROUP, is_test_module
+from moss_review.change.conventions.tally import ENOUGH, habit_among
+from moss_review.change.similarity import STANDS_ALONE
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code as quoted
 from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 MOST_EXCEPTIONS = 3
 MOST_LIBRARIES = 5

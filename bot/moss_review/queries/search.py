@@ -2,10 +2,6 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.search.passages import KINDS
-from moss_review.analysis.search.question import LANGUAGE_NAMES, spoken_language
-from moss_review.analysis.search.table import Within
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
 from moss_review.model.settings import matches
@@ -13,8 +9,12 @@ from moss_review.queries.support.budget import Tokens, fitted
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.places import Place
+from moss_review.queries.support.search.passages import KINDS
+from moss_review.queries.support.search.question import LANGUAGE_NAMES, spoken_language
+from moss_review.queries.support.search.table import Within
 from moss_review.queries.support.searching import checkout, searcher
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 
 class Result(Place):

@@ -2,7 +2,6 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.index.words import LARGEST_SEARCHED, is_binary
 from moss_review.model.errors import ReviewError
 from moss_review.model.facts import Kind, Trait
@@ -15,6 +14,7 @@ from moss_review.queries.support.neighbours import Neighbours
 from moss_review.queries.support.notes import Notebook, ShownNote
 from moss_review.queries.support.places import Declared, declared, section, signature, source_lines, summary
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 
 class Shown(Answer):

@@ -5,9 +5,6 @@ from typing import Annotated, TypeVar
 from msgspec import Meta
 from msgspec.structs import replace
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.search.question import Question
-from moss_review.analysis.search.terms import stem, words
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
 from moss_review.queries.patterns import patterns
@@ -17,8 +14,11 @@ from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighb
 from moss_review.queries.support.notes import Notebook
 from moss_review.queries.support.places import Place, declared, source_lines
 from moss_review.queries.support.reaching import tests_reaching
+from moss_review.queries.support.search.question import Question
+from moss_review.queries.support.search.terms import stem, words
 from moss_review.queries.support.subjects import lately_edited, subjects_of
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from moss_review.analysis.reach.search import EVERYTHING, LIKELY, Reached, reach_of
-from moss_review.analysis.reach.suite import Test
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
+from moss_review.graph.reach.search import EVERYTHING, LIKELY, Reached, reach_of
+from moss_review.graph.reach.suite import Test
 from moss_review.model.report import Verdict
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.workspace import Workspace

@@ -1,11 +1,11 @@
 """Whether a name that a lookup does not find will really be missed when the code runs."""
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.uses import nominated
 from moss_review.checks.callers._reshaped import expects, lookup
+from moss_review.graph.uses import nominated
 from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Instance, Module, Outside, Super, is_vague
+from moss_review.model.values import Class, External, Instance, Module, Super, is_vague
+from moss_review.resolve.codebase import Codebase
 
 Owner = Module | Instance | Class | Super
 MOST_SEARCHED = 20
@@ -38,7 +38,7 @@ def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Refe
     return is_probed or expects(file, index, head.language(file).absence_errors)
 
 
-def heirs_of(head: Codebase, owner: Owner) -> list[Symbol]:
+def subclasses_of(head: Codebase, owner: Owner) -> list[Symbol]:
     """The other classes whose members a receiver may turn out to have."""
     if isinstance(owner, Module) or (not isinstance(owner, Super) and owner.exact):
         return []
@@ -66,7 +66,7 @@ def _is_mapped(head: Codebase, cls: Symbol) -> bool:
     given = [each for _, each in file.references_to(cls.name) if each.role is Role.ARGUMENT and each.scope == MODULE]
     calls = [call for each in given if isinstance(call := file[each.context], Call) and call.role is Role.DISCARDED]
     callees = [callee for call in calls for callee in resolver.callees(file, call)]
-    return any(isinstance(callee, Outside) and not resolver.language.is_sealed(callee) for callee in callees)
+    return any(isinstance(callee, External) and not resolver.language.is_sealed(callee) for callee in callees)
 
 
 def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:
@@ -75,7 +75,9 @@ def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, nam
     if head.language(file).members_are_declared:
         return False
     family = (
-        [] if isinstance(owner, Module) else [*head.inheritance.own_ancestors(owner.symbol), *heirs_of(head, owner)]
+        []
+        if isinstance(owner, Module)
+        else [*head.inheritance.own_ancestors(owner.symbol), *subclasses_of(head, owner)]
     )
     targets = [
         target

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import expects, lookup
 from moss_review.checks.rule import Claim, Place
 from moss_review.model.facts import Kind, Trait
@@ -11,6 +10,7 @@ from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class
+from moss_review.resolve.codebase import Codebase
 
 
 def unimplemented_methods(review: Review) -> Iterator[Claim]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.resolver.members import is_method
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.members import is_method
 
 
 def rejected_classes(review: Review) -> Iterator[Claim]:
@@ -94,7 +94,7 @@ def _has_strayed(review: Review, cls: Symbol, method: Symbol) -> bool:
     if any(map(language.must_override, twins)) and not formers:
         return False
     libraries = [base for base in resolver.ancestors(cls) if not isinstance(base, Symbol)]
-    if all(base and language.outside_base_has(base, method.name) is False for base in libraries):
+    if all(base and language.external_base_has(base, method.name) is False for base in libraries):
         return True
     # A library's base may declare it, unless ours was the first to, and the bases are the same as then.
     was = old and old.parent and review.base.resolver(old.file).ancestors(old.parent)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place
 from moss_review.languages.language import Language
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
-from moss_review.model.values import NOT_THERE, Meaning, Module
+from moss_review.model.values import NOT_THERE, Lookup, Module
+from moss_review.resolve.codebase import Codebase
 
 
 def dangling_entry_points(review: Review) -> Iterator[Claim]:
@@ -22,10 +22,10 @@ def dangling_entry_points(review: Review) -> Iterator[Claim]:
                 yield Claim(Place(path, line, line), former.qualified, message, evidence, cause)
 
 
-def _target(side: Codebase, language: Language, manifest: str, module: str, dotted: str) -> Meaning:
-    meaning = Meaning(language.find_module(side, manifest, module))
-    if not any(isinstance(value, Module) for value in meaning.values):
+def _target(side: Codebase, language: Language, manifest: str, module: str, dotted: str) -> Lookup:
+    lookup = Lookup(language.find_module(side, manifest, module))
+    if not any(isinstance(value, Module) for value in lookup.values):
         return NOT_THERE
     for name in dotted.split("."):
-        meaning = meaning if meaning.absent else side.resolver_named(language.name).member(meaning.values, name)
-    return meaning
+        lookup = lookup if lookup.absent else side.resolver_named(language.name).member(lookup.values, name)
+    return lookup

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import nominated
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.review import Review
 from moss_review.checks.callers._absence import is_gone
 from moss_review.checks.callers._reshaped import lookup
+from moss_review.graph.uses import nominated
 from moss_review.model.facts import ExprId, Import, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ABSENT, Instance, Module, is_vague
+from moss_review.resolve.codebase import Codebase
 
 
 class Loss(Struct, frozen=True):

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.arguments import narrowing
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.review import Review
 from moss_review.model.facts import Call, ExprId, Kind, Reference, Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Function, Instance, Meaning, Signature
+from moss_review.model.values import Class, Function, Instance, Lookup, Signature
+from moss_review.resolve.arguments import narrowing
+from moss_review.resolve.codebase import Codebase
 
 BINDING_TRAITS = {Trait.STATIC, Trait.CLASS_METHOD, Trait.PROPERTY}
 
 
-def lookup(code: Codebase, scope: Symbol, name: str) -> Meaning:
+def lookup(code: Codebase, scope: Symbol, name: str) -> Lookup:
     """A name as users of a class or module see it, inherited members included."""
     resolver = code.resolver(scope.file)
     if scope.kind is Kind.CLASS:
         return resolver.member((Instance(scope),), name)
-    return resolver.scope_member(scope, name) or Meaning(())
+    return resolver.scope_member(scope, name) or Lookup(())
 
 
 def signatures_of(code: Codebase, symbol: Symbol) -> list[Signature] | None:
@@ -112,9 +112,7 @@ def former_references(
     resolver = review.head.resolver(file)
     if resolver.language.has_overloads:
         # A library's type is not found either, and it does not descend from a member that shares its name.
-        here = [
-            each for at, each in file.references_to(name) if each.line == line and resolver.meaning(file, at).absent
-        ]
+        here = [each for at, each in file.references_to(name) if each.line == line and resolver.lookup(file, at).absent]
         found = [each for each in found if not here or _manner(each[2]) in map(_manner, here)]
     same_line = [each for each in found if review.line_in_head(former.path, each[2].line) == line]
     return same_line if same_line and line not in review.added_lines(file.path) else found

@@ -1,8 +1,8 @@
 """Says why arguments do not fit."""
 
-from moss_review.analysis.arguments import Misfit, positional
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.values import Signature
+from moss_review.resolve.arguments import Misfit, positional
 
 
 def demand(fault: Misfit, signature: Signature, *, changed: bool) -> str:

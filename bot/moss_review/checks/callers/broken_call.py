@@ -5,18 +5,18 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.analysis.arguments import Misfit, call_misfit
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.inference import searching_resolver
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.inference import searching_resolver
 from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Function, Holder, Instance, Passed, Signature, Value, Values
+from moss_review.model.values import Class, Container, Function, Instance, Passed, Signature, Value, Values
+from moss_review.resolve.arguments import Misfit, call_misfit
+from moss_review.resolve.codebase import Codebase
 
 ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
 
@@ -64,7 +64,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
 def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
     """Where a library may have more overloads, only a call that used to fit one of ours is known to need it."""
     language = review.head.language(file)
-    if not language.has_overloads or not review.head.resolver(file).meaning(file, call.target).partial:
+    if not language.has_overloads or not review.head.resolver(file).lookup(file, call.target).partial:
         return False
     fitted = [
         signature.symbol
@@ -136,7 +136,7 @@ def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:
         return call
     resolver = side.resolver(file)
     result = resolver.values(file, call.arguments[0])[0]
-    if isinstance(result, Holder) and result.shape is Shape.TUPLE:
+    if isinstance(result, Container) and result.shape is Shape.TUPLE:
         return replace(call, arguments=call.arguments * len(result.parts))
     is_single = isinstance(result, Instance) or isinstance(resolver.callees(file, inner)[0], Function)
     return call if is_single else replace(call, spreads=call.arguments)

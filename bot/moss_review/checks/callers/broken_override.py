@@ -2,9 +2,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from moss_review.analysis.arguments import Misfit, call_misfit, misfit, narrowing, positional
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.callers._abstract import unimplemented_methods, unmet_interfaces
 from moss_review.checks.callers._compiled import rejected_classes
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
@@ -15,6 +13,8 @@ from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Function, Signature
+from moss_review.resolve.arguments import Misfit, call_misfit, misfit, narrowing, positional
+from moss_review.resolve.codebase import Codebase
 
 
 @rule("broken-override", Severity.CRITICAL, on_merge=True)

@@ -2,19 +2,19 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from moss_review.analysis.arguments import call_misfit, positional
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.consumption import CONSUMING, consumers, roles_of
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import Use
+from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import former_calls, signatures_of
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.uses import Use
 from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Subscript, Trait
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
-from moss_review.model.values import NULL, Class, Function, Holder, Instance, Outside, Value, Values, is_vague
+from moss_review.model.values import NULL, Class, Container, External, Function, Instance, Value, Values, is_vague
+from moss_review.resolve.arguments import call_misfit, positional
+from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.consumption import CONSUMING, consumers, roles_of
 
 Verdict = tuple[str, Severity] | None
 CRITICAL, WARNING = Severity.CRITICAL, Severity.WARNING
@@ -77,9 +77,9 @@ def _lacks(review: Review, function: Symbol, values: Values, protocol: str) -> b
         if isinstance(value, Instance):
             found = [resolver.member((value,), name) for name in resolver.language.protocol_methods.get(protocol, ())]
             is_known = all(isinstance(base, Symbol) for base in resolver.ancestors(value.symbol))
-            return is_known and not any(meaning.symbols for meaning in found)
+            return is_known and not any(lookup.symbols for lookup in found)
         is_library_data = (
-            isinstance(value, Outside) and value.name.endswith("()") and resolver.language.is_sealed(value)
+            isinstance(value, External) and value.name.endswith("()") and resolver.language.is_sealed(value)
         )
         return value is NULL or is_library_data
 
@@ -113,7 +113,7 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return
     if new.has(Trait.ASYNC):
         before = review.base.resolver(old.file).returned(old)
-        if not any(isinstance(value, Holder) and value.shape is Shape.AWAITABLE for value in before):
+        if not any(isinstance(value, Container) and value.shape is Shape.AWAITABLE for value in before):
             yield Shift("is now async", unawaited)
     elif is_lazy:
         results = review.head.resolver(new.file).returned(new)
@@ -276,7 +276,7 @@ def _raised(side: Codebase, function: Symbol) -> dict[str, set[str] | None]:
     for expr in function.definition.raises:
         error, *others = resolver.values(file, made.target if isinstance(made := file[expr], Call) else expr)
         raised[file.name_of(expr)] = None
-        if not others and isinstance(error, Class | Outside):
+        if not others and isinstance(error, Class | External):
             raised[file.name_of(expr)] = resolver.language.error_ancestry(resolver, error)
     return raised
 

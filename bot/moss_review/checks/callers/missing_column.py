@@ -2,15 +2,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from moss_review.analysis.codebase import NOT_OURS
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, extends
 from moss_review.languages.registry import is_source
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
+from moss_review.resolve.codebase import NOT_OURS
 
 if TYPE_CHECKING:
-    from moss_review.analysis.schema.losses import Loss
+    from moss_review.change.schema.losses import Loss
 
 DEFINES_TABLES = re.compile(rb"(?i)(?:create|alter|drop|rename)\s+(?:\w+\s+)?(?:table|view)\s|sp_rename")
 
@@ -28,8 +28,8 @@ def missing_column(review: Review) -> Iterator[Claim]:
     paths = [(file.old_path, file.new_path) for file in review.files if _may_define_tables(review, file)]
     if not paths:
         return
-    from moss_review.analysis.schema.leftovers import leftovers
-    from moss_review.analysis.schema.losses import SchemaChange
+    from moss_review.change.schema.leftovers import leftovers
+    from moss_review.change.schema.losses import SchemaChange
 
     change, seen = SchemaChange(review, paths), set()
     for loss in change.losses():

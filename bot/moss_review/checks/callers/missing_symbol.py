@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._entry_points import dangling_entry_points
 from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
@@ -43,7 +43,7 @@ def _judge(
     review: Review, file: SourceFile, index: ExprId, reference: Reference, lost: dict[str, list[Loss]]
 ) -> Claim | None:
     deleted = deleted_module(review, file, reference) if isinstance(reference, Import) else None
-    is_absent = deleted or review.head.resolver(file).meaning(file, index).absent
+    is_absent = deleted or review.head.resolver(file).lookup(file, index).absent
     if not (is_absent or reference.name in lost) or absence.is_expected(review.head, file, index, reference):
         return None
     miss = Miss(review, file, index, reference)
@@ -70,15 +70,15 @@ class Miss:
         review = self.review
         formers = former_references(review, self.file, self.reference.line, self.name)
         before = [
-            review.base.resolver(old).meaning(old, index)
+            review.base.resolver(old).lookup(old, index)
             for old, index, each in formers
             if type(each) is type(self.reference)
         ]
-        if before and all(meaning.absent for meaning in before):
+        if before and all(lookup.absent for lookup in before):
             return None
         if isinstance(self.reference, Member | Import) and not self.owners:
             return self._mistake() if self._worked_before_the_move() else None
-        former = next((symbol for meaning in before for symbol in meaning.symbols), None)
+        former = next((symbol for lookup in before for symbol in lookup.symbols), None)
         if isinstance(self.reference, Member) and self._may_be_supplied(former):
             return None
         if isinstance(self.reference, Injected) and former and absence.is_fallback(former):
@@ -100,7 +100,7 @@ class Miss:
     def _may_be_supplied(self, former: Symbol | None) -> bool:
         head = self.review.head
         for owner in self.owners:
-            heirs = absence.heirs_of(head, owner)
+            heirs = absence.subclasses_of(head, owner)
             if having := absence.suppliers(head, heirs, self.name):
                 # A class's own code may count on what the classes that it is mixed with bring.
                 is_own = not isinstance(owner, Module) and owner.symbol.holds(self.file.symbol_at(self.reference.line))

@@ -1,8 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.arguments import narrowing
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import Claim, Place, rule
@@ -12,6 +11,7 @@ from moss_review.model.paths import CHANGELOG
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.arguments import narrowing
 
 DEPRECATED = re.compile(r"(?i)deprecat|RemovedIn")
 HARM = "which breaks the package's users."

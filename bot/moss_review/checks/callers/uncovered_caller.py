@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.drift import Aspect, Difference, differences
-from moss_review.analysis.reach.changed import ChangeReach
-from moss_review.analysis.reach.logic import is_product, only_renames_parameters
-from moss_review.analysis.reach.suite import Suite
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.drift import Aspect, Difference, differences
+from moss_review.change.logic import is_product, only_renames_parameters
+from moss_review.change.reach import ChangeReach
+from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import narrowed
 from moss_review.checks.callers.changed_contract import FINDERS
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.reach.suite import Suite
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

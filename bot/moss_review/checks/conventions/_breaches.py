@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from moss_review.analysis.conventions.choices import Choice, Observer
-from moss_review.analysis.conventions.observers import observers_for
-from moss_review.analysis.conventions.tally import Neighbours
-from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import STANDS_ALONE
-from moss_review.analysis.uses import Budget
+from moss_review.change.conventions.choices import Choice, Observer
+from moss_review.change.conventions.observers import observers_for
+from moss_review.change.conventions.tally import Neighbours
+from moss_review.change.review import Review
+from moss_review.change.similarity import STANDS_ALONE
 from moss_review.checks.rule import Claim, Place
+from moss_review.graph.uses import Budget
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile, Symbol
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.conventions.placement import ASPECTS, GROUP, is_test_module
-from moss_review.analysis.conventions.tally import ENOUGH, habit_among, rings
-from moss_review.analysis.review import Review
+from moss_review.change.conventions.placement import ASPECTS, GROUP, is_test_module
+from moss_review.change.conventions.tally import ENOUGH, habit_among, rings
+from moss_review.change.review import Review
 from moss_review.checks.conventions._breaches import breaches
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.languages.registry import language_name

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from moss_review.analysis.liveness import dead_closure, may_override_library
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import nominated
+from moss_review.change.review import Review
+from moss_review.graph.liveness import dead_closure, may_override_library
+from moss_review.graph.uses import nominated
 from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
 
@@ -35,10 +35,10 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
 
 
 def _targets(review: Review, file: SourceFile, index: ExprId, reference: Reference) -> Iterator[Symbol]:
-    meaning = review.base.resolver(file).meaning(file, index)
-    yield from meaning.symbols
+    lookup = review.base.resolver(file).lookup(file, index)
+    yield from lookup.symbols
     if (
-        meaning.partial
+        lookup.partial
         and isinstance(reference, Member)
         and len(paths := nominated(review.base, file, reference.name)) <= RARE_NAME
     ):

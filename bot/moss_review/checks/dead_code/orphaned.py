@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.dead_code._abandoned import abandoned, newly_dead
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.facts import Kind

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import Budget
+from moss_review.change.review import Review
+from moss_review.graph.uses import Budget
 from moss_review.languages.registry import is_source
 from moss_review.model.paths import CHANGELOG
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 PAGE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)docs?/.*\.txt$|(^|/)readme(\.txt)?$")
 RECORD = re.compile(

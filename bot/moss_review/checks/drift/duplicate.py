@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.drift.steps import steps_of
-from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import is_product_function, near_copies, tokens
-from moss_review.analysis.uses import Budget
+from moss_review.change.drift.steps import steps_of
+from moss_review.change.review import Review
+from moss_review.change.similarity import is_product_function, near_copies, tokens
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity

@@ -1,16 +1,16 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.drift import Comparison, comparison
-from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import is_product_function
+from moss_review.change.drift import Comparison, comparison
+from moss_review.change.review import Review
+from moss_review.change.similarity import is_product_function
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.facts import Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
+from moss_review.resolve.codebase import Codebase
 
 WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 FILLER = frozenset("the and for with this that from not get set self cls none true false return returns".split())

@@ -1,17 +1,17 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import Budget
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.review import Review
 from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, is_code, passages, tells_of_the_past
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Instance
+from moss_review.resolve.codebase import Codebase
 
 SEARCH_BYTES = 600_000
 MOST_SYMBOLS = 200
@@ -170,7 +170,7 @@ def _is_still_known(head: Codebase, old: Symbol, budget: Budget) -> bool:
             mention = file[index]
             # A plain name stands or falls with its import.
             is_idle = isinstance(mention, Name)
-            if not isinstance(mention, Reference) or not (is_idle or head.resolver(file).meaning(file, index).absent):
+            if not isinstance(mention, Reference) or not (is_idle or head.resolver(file).lookup(file, index).absent):
                 return True
     return False
 

@@ -1,18 +1,18 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.drift import Aspect, Comparison, comparison
-from moss_review.analysis.drift.steps import Step, steps_of
-from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import Copy, is_product_function, likeness, masks, near_copies, outline, tokens
-from moss_review.analysis.uses import Budget
+from moss_review.change.drift import Aspect, Comparison, comparison
+from moss_review.change.drift.steps import Step, steps_of
+from moss_review.change.review import Review
+from moss_review.change.similarity import Copy, is_product_function, likeness, masks, near_copies, outline, tokens
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Member, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Instance
+from moss_review.resolve.codebase import Codebase
 
 LEAST_TOKENS = 20
 LEAST_STEPS = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Place
 from moss_review.languages.registry import is_source
 from moss_review.model.report import FileDiff

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.analysis.edges import direct_edges
-from moss_review.analysis.notes import notes_on_path, notes_on_symbol, read_notes
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import Budget
+from moss_review.change.notes import notes_on_path, notes_on_symbol, read_notes
+from moss_review.change.review import Review
 from moss_review.checks.llm._listing import WIDEST_LINE, Passage, concealed, passages
+from moss_review.graph.edges import direct_edges
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Kind, Role
 from moss_review.model.report import Finding
 from moss_review.model.symbols import Symbol

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import msgspec
 from msgspec import Struct
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.llm._material import Material
 from moss_review.checks.rule import Place
 from moss_review.model.language_model import NoAnswerError

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, rule
 from moss_review.model.language_model import NoAnswerError
 from moss_review.model.prose import code, counted

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.notes import NOTES_PATH, names_path, names_symbol
-from moss_review.analysis.review import Review
+from moss_review.change.notes import NOTES_PATH, names_path, names_symbol
+from moss_review.change.review import Review
 from moss_review.checks.notes._subjects import lost_subjects, quoted, severity_of, trusted_notes
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.model.prose import code

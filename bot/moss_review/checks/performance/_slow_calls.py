@@ -8,16 +8,16 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
-from moss_review.analysis.similarity import is_product_function
-from moss_review.analysis.uses import Budget
+from moss_review.change.review import Review
+from moss_review.change.similarity import is_product_function
+from moss_review.graph.uses import Budget
 from moss_review.languages.language import Language
 from moss_review.model.facts import Call, Combined, ExprId, Member, Role, Text, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Function, Outside, is_vague
+from moss_review.model.values import External, Function, is_vague
+from moss_review.resolve.codebase import Codebase
 
 DEEPEST = 3
 SEARCH_BYTES = 400_000
@@ -102,9 +102,9 @@ class Tracer:
         callees = self._code.resolver(file).callees(file, call)
         for family in families(self._code.language(file), self._topic):
             patterns = family.calls + (family.lazy if _is_consumed(file, call) else [])
-            names = [callee.name for callee in callees if isinstance(callee, Outside)]
+            names = [callee.name for callee in callees if isinstance(callee, External)]
             is_known = len(names) == len(callees) and all(re.fullmatch("|".join(patterns), name) for name in names)
-            is_unknown = all(is_vague(callee) or isinstance(callee, Outside) for callee in callees)
+            is_unknown = all(is_vague(callee) or isinstance(callee, External) for callee in callees)
             if is_known or (
                 is_unknown and file.name_of(call.target) in family.with_sql and _starts_with_sql(file, call)
             ):

@@ -1,10 +1,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
-from moss_review.analysis.uses import Budget
+from moss_review.change.review import Review
 from moss_review.checks.performance._slow_calls import DEEPEST, SEARCH_BYTES, Tracer, Trail, edited_functions, own_calls
 from moss_review.checks.rule import Claim, Place, rule
+from moss_review.graph.uses import Budget
 from moss_review.model.facts import Call, Role, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Severity

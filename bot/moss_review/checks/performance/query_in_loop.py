@@ -2,9 +2,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.drift.difference import quote
-from moss_review.analysis.review import Review
+from moss_review.change.drift.difference import quote
+from moss_review.change.review import Review
 from moss_review.checks.performance._loops import Loop, dependent_calls, loops_in
 from moss_review.checks.performance._slow_calls import Tracer, Trail, edited_functions, own_calls
 from moss_review.checks.rule import Claim, Place, rule
@@ -12,6 +11,7 @@ from moss_review.model.facts import Call
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 DEEPEST = 2
 

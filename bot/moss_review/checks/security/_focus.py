@@ -2,14 +2,14 @@
 
 import re
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.index.index import LARGEST_PARSED
 from moss_review.index.words import is_binary
 from moss_review.model.facts import Import, Kind
 from moss_review.model.report import FileDiff
 from moss_review.model.scanning import Source, language_of
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 Function = tuple[str, str]
 """Its qualified name and its text."""

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.model.facts import ExprId, Reference, Role
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.model.values import Function
+from moss_review.resolve.codebase import Codebase
 
 REFUSAL = (
     r"(?:[(=:,] ?|HTTP_)40[13](?![\d.])|Forbidden|FORBIDDEN|Unauthori[sz]ed|UNAUTHORIZED"

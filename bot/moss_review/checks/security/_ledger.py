@@ -1,6 +1,6 @@
 """Sees that a flaw which several rules find is one finding."""
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place
 from moss_review.checks.security._weaknesses import cwe_name, family, owasp_name
 from moss_review.model.report import Severity

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Hashable
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.model.scanning import Alert
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 Likeness = Callable[[Alert], Hashable | None]
 """Alerts with equal answers are the same flaw. None matches nothing."""

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim
 from moss_review.checks.security._focus import sources_of
 from moss_review.checks.security._ledger import Ledger
@@ -16,9 +15,10 @@ from moss_review.checks.security._weaknesses import HAZARDS, lowered
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
+from moss_review.resolve.codebase import Codebase
 
 if TYPE_CHECKING:
-    from moss_review.analysis.taint.frame import Use
+    from moss_review.flow.taint.frame import Use
 
 
 class Scans:
@@ -98,7 +98,7 @@ def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
 
 
 def _by_its_callers(review: Review, alert: Alert) -> Alert:
-    from moss_review.analysis.taint.flows import is_only_given_safe_values
+    from moss_review.flow.taint.flows import is_only_given_safe_values
 
     uses = _uses(review, review.head, alert) if alert.severity is Severity.WARNING else []
     if not uses or not all(is_only_given_safe_values(review, use) for use in uses):
@@ -112,7 +112,7 @@ def _uses(review: Review, code: Codebase, alert: Alert) -> "list[Use]":
     function = function_at(code, alert) if language_of(alert.path) == "python" else None
     if not function or all(cwe != alert.cwe for cwe, _, _ in HAZARDS.values()):
         return []
-    from moss_review.analysis.taint.flows import tracers
+    from moss_review.flow.taint.flows import tracers
 
     tracer = review.derived(tracers)[code is review.head]
     return [

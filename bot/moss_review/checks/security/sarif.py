@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, rule
 from moss_review.checks.security._ledger import Ledger
 from moss_review.checks.security._scans import Scans, touches_added_lines

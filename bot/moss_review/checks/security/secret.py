@@ -2,7 +2,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._ledger import Ledger, symbol_at
 from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, owasp_name

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._guards import Guard, exits_of, guards_of, names_in
 from moss_review.checks.security._weaknesses import cwe_name, owasp_name

@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.ignores import added_ignores, is_ignored
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._ledger import Ledger, symbol_at
@@ -95,7 +95,7 @@ def _critical_near(review: Review, place: Place) -> list[Place]:
     flaws = [flaw for flaw in review.derived(Ledger).critical if flaw.path == place.path]
     file = review.head.source(place.path)
     if file and file.language == "python" and not review.head.is_test(place.path):
-        from moss_review.analysis.taint.flows import flows_in, tracers
+        from moss_review.flow.taint.flows import flows_in, tracers
 
         function = file.symbol_at(place.line)
         flows = flows_in(review.derived(tracers)[1].study(function)) if function.is_callable else []

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.review import Review
-from moss_review.analysis.taint.starts import starting_points
-from moss_review.analysis.taint.values import Hazard
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.security._ledger import Ledger
 from moss_review.checks.security._weaknesses import HAZARDS, cwe_name, owasp_name
+from moss_review.flow.taint.starts import starting_points
+from moss_review.flow.taint.values import Hazard
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 
@@ -27,7 +27,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
     """
     if not (starts := starting_points(review)):
         return
-    from moss_review.analysis.taint.flows import new_flows
+    from moss_review.flow.taint.flows import new_flows
 
     ledger = review.derived(Ledger)
     for flow in new_flows(review, starts):

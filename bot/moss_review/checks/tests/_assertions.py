@@ -1,10 +1,10 @@
 """Whether a test can fail on a wrong result."""
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.liveness import referenced_by
+from moss_review.graph.liveness import referenced_by
 from moss_review.languages.testing import testing_of
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
+from moss_review.resolve.codebase import Codebase
 
 HELPER_DEPTH = 3
 

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from math import sqrt
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.review import Review
 from moss_review.checks.rule import Place
 from moss_review.checks.tests._selection import covers
 from moss_review.checks.tests._trial import Trial

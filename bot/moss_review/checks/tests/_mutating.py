@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from moss_review.analysis.mutation import Mutant, mutants
-from moss_review.analysis.review import Review
+from moss_review.change.mutation import Mutant, mutants
+from moss_review.change.review import Review
 from moss_review.checks.tests._trial import Trial, trial_of
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.running import Order, Outcome, Result

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.tests._trial import Trial, cannot_start, seconds_for_one_test, trial_of
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.running import Order, Outcome, Result, Run, Side

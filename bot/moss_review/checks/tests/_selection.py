@@ -6,12 +6,12 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.reach.search import reach_of
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
+from moss_review.graph.reach.search import reach_of
 from moss_review.languages.registry import is_source
 from moss_review.model.facts import Import
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
 
 IMPORTERS = 3
 """Any test that imports a module shows whether its new imports work."""

@@ -5,7 +5,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.tests._selection import Chosen, choose_tests, covers
 from moss_review.model.coverage import Coverage
 from moss_review.model.errors import ReviewError

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.tests._trial import measure_by_running, trial_of
 from moss_review.model.prose import code, counted

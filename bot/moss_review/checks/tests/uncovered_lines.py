@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from moss_review.analysis.reach.changed import ChangeReach
-from moss_review.analysis.reach.logic import is_product
-from moss_review.analysis.review import Review
+from moss_review.change.logic import is_product
+from moss_review.change.reach import ChangeReach
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.tests._trial import measure_by_running
 from moss_review.model.coverage import Coverage

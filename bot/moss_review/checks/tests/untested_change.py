@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.drift import describe
-from moss_review.analysis.reach.changed import ChangeReach
-from moss_review.analysis.reach.logic import changed_logic
-from moss_review.analysis.reach.suite import Suite
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.drift import describe
+from moss_review.change.logic import changed_logic
+from moss_review.change.reach import ChangeReach
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.tests._trial import measure_by_running
+from moss_review.graph.reach.suite import Suite
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 

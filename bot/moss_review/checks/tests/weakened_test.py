@@ -1,17 +1,17 @@
 from collections.abc import Iterator
 
-from moss_review.analysis.changes import ChangedSymbol
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.drift import Aspect, differences
-from moss_review.analysis.liveness import referenced_by
-from moss_review.analysis.reach.suite import Suite
-from moss_review.analysis.review import Review
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.drift import Aspect, differences
+from moss_review.change.review import Review
 from moss_review.checks.rule import Claim, Place, rule
 from moss_review.checks.tests._assertions import asserts
+from moss_review.graph.liveness import referenced_by
+from moss_review.graph.reach.suite import Suite
 from moss_review.languages.testing import testing_of
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 FEATURE_LINES = 8
 

@@ -6,7 +6,7 @@ from posixpath import basename, dirname, join, normpath
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import MODULE, Dispatch, Name, Role, Trait
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Instance, Meaning, Module, Outside, Values
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Instance, Lookup, Module, Values
 
 INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
 PROSE = re.compile(r"(?i)\.(md|rst|adoc|html|\d)$|(^|/)(docs?/|changelog|news|readme)")
@@ -28,7 +28,7 @@ class Headers:
         self._direct: dict[str, list[str]] = {}
         self._outside: dict[str, list[str]] = {}
         self._seen: dict[str, frozenset[str]] = {}
-        self.meanings: dict[tuple[str, str], Meaning] = {}
+        self.lookups: dict[tuple[str, str], Lookup] = {}
         for path in files.paths:
             self._by_name.setdefault(basename(path), []).append(path)
 
@@ -71,7 +71,7 @@ def sources_with(files: Files, word: str) -> list[str]:
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
     found = files.derived(Headers).find(importer, specifier)
-    return tuple(Module(path, (path,)) for path in found) or (Outside(specifier),)
+    return tuple(Module(path, (path,)) for path in found) or (External(specifier),)
 
 
 def is_linked(file: SourceFile, name: str) -> bool:
@@ -102,14 +102,14 @@ def is_pasted(files: Files, path: str, name: str, anywhere: bool = False) -> boo
     )
 
 
-def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
-    known = resolver.files.derived(Headers).meanings
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
+    known = resolver.files.derived(Headers).lookups
     if (file.path, name) not in known:
         known[file.path, name] = _elsewhere(resolver, file, name)
     return known[file.path, name]
 
 
-def _elsewhere(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+def _elsewhere(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     files, headers = resolver.files, resolver.files.derived(Headers)
     seen, paths = headers.seen_from(file.path), sources_with(files, name)
     near = [source for path in paths if path in seen and (source := files.source(path))]
@@ -145,10 +145,10 @@ def _may_be_a_librarys(files: Files, file: SourceFile, name: str) -> bool:
     return not looks_own and not all(ISO_HEADER.fullmatch(header) for header in unread)
 
 
-def _merged(resolver: Resolving, defining: list[SourceFile], name: str, is_unsure: bool) -> Meaning:
+def _merged(resolver: Resolving, defining: list[SourceFile], name: str, is_unsure: bool) -> Lookup:
     """Where it is unsure, a system library may be what the name means."""
     found = [resolver.scope_member(source.module, name) for source in defining]
-    return Meaning.merge([*filter(None, found), *[NOT_KNOWN] * is_unsure])
+    return Lookup.merge([*filter(None, found), *[NOT_KNOWN] * is_unsure])
 
 
 def _may_hide(files: Files, file: SourceFile, name: str) -> bool:
@@ -167,7 +167,7 @@ def _may_hide(files: Files, file: SourceFile, name: str) -> bool:
     return in_macro or bool(is_tag) or is_misread
 
 
-def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
     """A macro can stand for a field, as `st_mtime` does."""
     cls, files = owner.symbol, resolver.files
     macro = re.compile(rf"#\s*define\s+{re.escape(name)}\b")

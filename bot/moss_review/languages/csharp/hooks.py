@@ -18,7 +18,7 @@ from moss_review.model.facts import Kind, Shape
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.syntax import Form
-from moss_review.model.values import NOT_KNOWN, UNKNOWN, Meaning, Module, Outside, Values
+from moss_review.model.values import NOT_KNOWN, UNKNOWN, External, Lookup, Module, Values
 
 HANDLERS = {**expressions.HANDLERS, **definitions.HANDLERS}
 
@@ -116,7 +116,7 @@ class CSharp(NominalLanguage):
         """The platform's namespaces count as open to view, or no type could ever be missed."""
         is_platform = specifier.partition(".")[0] in ("System", "Microsoft", "Xunit", "NUnit")
         is_seen = is_platform or not specifier or files.derived(CSharpLayout).has_namespace(specifier)
-        return (Module(specifier, ()) if is_seen else Outside(specifier),)
+        return (Module(specifier, ()) if is_seen else External(specifier),)
 
     def own_namespaces(self, file: SourceFile) -> list[str]:
         declared = {namespace_of(child) for child in file.module.children}
@@ -142,7 +142,7 @@ class CSharp(NominalLanguage):
         written += [f"{outer}.{name}" for outer in self.own_namespaces(file)[:-1] for name in written]
         return written + [name for name, _ in resolver.files.derived(CSharpLayout).project_usings(dirname(file.path))]
 
-    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         for other in self._importers(resolver, file)[1:]:
             if name in other.module.definition.bindings and name not in other.named:
                 return resolver.scope_member(other.module, name) or NOT_KNOWN

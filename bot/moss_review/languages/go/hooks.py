@@ -12,7 +12,7 @@ from moss_review.languages.language import Language, Resolving, is_listed_entry_
 from moss_review.model.facts import Kind
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Instance, Meaning, Outside
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Instance, Lookup
 
 TEST_FILE = re.compile(r"_test\.go$|(^|/)testdata/")
 TEST_NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])")
@@ -54,10 +54,10 @@ class Go(Language):
     def files_extending(self, resolver: Resolving, cls: Symbol, name: str) -> list[SourceFile]:
         return [] if cls.is_local else [file for file in packages.siblings(resolver.files, cls.file, name) if file]
 
-    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+    def external_base_has(self, base: External, name: str) -> bool | None:
         return None if packages.is_public_name(name) else False
 
-    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
         files = [file for cls in classes for file in packages.siblings(resolver.files, cls.file, name)]
         return NOT_KNOWN if packages.may_hide(files) else NOT_THERE

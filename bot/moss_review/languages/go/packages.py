@@ -5,7 +5,7 @@ from posixpath import basename, dirname, join, normpath
 
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import ABSENT, NOT_KNOWN, NOT_THERE, Meaning, Module, Outside, Values
+from moss_review.model.values import ABSENT, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
 
 MODULE_LINE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
 LOCAL_REPLACEMENT = re.compile(r"(?m)^\s*(?:replace\s+)?(\S+)(?:[ \t]+v\S+)?[ \t]*=>[ \t]*(\.\S*)")
@@ -66,7 +66,7 @@ class Layout:
 def find_module(files: Files, importer: str, specifier: str) -> Values:
     layout = files.derived(Layout)
     if (folder := layout.folder_of(importer, specifier)) is None:
-        return (Outside(specifier),)
+        return (External(specifier),)
     sees_tests = folder == dirname(importer)
     paths = tuple(path for path in layout.folders.get(folder, ()) if sees_tests or not path.endswith("_test.go"))
     return (Module(folder, paths),) if paths else (ABSENT,)
@@ -98,7 +98,7 @@ def may_hide(files: list[SourceFile | None]) -> bool:
     return any(not file or file.facts.damaged for file in files)
 
 
-def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     others = siblings(resolver.files, file, name)
     defined = [
         resolver.scope_member(other.module, name)
@@ -106,13 +106,13 @@ def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
         if other and name in other.named and (file.path.endswith("_test.go") or not other.path.endswith("_test.go"))
     ]
     if any(defined):
-        return Meaning.merge(filter(None, defined))
+        return Lookup.merge(filter(None, defined))
     if name in PREDECLARED:
-        return Meaning((Outside(name),))
+        return Lookup((External(name),))
     return _misnamed_import(resolver, file, name) or (NOT_KNOWN if may_hide(others) or name == "_" else NOT_THERE)
 
 
-def _misnamed_import(resolver: Resolving, file: SourceFile, name: str) -> Meaning | None:
+def _misnamed_import(resolver: Resolving, file: SourceFile, name: str) -> Lookup | None:
     """Go rejects an unused import, so one whose likely name is never used goes by another."""
     found = None
     for index, imported in file.imports():
@@ -121,10 +121,10 @@ def _misnamed_import(resolver: Resolving, file: SourceFile, name: str) -> Meanin
             if not isinstance(module, Module):
                 found = NOT_KNOWN
             elif any(source and source.facts.package == name for source in map(resolver.files.source, module.paths)):
-                return Meaning((module,))
+                return Lookup((module,))
     return found
 
 
-def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Meaning:
+def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
     holding = sorted(set(module.paths).intersection(resolver.files.containing(name)))
     return NOT_KNOWN if may_hide([resolver.files.source(path) for path in holding]) else NOT_THERE

@@ -16,7 +16,7 @@ from moss_review.languages.nominal.syntax import FORMS, NominalSyntax
 from moss_review.model.facts import Shape, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.syntax import Form
-from moss_review.model.values import ANYTHING, Module, Outside, Values
+from moss_review.model.values import ANYTHING, External, Module, Values
 
 DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+(\w+)")
 GENERATED_NAME = re.compile(r"(get|set|is|with)[A-Z]\w*|builder|toBuilder|of")
@@ -134,7 +134,7 @@ class Java(NominalLanguage):
             return (Module(specifier, tuple(dict.fromkeys(cls.path for cls in layout.nearest(types, importer)))),)
         if name in layout.kindred_names or layout.is_unreadable(layout.candidates(package, name)):
             return ANYTHING
-        return (Module(specifier, ()) if layout.has_namespace(specifier) else Outside(specifier),)
+        return (Module(specifier, ()) if layout.has_namespace(specifier) else External(specifier),)
 
     def own_namespaces(self, file: SourceFile) -> list[str]:
         return [file.facts.package]

@@ -10,7 +10,7 @@ from moss_review.languages.language import Files, Language, Resolving
 from moss_review.languages.lowering import Lowering
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Function, Instance, Meaning, Values
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Function, Instance, Lookup, Values
 
 OBJECT_MEMBERS = frozenset(
     "constructor prototype name length call apply bind toString toLocaleString valueOf hasOwnProperty __proto__".split()
@@ -39,7 +39,7 @@ class JavaScript(Language):
     wildcard_offers = staticmethod(modules.wildcard_offers)
     unbound_module_member = staticmethod(modules.unbound_module_member)
     unbound_name = staticmethod(library.unbound_name)
-    outside_generic = staticmethod(library.generic)
+    external_generic = staticmethod(library.generic)
     is_private = staticmethod(liveness.is_private)
     is_exported = staticmethod(liveness.is_exported)
     is_entry_point = staticmethod(liveness.is_entry_point)
@@ -59,7 +59,7 @@ class JavaScript(Language):
             return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),)
         return (Class(symbol),) if symbol.kind is Kind.CLASS else (Instance(symbol, exact=True),)
 
-    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         """Another file may add to an interface, or to a class through its prototype."""
         classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
         is_open = any(

@@ -5,7 +5,7 @@ import re
 from moss_review.languages.language import Resolving
 from moss_review.model.facts import ExprId, Shape
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import ANYTHING, NOT_KNOWN, NOT_THERE, Holder, Meaning, Outside, Values
+from moss_review.model.values import ANYTHING, NOT_KNOWN, NOT_THERE, Container, External, Lookup, Values
 
 GLOBALS = frozenset(
     """AbortController AbortSignal Array ArrayBuffer ArrayBufferLike ArrayBufferView ArrayLike AsyncGenerator
@@ -38,9 +38,9 @@ SHAPES = {
 SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
 
 
-def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     if name in GLOBALS or GLOBAL_FAMILY.fullmatch(name):
-        return Meaning((Outside(name),))
+        return Lookup((External(name),))
     is_script = file.facts.exports is None and not file.facts.imports
     declaration = re.compile(rf"\b(var|let|const|function|class|type|interface|namespace|enum)\s+{re.escape(name)}\b")
     texts = (resolver.files.text(path) for path in resolver.files.containing(name) if path.endswith(".ts"))
@@ -52,8 +52,8 @@ def _is_ambient(text: str) -> bool:
     return "declare global" in text or not re.search(r"(?m)^(import|export)\b", text)
 
 
-def generic(resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+def generic(resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
     parts = tuple(resolver.instances(file, key) for key in keys)
     if owner.name in SHAPES and parts:
-        return (Holder(Shape.TYPE, ((Holder(SHAPES[owner.name], parts[:1]),),)),)
-    return (Holder(Shape.TYPE, parts[:1]),) if owner.name in SAME_MEMBERS and parts else ANYTHING
+        return (Container(Shape.TYPE, ((Container(SHAPES[owner.name], parts[:1]),),)),)
+    return (Container(Shape.TYPE, parts[:1]),) if owner.name in SAME_MEMBERS and parts else ANYTHING

@@ -9,7 +9,7 @@ from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import ABSENT, ANYTHING, NOT_KNOWN, NOT_THERE, Meaning, Module, Outside, Values
+from moss_review.model.values import ABSENT, ANYTHING, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
 
 SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
 OTHER_SUFFIXES = (".json", ".vue", ".svelte", ".node", ".coffee", ".css", ".web.ts", ".web.tsx", ".web.js")
@@ -89,7 +89,7 @@ class Layout:
         name, subpath = manifests.split_specifier(specifier)
         if len(packages := self.by_name.get(name, [])) == 1 and name:
             return _module(found) if (found := self.entry_of(packages[0], subpath)) else ANYTHING
-        return (Outside(specifier.removeprefix("node:")),)
+        return (External(specifier.removeprefix("node:")),)
 
 
 def _module(path: str) -> Values:
@@ -132,11 +132,11 @@ def wildcard_offers(file: SourceFile, name: str) -> bool:
     return name != DEFAULT and (module_offers(file, name) or name not in file.module.definition.bindings)
 
 
-def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Meaning:
+def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
     file = resolver.files.source(module.paths[0])
     if not file or file.facts.damaged or file.module.has(Trait.OPEN) or file.facts.exports is None:
         return NOT_KNOWN
     if name == DEFAULT and "exports" in resolver.files.text(file.path):
-        return Meaning((module,))
+        return Lookup((module,))
     twin = SUFFIX.sub(".d.ts", file.path)
     return NOT_KNOWN if twin != file.path and twin in resolver.files.paths else NOT_THERE

@@ -17,11 +17,11 @@ from moss_review.model.values import (
     NOT_THERE,
     UNKNOWN,
     Class,
-    Holder,
+    Container,
+    External,
     Instance,
-    Meaning,
+    Lookup,
     Module,
-    Outside,
     Signature,
     Values,
     union,
@@ -49,10 +49,10 @@ def is_marked(symbol: Symbol, *modifiers: str) -> bool:
     return any(modifier in symbol.definition.options for modifier in modifiers)
 
 
-def meaning_of_types(types: Sequence[Symbol]) -> Meaning:
+def lookup_of_types(types: Sequence[Symbol]) -> Lookup:
     """The first part of a partial class stands for all of them."""
     firsts = {(namespace_of(cls), variables_of(cls), is_marked(cls, "partial") or cls): cls for cls in reversed(types)}
-    return Meaning(tuple(map(Class, reversed(firsts.values()))), tuple(types))
+    return Lookup(tuple(map(Class, reversed(firsts.values()))), tuple(types))
 
 
 def variables_of(cls: Symbol) -> int:
@@ -94,44 +94,44 @@ class NominalLanguage(Language):
     def opened_namespaces(self, resolver: Resolving, file: SourceFile) -> list[str]:
         return [imported.module for _, imported in file.wildcards() if not imported.name]
 
-    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         layout, own = resolver.files.derived(self.layout), self.own_namespaces(file)
         for namespace in own:
             if found := self._in_namespaces(layout, [namespace], name, file.path):
                 return found
             if layout.has_namespace(inner := f"{namespace}.{name}".lstrip(".")) and layout.namespaces_nest:
-                return Meaning((Module(inner, ()),))
+                return Lookup((Module(inner, ()),))
         imported = self.opened_namespaces(resolver, file)
         if found := self._in_namespaces(layout, imported, name, file.path):
             return found
         if name in self.standard_types:
-            return Meaning((Outside(name),))
+            return Lookup((External(name),))
         opened = self.opened(resolver, file)
         members = [resolver.member((each,), name) for each in opened if isinstance(each, Class)]
         is_hidden = any(not isinstance(each, Class | Module) for each in opened)
         if statics := [each for each in members if each.symbols]:
-            merged = Meaning.merge(statics)
-            return Meaning(merged.values, merged.symbols, merged.partial or is_hidden)
+            merged = Lookup.merge(statics)
+            return Lookup(merged.values, merged.symbols, merged.partial or is_hidden)
         if layout.has_namespace(name):
-            return Meaning((Module(name, ()),))
+            return Lookup((Module(name, ()),))
         is_unsure = is_hidden or not all(each.absent for each in members) or layout.may_hide(name, file.path)
         return NOT_KNOWN if is_unsure else NOT_THERE
 
-    def _in_namespaces(self, layout: Layout, namespaces: Iterable[str], name: str, near: str) -> Meaning | None:
+    def _in_namespaces(self, layout: Layout, namespaces: Iterable[str], name: str, near: str) -> Lookup | None:
         types = [cls for each in namespaces for cls in layout.types(each, name) if namespace_of(cls) == each]
         if any(layout.is_standard(namespace_of(cls)) for cls in types):
             # It stands in for the library's own on older platforms.
             return NOT_KNOWN
-        return meaning_of_types(layout.nearest(list(dict.fromkeys(types)), near)) if types else None
+        return lookup_of_types(layout.nearest(list(dict.fromkeys(types)), near)) if types else None
 
-    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Meaning:
+    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Lookup:
         """A generator or a library may add to any namespace."""
         layout, inner = resolver.files.derived(self.layout), f"{module.name}.{name}"
         found = self._in_namespaces(layout, [module.name], name, "")
-        return found or (Meaning((Module(inner, ()),)) if layout.has_namespace(inner) else NOT_KNOWN)
+        return found or (Lookup((Module(inner, ()),)) if layout.has_namespace(inner) else NOT_KNOWN)
 
     def absent_values(self, expr: AnyExpr) -> Values:
-        return (Outside(expr.name),) if isinstance(expr, Name) and expr.role in (Role.TYPE, Role.BASE) else ANYTHING
+        return (External(expr.name),) if isinstance(expr, Name) and expr.role in (Role.TYPE, Role.BASE) else ANYTHING
 
     # Classes
 
@@ -143,7 +143,7 @@ class NominalLanguage(Language):
         owns = [each for each in resolver.ancestors(cls) if isinstance(each, Symbol)]
         return [part for each in owns for part in self.parts_of(resolver, each)]
 
-    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
+    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Lookup | None:
         parts = self.parts_of(resolver, cls)
         found = [(part.file, binding) for part in parts for binding in part.definition.bindings.get(name, ())]
         if not found:
@@ -151,13 +151,13 @@ class NominalLanguage(Language):
         is_unsure = any(self.may_overload(part, name) for part in parts)
         values = union([*(resolver.values(file, binding.value) for file, binding in found), [UNKNOWN] * is_unsure])
         symbols = tuple(file.symbols[binding.definition] for file, binding in found if binding.definition)
-        return Meaning(values, symbols, partial=not symbols)
+        return Lookup(values, symbols, partial=not symbols)
 
     def may_overload(self, cls: Symbol, name: str) -> bool:
         """Whether a class may have more methods of a name than its source shows."""
         return self.is_given_to_all(cls, name) or cls.file.is_damaged(cls.lines[0], cls.lines[-1])
 
-    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+    def external_base_has(self, base: External, name: str) -> bool | None:
         known = self.library_interfaces.get(base.name.rpartition(".")[2])
         return None if known is None or name in known else False
 
@@ -167,7 +167,7 @@ class NominalLanguage(Language):
     def is_given_to_all(self, cls: Symbol, name: str) -> bool:
         return name in self.universal_members or (is_marked(cls, "enum") and name in self.enum_members)
 
-    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+    def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         is_given = self.is_given_to_all(owner.symbol, name)
         return NOT_KNOWN if is_given or any(map(self.is_open, self._lineage(resolver, owner.symbol))) else NOT_THERE
 
@@ -202,23 +202,23 @@ class NominalLanguage(Language):
 
     # Libraries
 
-    def outside_generic(self, resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+    def external_generic(self, resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
         if owner.name.endswith(")"):
             return ANYTHING
         shape = self.containers.get(owner.name.rpartition(".")[2])
         if not shape or not keys:
             return (owner,)
-        return (Holder(Shape.TYPE, ((Holder(shape, tuple(resolver.instances(file, key) for key in keys)),),)),)
+        return (Container(Shape.TYPE, ((Container(shape, tuple(resolver.instances(file, key) for key in keys)),),)),)
 
-    def outside_instances(self, annotation: Outside) -> Values:
-        return ANYTHING if annotation.name == "dynamic" else super().outside_instances(annotation)
+    def external_instances(self, annotation: External) -> Values:
+        return ANYTHING if annotation.name == "dynamic" else super().external_instances(annotation)
 
-    def outside_member(self, owner: Outside, name: str) -> Meaning:
+    def external_member(self, owner: External, name: str) -> Lookup:
         """A library's generic method may give back anything."""
-        return Meaning(ANYTHING) if "(" in owner.name else super().outside_member(owner, name)
+        return Lookup(ANYTHING) if "(" in owner.name else super().external_member(owner, name)
 
-    def holder_member(self, holder: Holder, name: str) -> Meaning:
-        return Meaning((Holder(Shape.CALLABLE, holder.parts[-1:]),) if name in self.element_getters else ANYTHING)
+    def container_member(self, container: Container, name: str) -> Lookup:
+        return Lookup((Container(Shape.CALLABLE, container.parts[-1:]),) if name in self.element_getters else ANYTHING)
 
     # Tests and liveness
 
@@ -255,7 +255,7 @@ class NominalLanguage(Language):
         if is_marked(symbol, "override", "partial", "extern", "native") or symbol.name in self.universal_members:
             return True
         bases = [base for base in resolver.ancestors(cls) if not isinstance(base, Symbol)]
-        may_be_hook = any(not base or self.outside_base_has(base, symbol.name) is not False for base in bases)
+        may_be_hook = any(not base or self.external_base_has(base, symbol.name) is not False for base in bases)
         is_action = is_marked(symbol, "public") and cls.name.endswith("Controller")
         return (may_be_hook and not self.is_private(symbol)) or is_action
 

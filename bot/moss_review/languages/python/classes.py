@@ -28,16 +28,16 @@ from moss_review.model.values import (
     NOT_KNOWN,
     NOT_THERE,
     Class,
+    External,
     Function,
     Instance,
-    Meaning,
-    Outside,
+    Lookup,
     Signature,
 )
 
 EMPTY_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
-PLAIN_METACLASSES = (Outside("builtins.type"), Outside("abc.ABCMeta"))
+PLAIN_METACLASSES = (External("builtins.type"), External("abc.ABCMeta"))
 LONGEST_HEADER = 2000
 ASSIGNED = re.compile(r"=\s*[\w.]*\Z")
 NAMED_TUPLE = "typing.NamedTuple"
@@ -100,15 +100,15 @@ def may_be_rewritten(resolver: Resolving, cls: Symbol) -> bool:
 
 def _only_returns(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """A decorator of ours that gives the class back, and sets nothing on it by a computed name."""
-    sources = {symbol.file for symbol in resolver.meaning(file, getattr(file[decorator], "target", decorator)).symbols}
+    sources = {symbol.file for symbol in resolver.lookup(file, getattr(file[decorator], "target", decorator)).symbols}
     return keeps_signature(resolver, file, decorator) and not any(
         "setattr" in source.facts.mentions or "dataclass" in source.facts.mentions for source in sources
     )
 
 
-def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
     if name == "__class__" and isinstance(owner, Instance):
-        return Meaning((Class(owner.symbol, owner.exact),))
+        return Lookup((Class(owner.symbol, owner.exact),))
     is_operator = hasattr(operator, name) and not hasattr(type, name)
     if (is_special(name) and not is_operator) or (isinstance(owner, Class) and name in ("mro", "register")):
         return NOT_KNOWN
@@ -127,16 +127,16 @@ def may_gain(resolver: Resolving, cls: Symbol, name: str) -> bool:
     )
 
 
-def bound_member(resolver: Resolving, cls: Symbol, meaning: Meaning) -> Meaning:
-    if not any(symbol.kind is Kind.FIELD and not symbol.has(Trait.ASSIGNED) for symbol in meaning.symbols):
-        return meaning
-    if any(isinstance(base, Outside) and base.name in ENUM_BASES for base in resolver.ancestors(cls)):
-        is_member = all(symbol.definition.results and not symbol.name.startswith("_") for symbol in meaning.symbols)
-        return replace(meaning, values=(Instance(cls, exact=True),)) if is_member else meaning
+def bound_member(resolver: Resolving, cls: Symbol, lookup: Lookup) -> Lookup:
+    if not any(symbol.kind is Kind.FIELD and not symbol.has(Trait.ASSIGNED) for symbol in lookup.symbols):
+        return lookup
+    if any(isinstance(base, External) and base.name in ENUM_BASES for base in resolver.ancestors(cls)):
+        is_member = all(symbol.definition.results and not symbol.name.startswith("_") for symbol in lookup.symbols)
+        return replace(lookup, values=(Instance(cls, exact=True),)) if is_member else lookup
     is_descriptor = any(
-        isinstance(value, Instance) and resolver.member((value,), "__get__").symbols for value in meaning.values
+        isinstance(value, Instance) and resolver.member((value,), "__get__").symbols for value in lookup.values
     )
-    return replace(meaning, values=ANYTHING) if is_descriptor else meaning
+    return replace(lookup, values=ANYTHING) if is_descriptor else lookup
 
 
 def may_inherit(files: Files, path: str, name: str) -> bool:
@@ -168,7 +168,7 @@ def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:
     )
 
 
-def error_ancestry(resolver: Resolving, error: Class | Outside) -> set[str] | None:
+def error_ancestry(resolver: Resolving, error: Class | External) -> set[str] | None:
     names = set()
     for base in resolver.ancestors(error.symbol) if isinstance(error, Class) else [error]:
         if isinstance(base, Symbol):

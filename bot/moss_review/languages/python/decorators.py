@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from moss_review.languages.language import Resolving
 from moss_review.model.facts import Call, ExprId, Member, Name, Passing, Role, Typed
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Function, Outside, Passed, Value, is_vague
+from moss_review.model.values import External, Function, Passed, Value, is_vague
 
 NEUTRAL = frozenset(
     """builtins.staticmethod builtins.classmethod builtins.property abc.abstractmethod abc.abstractproperty
@@ -30,7 +30,7 @@ def library_name(resolver: Resolving, file: SourceFile, expr: ExprId) -> str:
     """The library name of a decorator or a base, with or without a call after it. Empty if it has none."""
     found = file[expr]
     values = resolver.values(file, found.target if isinstance(found, Call) else expr)
-    names = [value.name.removesuffix("[]") for value in values if isinstance(value, Outside)]
+    names = [value.name.removesuffix("[]") for value in values if isinstance(value, External)]
     return names[0] if names and len(names) == len(values) else ""
 
 
@@ -60,7 +60,7 @@ def _appliers(resolver: Resolving, file: SourceFile, decorator: ExprId) -> list[
 
 def _returned(resolver: Resolving, function: Value) -> list[Value]:
     if not isinstance(function, Function) or function.wrapped or not function.symbol.definition.results:
-        return [Outside("")]
+        return [External("")]
     symbol = function.symbol
     return [
         value
@@ -132,7 +132,7 @@ def _forwards(wrapper: Value, applier: Function) -> bool:
 def may_register(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """Whether a decorator may keep the definition somewhere, to use it later."""
     name = library_name(resolver, file, decorator)
-    if name in NEUTRAL or name in CONTEXT_MAKERS or resolver.meaning(file, _root(file, decorator)).absent:
+    if name in NEUTRAL or name in CONTEXT_MAKERS or resolver.lookup(file, _root(file, decorator)).absent:
         return False
     appliers = _appliers(resolver, file, decorator)
     return not appliers or any(_lets_escape(applier) for applier in appliers)

@@ -10,7 +10,7 @@ from moss_review.languages.python.lowering import PythonLowering
 from moss_review.languages.python.syntax import PythonSyntax
 from moss_review.model.facts import Call
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Meaning, Outside, Values
+from moss_review.model.values import Class, External, Lookup, Values
 
 
 class Python(Language):
@@ -53,11 +53,11 @@ class Python(Language):
     unbound_member = staticmethod(classes.unbound_member)
     bound_member = staticmethod(classes.bound_member)
     constructors = staticmethod(classes.constructors)
-    outside_member = staticmethod(library.member)
+    external_member = staticmethod(library.member)
     is_gone = staticmethod(models.is_gone)
-    outside_instances = staticmethod(library.instances)
-    outside_generic = staticmethod(library.generic)
-    holder_member = staticmethod(library.holder_member)
+    external_instances = staticmethod(library.instances)
+    external_generic = staticmethod(library.generic)
+    container_member = staticmethod(library.container_member)
     is_sealed = staticmethod(library.is_sealed)
     is_test_file = staticmethod(testing.is_test_file)
     is_private = staticmethod(liveness.is_private)
@@ -66,13 +66,13 @@ class Python(Language):
     promised_names = staticmethod(liveness.promised_names)
     declared_entry_points = staticmethod(manifests.entry_points)
 
-    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         return modules.unbound_name(file, name)
 
-    def outside_result(self, resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+    def external_result(self, resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
         return models.fetched(resolver, callee, file, call) or library.result(resolver, callee, file, call)
 
-    def outside_base_has(self, base: Outside, name: str) -> bool | None:
+    def external_base_has(self, base: External, name: str) -> bool | None:
         members = classes.known_members(base.name)
         return None if members is None else name in members
 

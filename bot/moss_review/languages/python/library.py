@@ -15,11 +15,11 @@ from moss_review.model.values import (
     NULL,
     UNKNOWN,
     Class,
+    Container,
+    External,
     Function,
-    Holder,
     Instance,
-    Meaning,
-    Outside,
+    Lookup,
     Value,
     Values,
     union,
@@ -49,20 +49,20 @@ PLAIN_TYPES = {
     f"builtins.{name}()": getattr(builtins, name)
     for name in ("str", "bytes", "int", "float", "bool", "list", "dict", "set", "tuple")
 }
-HOLDER_TYPES = {Shape.SEQUENCE: "list", Shape.TUPLE: "tuple", Shape.MAPPING: "dict"}
+CONTAINER_TYPES = {Shape.SEQUENCE: "list", Shape.TUPLE: "tuple", Shape.MAPPING: "dict"}
 LONGEST_NAME = 200
-SELF = Outside("typing.Self()")
+SELF = External("typing.Self()")
 
 
-def generic(resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+def generic(resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
     module, _, name = owner.name.rpartition(".")
     if module not in TYPING_MODULES or not keys:
-        return (Outside(f"{owner.name}[]"),)
+        return (External(f"{owner.name}[]"),)
     parts = [resolver.instances(file, key) for key in keys]
-    return (Holder(Shape.TYPE, (_generic_instances(name.lower(), parts, owner),)),)
+    return (Container(Shape.TYPE, (_generic_instances(name.lower(), parts, owner),)),)
 
 
-def _generic_instances(name: str, parts: list[Values], owner: Outside) -> Values:
+def _generic_instances(name: str, parts: list[Values], owner: External) -> Values:
     if name in ("optional", "union"):
         return union([*parts, (NULL,) if name == "optional" else ()])
     if name in ("annotated", "final", "classvar", "required", "notrequired"):
@@ -73,55 +73,55 @@ def _generic_instances(name: str, parts: list[Values], owner: Outside) -> Values
         case None:
             return instances(owner)
         case Shape.TUPLE if len(parts) == 2 and parts[1] == ANYTHING:
-            return (Holder(Shape.SEQUENCE, (parts[0],)),)
+            return (Container(Shape.SEQUENCE, (parts[0],)),)
         case Shape.TUPLE | Shape.MAPPING:
-            return (Holder(shape, tuple(parts)),)
+            return (Container(shape, tuple(parts)),)
         case Shape.CALLABLE | Shape.AWAITABLE:
-            return (Holder(shape, (parts[-1],)),)
-    return (Holder(shape, (parts[0],)),)
+            return (Container(shape, (parts[-1],)),)
+    return (Container(shape, (parts[0],)),)
 
 
-def instances(annotation: Outside) -> Values:
+def instances(annotation: External) -> Values:
     if annotation.name in UNINFORMATIVE or annotation.name.endswith(")"):
         return ANYTHING
-    return (Outside(f"{annotation.name.removesuffix('[]')}()"),)
+    return (External(f"{annotation.name.removesuffix('[]')}()"),)
 
 
-def member(owner: Outside, name: str) -> Meaning:
+def member(owner: External, name: str) -> Lookup:
     if (plain := PLAIN_TYPES.get(owner.name)) and not hasattr(plain, name):
         return NOT_THERE
-    return Meaning((Outside(f"{owner.name}.{name}"),) if len(owner.name) < LONGEST_NAME else ANYTHING)
+    return Lookup((External(f"{owner.name}.{name}"),) if len(owner.name) < LONGEST_NAME else ANYTHING)
 
 
-def holder_member(holder: Holder, name: str) -> Meaning:
-    def returning(*values: Value) -> Meaning:
-        return Meaning((Holder(Shape.CALLABLE, (values,)),))
+def container_member(container: Container, name: str) -> Lookup:
+    def returning(*values: Value) -> Lookup:
+        return Lookup((Container(Shape.CALLABLE, (values,)),))
 
-    if holder.shape is Shape.MAPPING and name in ("keys", "values", "items"):
+    if container.shape is Shape.MAPPING and name in ("keys", "values", "items"):
         views = {
-            "keys": holder.parts[0],
-            "values": holder.parts[-1],
-            "items": (Holder(Shape.TUPLE, holder.parts),),
+            "keys": container.parts[0],
+            "values": container.parts[-1],
+            "items": (Container(Shape.TUPLE, container.parts),),
         }
-        return returning(Holder(Shape.SEQUENCE, (views[name],)))
-    if holder.shape in (Shape.MAPPING, Shape.SEQUENCE) and name in ("get", "pop", "popleft", "setdefault"):
-        return returning(*holder.parts[-1])
+        return returning(Container(Shape.SEQUENCE, (views[name],)))
+    if container.shape in (Shape.MAPPING, Shape.SEQUENCE) and name in ("get", "pop", "popleft", "setdefault"):
+        return returning(*container.parts[-1])
     if name == "copy":
-        return returning(holder)
-    return Meaning((Outside(f"builtins.{HOLDER_TYPES.get(holder.shape, 'object')}().{name}"),))
+        return returning(container)
+    return Lookup((External(f"builtins.{CONTAINER_TYPES.get(container.shape, 'object')}().{name}"),))
 
 
-def is_sealed(outside: Outside) -> bool:
-    is_standard = outside.name.partition(".")[0] in sys.stdlib_module_names
-    return outside.name in PLAIN_TYPES or (
-        is_standard and not outside.name.endswith((")", "]")) and "(" not in outside.name
+def is_sealed(external: External) -> bool:
+    is_standard = external.name.partition(".")[0] in sys.stdlib_module_names
+    return external.name in PLAIN_TYPES or (
+        is_standard and not external.name.endswith((")", "]")) and "(" not in external.name
     )
 
 
-def result(resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+def result(resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
     if call.arguments and (model := RESULTS.get(callee.name)):
         return model(resolver, [resolver.values(file, argument) for argument in call.arguments], call)
-    return ANYTHING if callee.name == "builtins.getattr" else (Outside(f"{callee.name}()"),)
+    return ANYTHING if callee.name == "builtins.getattr" else (External(f"{callee.name}()"),)
 
 
 def _partial(resolver: Resolving, arguments: list[Values], call: Call) -> Values:
@@ -133,13 +133,13 @@ def _partial(resolver: Resolving, arguments: list[Values], call: Call) -> Values
             wrapped=value.wrapped or bool(call.spreads),
         )
         if isinstance(value, Function)
-        else Holder(Shape.CALLABLE, (resolver.results((value,)),))
+        else Container(Shape.CALLABLE, (resolver.results((value,)),))
         for value in arguments[0]
     )
 
 
 def _sequence(element: Values) -> Values:
-    return (Holder(Shape.SEQUENCE, (element,)),)
+    return (Container(Shape.SEQUENCE, (element,)),)
 
 
 def _type(resolver: Resolving, arguments: list[Values], call: Call) -> Values:
@@ -168,9 +168,9 @@ RESULTS: dict[str, Model] = {
     "builtins.map": lambda resolver, arguments, call: _sequence(resolver.results(arguments[0])),
     "builtins.next": lambda resolver, arguments, call: union([resolver.elements(arguments[0]), *arguments[1:]]),
     "builtins.enumerate": lambda resolver, arguments, call: _sequence(
-        (Holder(Shape.TUPLE, ((Outside("builtins.int()"),), resolver.elements(arguments[0]))),)
+        (Container(Shape.TUPLE, ((External("builtins.int()"),), resolver.elements(arguments[0]))),)
     ),
     "builtins.zip": lambda resolver, arguments, call: _sequence(
-        (Holder(Shape.TUPLE, tuple(map(resolver.elements, arguments))),)
+        (Container(Shape.TUPLE, tuple(map(resolver.elements, arguments))),)
     ),
 }

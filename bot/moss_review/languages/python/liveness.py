@@ -15,7 +15,7 @@ from moss_review.languages.python.testing import is_test, is_test_file
 from moss_review.model.facts import Import, Kind, Role, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Outside
+from moss_review.model.values import External
 
 LOADING_WORDS = ("vars", "getmembers", "dir", "iter_modules", "walk_packages")
 SIFTING = re.compile(r"issubclass\(\w+, (?:\w+\.)*(\w+)\)")
@@ -148,7 +148,7 @@ def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
     for base in resolver.ancestors(member.parent or member):
         if isinstance(base, Symbol):
             continue
-        members = known_members(base.name) if isinstance(base, Outside) else None
+        members = known_members(base.name) if isinstance(base, External) else None
         if member.name in members if members is not None else not is_private(member):
             return True
     return False

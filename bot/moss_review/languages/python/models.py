@@ -6,7 +6,7 @@ from moss_review.languages.language import Resolving
 from moss_review.languages.python.classes import known_members, may_gain
 from moss_review.model.facts import Call, ExprId, Member
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Instance, Outside, Values
+from moss_review.model.values import Class, External, Instance, Values
 
 SUPPLIED = {
     "django.db.models.Model": re.compile(
@@ -26,7 +26,7 @@ SHORTCUT = "django.shortcuts.get_object_or_404"
 def is_gone(resolver: Resolving, cls: Symbol, name: str) -> bool:
     """Whether a model no longer has a member that it used to declare."""
     ancestors = resolver.ancestors(cls)
-    if not any(isinstance(base, Outside) and base.name in SUPPLIED for base in ancestors):
+    if not any(isinstance(base, External) and base.name in SUPPLIED for base in ancestors):
         return False
     for base in ancestors:
         if isinstance(base, Symbol):
@@ -43,14 +43,14 @@ def is_gone(resolver: Resolving, cls: Symbol, name: str) -> bool:
     )
 
 
-def _lacks(base: Outside, name: str) -> bool:
+def _lacks(base: External, name: str) -> bool:
     if base.name in SUPPLIED:
         return not SUPPLIED[base.name].fullmatch(name)
     members = known_members(base.name)
     return members is not None and name not in members
 
 
-def fetched(resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+def fetched(resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
     """The instance that `Order.objects.filter(...).first()` or `get_object_or_404(Order, ...)` gives, if any."""
     model: ExprId | None = None
     if callee.name == SHORTCUT:

@@ -15,9 +15,9 @@ from moss_review.model.values import (
     NOT_KNOWN,
     NOT_THERE,
     UNKNOWN,
-    Meaning,
+    External,
+    Lookup,
     Module,
-    Outside,
     Value,
     Values,
 )
@@ -74,17 +74,17 @@ class Layout:
         return self._tops[key]
 
     def _top_level(self, importer: str, name: str) -> Values:
-        outside = Outside(ALIASES.get(name, name))
+        external = External(ALIASES.get(name, name))
         holders = [folder for folder in self.holders.get(name, ()) if join(folder, f"{name}.py") != importer]
         if not holders:
-            return (outside,)
+            return (external,)
         holders.sort(key=lambda folder: -len(commonpath([folder, importer])))
         above = [folder for folder in holders if not folder or importer.startswith(f"{folder}/")]
         if name in sys.stdlib_module_names:
             # Only a script's own folder comes before the standard library, and few files run as scripts.
             beside = dirname(importer) in above and not self.is_in_package(dirname(importer))
             shadow = self.module_in((dirname(importer),), name) if beside else None
-            return (shadow, outside) if shadow and shadow.paths else (outside,)
+            return (shadow, external) if shadow and shadow.paths else (external,)
         required = name.lower() in self.files.derived(manifests.required_names)
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
@@ -104,7 +104,7 @@ class Layout:
             return (module,)
         # A path entry that we cannot see may lead to any of these.
         guesses = [found for folder in (above + far)[:3] if (found := self.module_in((folder,), name))]
-        return (*guesses, outside)
+        return (*guesses, external)
 
     def _is_root_for(self, importer: str, folder: str, name: str) -> bool:
         """Another project lends its packages, but not its loose scripts, and a sample project lends nothing."""
@@ -139,15 +139,15 @@ def find_module(files: Files, importer: str, specifier: str) -> Values:
 
 
 def _submodule(layout: Layout, package: Value, name: str, is_own: bool) -> Value:
-    if isinstance(package, Outside):
-        return Outside(f"{package.name}.{name}")
+    if isinstance(package, External):
+        return External(f"{package.name}.{name}")
     if not isinstance(package, Module):
         return package
     if module := layout.module_in(package.folders, name):
         return module
     if not package.paths and not is_own:
         # An installed distribution may hold the rest of a namespace package.
-        return Outside(f"{basename(package.name)}.{name}")
+        return External(f"{basename(package.name)}.{name}")
     return ABSENT if package.folders and not layout.has_other_form(package, name) else UNKNOWN
 
 
@@ -171,16 +171,16 @@ def wildcard_offers(file: SourceFile, name: str) -> bool:
     return not name.startswith("_") if exports is None else name in exports
 
 
-def unbound_name(file: SourceFile, name: str) -> Meaning:
+def unbound_name(file: SourceFile, name: str) -> Lookup:
     if name in BUILTINS:
-        return Meaning((Outside(f"builtins.{name}"),))
+        return Lookup((External(f"builtins.{name}"),))
     return NOT_KNOWN if is_special(name) or file.facts.damaged or file.module.has(Trait.OPEN) else NOT_THERE
 
 
-def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Meaning:
+def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
     layout = resolver.files.derived(Layout)
     if submodule := layout.module_in(module.folders, name):
-        return Meaning((submodule,))
+        return Lookup((submodule,))
     file = resolver.files.source(module.paths[0]) if module.paths else None
     if not file or is_special(name) or layout.has_other_form(module, name):
         return NOT_KNOWN

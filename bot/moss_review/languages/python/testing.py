@@ -6,7 +6,7 @@ from posixpath import dirname, join
 from moss_review.languages.language import Resolving
 from moss_review.model.facts import OPAQUE, Call, Injected, Kind, Text, Trait
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NOT_THERE, Function, Holder, Meaning, Values, union
+from moss_review.model.values import NOT_THERE, Container, Function, Lookup, Values, union
 
 TEST_FILE = re.compile(r"(^|/)(tests?|testing|__tests__|\w+_tests)/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
 COLLECTED_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
@@ -34,7 +34,7 @@ def fixture_name(symbol: Symbol) -> str:
     return ""
 
 
-def fixture(resolver: Resolving, file: SourceFile, reference: Injected) -> Meaning:
+def fixture(resolver: Resolving, file: SourceFile, reference: Injected) -> Lookup:
     asker = file.symbols[reference.scope]
     found = _visible_fixtures(resolver, asker, reference.name)
     is_visible = bool(found)
@@ -49,7 +49,7 @@ def fixture(resolver: Resolving, file: SourceFile, reference: Injected) -> Meani
         found = [symbol for plugin in plugins if plugin for symbol in _declared(plugin.module, reference.name)]
     if not found:
         return NOT_THERE
-    return Meaning(union(_provided(resolver, symbol) for symbol in found), tuple(found), partial=len(found) > 1)
+    return Lookup(union(_provided(resolver, symbol) for symbol in found), tuple(found), partial=len(found) > 1)
 
 
 def _visible_fixtures(resolver: Resolving, asker: Symbol, name: str) -> list[Symbol]:
@@ -84,4 +84,4 @@ def _provided(resolver: Resolving, symbol: Symbol) -> Values:
     values = resolver.results((Function(symbol),))
     if not symbol.has(Trait.GENERATOR, Trait.ASYNC):
         return values
-    return union(value.parts[0] if isinstance(value, Holder) else (value,) for value in values)
+    return union(value.parts[0] if isinstance(value, Container) else (value,) for value in values)

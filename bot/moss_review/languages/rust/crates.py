@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from moss_review.languages.language import Files
-from moss_review.model.values import ABSENT, ANYTHING, Module, Outside, Values
+from moss_review.model.values import ABSENT, ANYTHING, External, Module, Values
 
 USUAL_ROOT = re.compile(r"(^|/)(lib|main|build|(bin|tests|examples|benches|fuzz_targets)/[^/]+)\.rs$")
 STANDARD = ("std", "core", "alloc", "proc_macro", "test")
@@ -117,8 +117,8 @@ class Crates:
             for section in (own, *own.target.values()):
                 listed = section.build_dependencies | section.dev_dependencies | section.dependencies
                 for key in (key for key in listed if key.replace("-", "_") == name):
-                    return self._dependency(above, key, listed[key]) or (Outside(name),)
-        return (Outside("std"),) if name in STANDARD else None
+                    return self._dependency(above, key, listed[key]) or (External(name),)
+        return (External("std"),) if name in STANDARD else None
 
     def _dependency(self, above: list[str], key: str, declared: str | Dependency) -> Values:
         folder = above[0]
@@ -145,7 +145,7 @@ def find_module(files: Files, importer: str, specifier: str) -> Values:
     """Takes `crate`, `self`, `super::super`, `::a_crate`, `a_child`, `=a/path.rs` and `a_child_or_crate?`."""
     crates = files.derived(Crates)
     if specifier == "::std::Result":
-        return (Outside("std.Result"),)
+        return (External("std.Result"),)
     if specifier.startswith("::"):
         return crates.crate(importer, specifier[2:]) or ANYTHING
     if specifier.startswith("="):

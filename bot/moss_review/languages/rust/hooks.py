@@ -12,7 +12,7 @@ from moss_review.languages.rust.syntax import RustSyntax
 from moss_review.model.facts import Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Class, Function, Outside, Signature, Values
+from moss_review.model.values import Class, External, Function, Signature, Values
 
 TEST_FILE = re.compile(r"(^|/)(tests?|benches|testdata)/|(^|/|_)tests?\.rs$")
 HANDLERS = {**paths.HANDLERS, **macros.HANDLERS, **expressions.HANDLERS, **items.HANDLERS}
@@ -46,9 +46,9 @@ class Rust(Language):
     owner_of = staticmethod(members.owner_of)
     own_member = staticmethod(members.own_member)
     unbound_member = staticmethod(members.unbound_member)
-    outside_generic = staticmethod(library.outside_generic)
-    outside_result = staticmethod(library.outside_result)
-    holder_member = staticmethod(library.holder_member)
+    external_generic = staticmethod(library.external_generic)
+    external_result = staticmethod(library.external_result)
+    container_member = staticmethod(library.container_member)
 
     def module_words(self, path: str) -> list[str]:
         return [basename(dirname(path))] if path.endswith("/mod.rs") else super().module_words(path)
@@ -60,7 +60,7 @@ class Rust(Language):
         fields = tuple(cls.definition.parameters)
         return [Signature(cls, fields)] if fields and not cls.has(Trait.RETYPED) else None
 
-    def is_sealed(self, outside: Outside) -> bool:
+    def is_sealed(self, outside: External) -> bool:
         """A trait of this repository can give methods to any type, and a library's pointer can hold one of ours."""
         return False
 

@@ -3,7 +3,7 @@
 from moss_review.languages.language import Resolving
 from moss_review.model.facts import Call, ExprId, Shape
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import ANYTHING, NOT_KNOWN, Holder, Meaning, Outside, Values
+from moss_review.model.values import ANYTHING, NOT_KNOWN, Container, External, Lookup, Values
 
 PRELUDE = frozenset(
     """Option Some None Result Ok Err Box Vec String ToString ToOwned Clone Copy Send Sync Sized Unpin Drop Fn FnMut
@@ -37,35 +37,35 @@ KEEPING = frozenset(
 PICKING = frozenset({"first", "last", "pop", "next", "find"})
 
 
-def _last(outside: Outside) -> str:
-    return outside.name.rpartition(".")[2]
+def _last(external: External) -> str:
+    return external.name.rpartition(".")[2]
 
 
-def outside_generic(resolver: Resolving, owner: Outside, file: SourceFile, keys: list[ExprId]) -> Values:
+def external_generic(resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
     """A pointer stands for what it points at, since it lends that its methods."""
     held = resolver.instances(file, keys[0]) if keys else ANYTHING
     if shape := SHAPES.get(_last(owner)):
-        return (Holder(Shape.TYPE, ((Holder(shape, (held,)),),)),)
-    return (Holder(Shape.TYPE, (held,)),) if _last(owner) in POINTERS else (owner,)
+        return (Container(Shape.TYPE, ((Container(shape, (held,)),),)),)
+    return (Container(Shape.TYPE, (held,)),) if _last(owner) in POINTERS else (owner,)
 
 
-def outside_result(resolver: Resolving, callee: Outside, file: SourceFile, call: Call) -> Values:
+def external_result(resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
     *_, owner, name = ["", *callee.name.split(".")]
     if call.arguments and name in ("Some", "Ok"):
-        return (Holder(Shape.CONTEXT, (resolver.values(file, call.arguments[0]),)),)
+        return (Container(Shape.CONTEXT, (resolver.values(file, call.arguments[0]),)),)
     if call.arguments and owner in ("Box", "Arc", "Rc") and name in ("new", "clone"):
         return resolver.values(file, call.arguments[0])
     return ANYTHING
 
 
-def holder_member(holder: Holder, name: str) -> Meaning:
+def container_member(container: Container, name: str) -> Lookup:
     result: Values
-    if holder.shape is Shape.CONTEXT and name in OPENING:
-        result = holder.parts[0]
-    elif holder.shape is Shape.SEQUENCE and name in PICKING:
-        result = (Holder(Shape.CONTEXT, holder.parts),)
-    elif holder.shape in (Shape.CONTEXT, Shape.SEQUENCE) and name in KEEPING:
-        result = (holder,)
+    if container.shape is Shape.CONTEXT and name in OPENING:
+        result = container.parts[0]
+    elif container.shape is Shape.SEQUENCE and name in PICKING:
+        result = (Container(Shape.CONTEXT, container.parts),)
+    elif container.shape in (Shape.CONTEXT, Shape.SEQUENCE) and name in KEEPING:
+        result = (container,)
     else:
         return NOT_KNOWN
-    return Meaning((Holder(Shape.CALLABLE, (result,)),))
+    return Lookup((Container(Shape.CALLABLE, (result,)),))

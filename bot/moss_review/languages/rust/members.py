@@ -8,7 +8,7 @@ from moss_review.languages.rust.crates import Crates
 from moss_review.languages.rust.library import COMMON_METHODS, PRELUDE, SMALL_TRAITS
 from moss_review.model.facts import ExprId, Kind, Role, Text, Trait
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Function, Instance, Meaning, Module, Outside, union
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Function, Instance, Lookup, Module, union
 
 
 class Impls:
@@ -54,7 +54,7 @@ def _trait_impls(resolver: Resolving, cls: Symbol) -> Iterator[Symbol]:
                 yield symbol
 
 
-def own_member(resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
+def own_member(resolver: Resolving, cls: Symbol, name: str) -> Lookup | None:
     """An inherent method comes before a trait's, and both before a field of the same name."""
     inside = resolver.scope_member(cls, name)
     if cls.is_namespace or cls.definition.annotation or name.startswith(".") or (inside and cls.has(Trait.ABSTRACT)):
@@ -70,17 +70,17 @@ def own_member(resolver: Resolving, cls: Symbol, name: str) -> Meaning | None:
             (Function(each),) if each.is_callable else resolver.instances(each.file, each.definition.annotation)
             for each in inherent
         )
-        return Meaning(union(values), inherent)
+        return Lookup(union(values), inherent)
     impls = list(_trait_impls(resolver, cls))
     bases = [base for impl in impls for base in resolver.ancestors(impl)[1:2] if isinstance(base, Symbol)]
     for scopes in (impls, bases):
-        if found := [meaning for scope in scopes if (meaning := resolver.scope_member(scope, name))]:
+        if found := [lookup for scope in scopes if (lookup := resolver.scope_member(scope, name))]:
             # A library's trait, or one for all types, may have a method of this name too.
-            return Meaning.merge([*found, *[NOT_KNOWN] * (name in COMMON_METHODS and name != "default")])
+            return Lookup.merge([*found, *[NOT_KNOWN] * (name in COMMON_METHODS and name != "default")])
     return inside
 
 
-def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Meaning:
+def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
     cls = owner.symbol
     if cls.is_namespace:
         return _unbound_in(resolver, cls, name)
@@ -120,7 +120,7 @@ def _is_in_macro(file: SourceFile, name: str) -> bool:
     return any(not scope.is_callable or scope.has(Trait.RETYPED) for scope in scopes)
 
 
-def _unbound_in(resolver: Resolving, module: Symbol, name: str) -> Meaning:
+def _unbound_in(resolver: Resolving, module: Symbol, name: str) -> Lookup:
     file, files = module.file, resolver.files
     if module.has(Trait.OPEN) or file.facts.damaged or _is_in_macro(file, name):
         return NOT_KNOWN
@@ -133,17 +133,17 @@ def _unbound_in(resolver: Resolving, module: Symbol, name: str) -> Meaning:
     return NOT_KNOWN if any(macro.search(files.text(path)) for path in files.containing(name)) else NOT_THERE
 
 
-def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Meaning:
+def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
     file = resolver.files.source(module.paths[0])
     return _unbound_in(resolver, file.module, name) if file else NOT_KNOWN
 
 
-def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Meaning:
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     crates = resolver.files.derived(Crates)
     if name in PRELUDE:
-        return Meaning((Outside(f"std.{name}"),))
+        return Lookup((External(f"std.{name}"),))
     if crate := crates.crate(file.path, name):
-        return Meaning(crate)
+        return Lookup(crate)
     # In the 2015 edition a `use` starts from the crate's root. A file outside any crate may be part of another file.
     package = crates.package_of(file.path)
     is_unsure = not package or package.edition == "2015" or not crates.roots(file.path)

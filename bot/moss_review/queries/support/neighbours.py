@@ -6,11 +6,11 @@ from itertools import islice
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.edges import direct_edges
-from moss_review.analysis.uses import Budget, Use, nominated
+from moss_review.graph.edges import direct_edges
+from moss_review.graph.uses import Budget, Use, nominated
 from moss_review.model.facts import Kind, Role, Trait
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 BYTES_PER_SEARCH = 8_000_000
 BYTES_PER_SIDE_SEARCH = 1_000_000

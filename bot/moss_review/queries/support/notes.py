@@ -5,9 +5,9 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.notes import Note, notes_on_path, notes_on_symbol, read_notes
+from moss_review.change.notes import Note, notes_on_path, notes_on_symbol, read_notes
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 
 class ShownNote(Struct):

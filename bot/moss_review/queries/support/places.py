@@ -6,9 +6,9 @@ from typing import Self
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 LONGEST_SIGNATURE = 12
 LONGEST_OUTLINE_LINE = 300

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.reach.search import LIKELY, Reach, Reached
-from moss_review.analysis.uses import Budget
+from moss_review.graph.reach.search import LIKELY, Reach, Reached
+from moss_review.graph.uses import Budget
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 BYTES_READ = 1_500_000
 NEAREST = replace(LIKELY, leads=250)

@@ -1,10 +1,10 @@
 """Search as the queries use it: in this checkout or another, with the team's notes."""
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.search.searcher import Searcher
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
+from moss_review.queries.support.search.searcher import Searcher
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 
 def checkout(workspace: Workspace, ref: str) -> Workspace:

@@ -6,11 +6,11 @@ from heapq import nlargest
 
 from msgspec import Struct
 
-from moss_review.analysis.reach.suite import SIDE_CODE
-from moss_review.analysis.search.table import Within
+from moss_review.graph.reach.suite import SIDE_CODE
 from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
 from moss_review.model.symbols import Symbol
+from moss_review.queries.support.search.table import Within
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.support.workspace import Workspace
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from moss_review.analysis.codebase import Codebase
-from moss_review.analysis.review import Review
+from moss_review.change.review import Review
 from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
 from moss_review.model.facts import MODULE_NAME, Trait
 from moss_review.model.prose import code, nearest
 from moss_review.model.symbols import Symbol
 from moss_review.model.tools import Tools
+from moss_review.resolve.codebase import Codebase
 
 MOST_CANDIDATES = 20
 

@@ -1,1 +1,0 @@
-"""What the facts mean: changed symbols, resolved calls, reach and liveness."""

@@ -1,0 +1,44 @@
+"""Says in plain words how a changed symbol now behaves differently. It rests on the shared forms alone."""
+
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.drift.comparison import Comparison
+from moss_review.change.drift.difference import Aspect, Difference
+from moss_review.change.review import Review
+from moss_review.model.prose import counted
+from moss_review.model.symbols import Symbol
+
+__all__ = ["Aspect", "Comparison", "Difference", "comparison", "describe", "differences", "dropped_guards"]
+
+MOST_SENTENCES = 5
+
+
+def _comparisons(review: Review) -> dict[Symbol, Comparison]:
+    return {
+        change.new: Comparison(review, change, change.old, change.new)
+        for change in review.changes
+        if change.old and change.new and (change.signature_changed or change.body_changed)
+    }
+
+
+def comparison(review: Review, change: ChangedSymbol) -> Comparison | None:
+    """None for a symbol that was added or removed, or that means what it meant."""
+    return review.derived(_comparisons).get(change.symbol)
+
+
+def differences(review: Review, change: ChangedSymbol) -> list[Difference]:
+    """Most important first."""
+    found = comparison(review, change)
+    return found.differences if found else []
+
+
+def dropped_guards(review: Review, change: ChangedSymbol) -> list[Difference]:
+    """The tests that no longer protect anything. Each has its condition in base as `old`."""
+    return [each for each in differences(review, change) if each.aspect is Aspect.GUARD_REMOVED]
+
+
+def describe(review: Review, change: ChangedSymbol) -> list[str]:
+    """A few short sentences, most important first."""
+    sentences = [each.text for each in differences(review, change)]
+    if len(sentences) > MOST_SENTENCES:
+        sentences[MOST_SENTENCES - 1 :] = [counted(len(sentences) - MOST_SENTENCES + 1, "more difference")]
+    return sentences

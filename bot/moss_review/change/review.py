@@ -1,0 +1,107 @@
+"""All that a rule sees: base, head, what changed between them, and the tools that it may ask."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar, cast
+
+from moss_review.change.changes import ChangedSymbol, changed_symbols
+from moss_review.index.snapshot import Snapshot
+from moss_review.languages.registry import is_source
+from moss_review.model.diff import Diff
+from moss_review.model.facts import Placed
+from moss_review.model.report import FileDiff, Finding, Skipped
+from moss_review.model.settings import matches
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.tools import Tools
+from moss_review.resolve.codebase import Codebase
+
+T = TypeVar("T")
+
+
+class Review:
+    def __init__(self, diff: Diff, base: Codebase, head: Codebase, trusted: Snapshot, tools: Tools) -> None:
+        self.diff, self.base, self.head, self.tools = diff, base, head, tools
+        self.trusted = trusted
+        """Where the team's own files, such as its notes, come from. The change cannot edit them there."""
+        self.settings = head.settings
+        # A file that is moved into an ignored folder is still reviewed.
+        self.files = [
+            file
+            for file in diff.files
+            if not all(matches(self.settings.ignore, path) for path in (file.old_path, file.new_path) if path)
+        ]
+        self.skipped: list[Skipped] = list(diff.skipped)
+        self.findings: list[Finding] = []
+        """What the other rules found, once the language model has its turn."""
+        self._by_old_path = {file.old_path: file for file in diff.files if file.old_path}
+        self._by_new_path = {file.new_path: file for file in diff.files if file.new_path}
+        self._added_lines: dict[str, set[int]] = {}
+        self._derived: dict[object, object] = {}
+
+    @cached_property
+    def sources(self) -> list[tuple[FileDiff, SourceFile | None, SourceFile | None]]:
+        """Each changed source file, with its old and new facts where it has them."""
+        files = [file for file in self.files if is_source(file.path) or is_source(file.old_path or "")]
+        requests = [
+            *self.base.requests(file.old_path for file in files if file.old_path).values(),
+            *self.head.requests(file.new_path for file in files if file.new_path).values(),
+        ]
+        if requests:
+            # Changed source nearly always leads to a search, and the words can be read while the workers parse.
+            self.head.expect_search()
+        self.head.index.facts(set(requests))
+        sides = [(file, self.base.source(file.old_path or ""), self.head.source(file.new_path or "")) for file in files]
+        return [(file, old, new) for file, old, new in sides if old or new]
+
+    @cached_property
+    def changes(self) -> list[ChangedSymbol]:
+        return changed_symbols(self.base, self.head, [file for file, _, _ in self.sources])
+
+    @cached_property
+    def _change_by_symbol(self) -> dict[Symbol, ChangedSymbol]:
+        return {symbol: change for change in self.changes for symbol in (change.old, change.new) if symbol}
+
+    def change_of(self, symbol: Symbol) -> ChangedSymbol | None:
+        """How a symbol of either side changed, if it did."""
+        return self._change_by_symbol.get(symbol.file.principal(symbol.qualified) or symbol)
+
+    def old_path(self, path: str) -> str | None:
+        return self._by_new_path[path].old_path if path in self._by_new_path else path
+
+    def new_path(self, old_path: str) -> str | None:
+        return self._by_old_path[old_path].new_path if old_path in self._by_old_path else old_path
+
+    def in_base(self, symbol: Symbol) -> Symbol | None:
+        """What a symbol of head was, following moves and renames."""
+        change = self.change_of(symbol)
+        return change.old if change else self.base.symbol(self.old_path(symbol.path) or "", symbol.qualified)
+
+    def in_head(self, symbol: Symbol) -> Symbol | None:
+        """What became of a symbol of base."""
+        change = self.change_of(symbol)
+        return change.new if change else self.head.symbol(self.new_path(symbol.path) or "", symbol.qualified)
+
+    def added_lines(self, path: str) -> set[int]:
+        if path not in self._added_lines:
+            self._added_lines[path] = self._by_new_path[path].added_lines() if path in self._by_new_path else set()
+        return self._added_lines[path]
+
+    def edits(self, path: str, expr: Placed) -> bool:
+        """Whether the change wrote any line of an expression in head."""
+        return not self.added_lines(path).isdisjoint(expr.lines)
+
+    def line_in_head(self, old_path: str, line: int) -> int:
+        """Where a line of base stands in head or, if it is gone, where it was."""
+        file = self._by_old_path.get(old_path)
+        return min(file.line_in_head(line), len(self.head.lines(file.new_path))) if file and file.new_path else line
+
+    def skip(self, path: str, reason: str, *, changed_source: bool = False) -> None:
+        """Lists a file, or with an empty path a step, as left out."""
+        if (skipped := Skipped(path, reason, changed_source)) not in self.skipped:
+            self.skipped.append(skipped)
+
+    def derived(self, compute: Callable[["Review"], T]) -> T:
+        """Computes something that several rules need once."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])

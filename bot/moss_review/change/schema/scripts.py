@@ -1,0 +1,97 @@
+"""The SQL in a file, be it a script or a program's strings, and the file's place among the migrations."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from moss_review.change.schema.frameworks import framework_steps
+from moss_review.change.schema.strings import strings, without_comments
+from moss_review.languages.sql.queries import Use, reads_as_prose, uses
+from moss_review.languages.sql.schema import Step, steps
+from moss_review.languages.sql.tokens import Tokens, statements, tokenise
+from moss_review.resolve.codebase import Codebase
+
+MIGRATION = re.compile(
+    r"(?i)migrat|alembic|evolutions/|changelogs?/|(^|/)(upgrades?|deploy)/.*\.sql$|(^|/)v?\d[^/]*\.sql$"
+)
+UNDOING_FILE = re.compile(r"(?i:(^|[/._-])(down|downgrade|rollback|revert|undo)(/|\.\w+$))|(^|/)U\d[^/]*__")
+NUMBERED = re.compile(r"(?i)(?:^|/)(?=v?\d)")
+SCRIPT_SECTION = re.compile(
+    r"(?im)^\s*(?:--|#)[ -]*(?:\+goose|\+migrate|migrate:|!|//@|create above /)?\s*"
+    r"(?:(?P<down>downs?|undo|rollback|drop below)|ups?)(?: migration| notransaction| transaction:\w+)?[ -]*\r?$"
+)
+CODE_SECTION = re.compile(
+    r"(?:\b(?:def|func|function|fun|fn|async|void|const|exports\.|self\.|dir\.)\s*|^\s*)"
+    r"(?:(?P<down>[dD]own(?:grade)?|[rR]ollback|[rR]everse|backwards?)|[uU]p(?:grade)?|forwards?|change|[mM]igrate)"
+    r"(?:[_A-Z\d]\w*)?\s*(?:[(=:{]|do\b|$)",
+    re.MULTILINE,
+)
+REVERSE_SQL = re.compile(r"""(?:reverse_sql\s*=|RunSQL\(\s*(?s:[rf]?("{3}|["']).*?\1),)\s*[rf]?["']+$""")
+"""What stands before the second argument of Django's `RunSQL`."""
+QUERY_START = re.compile(
+    r"(?i)(?:\s|\(|--[^\r\n]*+|/\*.*?\*/)*+(select|insert|replace|update|delete|with|create|alter|drop|rename|begin|pragma)\s"
+)
+
+
+class Script:
+    def __init__(self, code: Codebase, path: str) -> None:
+        self.path, self.text = path, code.text(path)
+        self.is_sql = path.lower().endswith(".sql")
+        self.is_migration = bool(MIGRATION.search(path))
+
+    @property
+    def series(self) -> str:
+        """The folder that it shares with the migrations before and after it."""
+        folder = self.path.rpartition("/")[0]
+        inner = folder.split("/")
+        while inner and NUMBERED.match(inner[-1]):
+            inner.pop()
+        return "/".join(inner)
+
+    @property
+    def rank(self) -> list[int] | None:
+        """Its turn in that series, if its name tells."""
+        name = self.path.removeprefix(self.series).lstrip("/")
+        is_hash = re.match(r"\d*[a-f][\da-f]{5}", name)
+        number = re.match(r"(?i)v?[\d._/-]+", name)
+        return [int(part) for part in re.findall(r"\d+", number[0])] if number and not is_hash else None
+
+    def line(self, position: int) -> int:
+        return self.text.count("\n", 0, position) + 1
+
+    @cached_property
+    def _forward(self) -> str:
+        """Its text, with what undoes a migration blanked out."""
+        if UNDOING_FILE.search(self.path) and self.is_migration:
+            return ""
+        text = self.text
+        if self.is_sql or self.is_migration:
+            marks = list((SCRIPT_SECTION if self.is_sql else CODE_SECTION).finditer(text))
+            for mark, end in zip(marks, [*(later.start() for later in marks[1:]), len(text)], strict=False):
+                if mark["down"]:
+                    text = text[: mark.start()] + " " * (end - mark.start()) + text[end:]
+        return text
+
+    @cached_property
+    def _statements(self) -> list[Tokens]:
+        if self.is_sql:
+            return list(statements(tokenise(self._forward)))
+        texts = [(start, text) for start, text in strings(self.path, self._forward) if QUERY_START.match(text)]
+        if "RunSQL" in self.text:
+            texts = [
+                (start, text)
+                for start, text in texts
+                if not REVERSE_SQL.search(self.text, self.text.rfind("RunSQL", 0, start), start)
+            ]
+        found = [statement for start, text in texts for statement in statements(tokenise(text, start))]
+        return [statement for statement in found if not reads_as_prose(statement)]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        found = [step for statement in self._statements for step in steps(statement)]
+        if self.is_migration and not self.is_sql:
+            found += framework_steps(self.path, without_comments(self.path, self._forward))
+        return sorted(found, key=lambda step: step.start)
+
+    def uses(self) -> Iterator[Use]:
+        return (use for statement in self._statements for use in uses(statement))

@@ -1,0 +1,54 @@
+"""A review as one rule sees it: without the changes in languages that do not support the rule."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import TypeVar
+
+from moss_review.change.changes import ChangedSymbol
+from moss_review.change.review import Review
+from moss_review.languages.registry import is_source, supports
+from moss_review.model.report import FileDiff
+from moss_review.model.symbols import SourceFile
+
+T = TypeVar("T")
+
+
+class Narrowed(Review):
+    def __init__(self, whole: Review, hidden: frozenset[str], shared: Review | None) -> None:
+        super().__init__(whole.diff, whole.base, whole.head, whole.trusted, whole.tools)
+        self.skipped = whole.skipped
+        self._whole, self._hidden, self._shared = whole, hidden, shared
+
+    @cached_property
+    def sources(self) -> list[tuple[FileDiff, SourceFile | None, SourceFile | None]]:
+        sides = [(diff, self._shown(old), self._shown(new)) for diff, old, new in self._whole.sources]
+        return [(diff, old, new) for diff, old, new in sides if old or new]
+
+    @cached_property
+    def changes(self) -> list[ChangedSymbol]:
+        return [change for change in self._whole.changes if self._shown(change.symbol.file)]
+
+    def derived(self, compute: Callable[[Review], T]) -> T:
+        return self._shared.derived(compute) if self._shared else super().derived(compute)
+
+    def _shown(self, file: SourceFile | None) -> SourceFile | None:
+        return None if file is None or file.language in self._hidden else file
+
+
+def narrowed(review: Review, check: str, rule: str, siblings: Collection[str]) -> Review:
+    """What the rules of one check derive is worked out once, for every language that supports any of them."""
+    of_check, of_rule = _unsupported(review, [check, *siblings]), _unsupported(review, [check, rule])
+    views = review.derived(_views)
+    if of_check not in views:
+        views[of_check] = Narrowed(review, of_check, None)
+    return views[of_check] if of_rule == of_check else Narrowed(review, of_rule, views[of_check])
+
+
+def _views(review: Review) -> dict[frozenset[str], Review]:
+    return {frozenset(): review}
+
+
+def _unsupported(review: Review, names: list[str]) -> frozenset[str]:
+    paths = [path for file in review.files for path in (file.old_path, file.new_path) if path and is_source(path)]
+    languages = {language for code in (review.base, review.head) for _, language in code.requests(paths).values()}
+    return frozenset(language for language in languages if not supports(language, names))

@@ -1,0 +1,115 @@
+"""Turns the claims of rules into findings: applies the settings, then adds context and a fingerprint."""
+
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from msgspec.structs import replace
+
+from moss_review.change.review import Review
+from moss_review.checks.ignores import is_ignored
+from moss_review.checks.rule import Claim, Place, Rule, Selection
+from moss_review.languages.registry import language_name, supports
+from moss_review.model.facts import Kind
+from moss_review.model.report import Finding, Severity
+from moss_review.model.secrets import mask
+from moss_review.model.settings import matches
+
+EXCERPT_LINES = 4
+EXCERPT_WIDTH = 200
+CREDENTIAL_FLAWS = ("CWE-259", "CWE-321")
+"""A password has no format by which it could be masked, so its line is not shown at all."""
+
+
+def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]) -> list[Finding]:
+    findings: dict[tuple[str, Place], Finding] = {}
+    occurrences = Counter[str]()
+    for rule, claim in sorted(claims, key=_order):
+        name = f"{rule.name}/{claim.variant}" if claim.variant else rule.name
+        names = (name, rule.name, rule.check)
+        severity = _severity(review, rule, claim, names)
+        is_silenced = claim.ignorable and is_ignored(review, _in_head(review, claim.place), names)
+        if not severity or is_silenced or not selection.admits(names):
+            continue
+        if first := findings.get((name, claim.place)):
+            findings[name, claim.place] = _joined(first, claim)
+            continue
+        finding = _finding(review, rule.check, name, severity, claim)
+        # Findings that are alike in all but their line are told apart by their order.
+        occurrences[finding.fingerprint] += 1
+        digest = blake2b(f"{finding.fingerprint}{occurrences[finding.fingerprint]}".encode(), digest_size=16)
+        findings[name, claim.place] = replace(finding, fingerprint=digest.hexdigest())
+    return list(findings.values())
+
+
+def _order(found: tuple[Rule, Claim]) -> tuple[str, int, int]:
+    rule, claim = found
+    return claim.place.path, claim.place.line, (claim.severity or rule.severity).rank
+
+
+def _finding(review: Review, check: str, name: str, severity: Severity, claim: Claim) -> Finding:
+    """Its fingerprint is still the text that the real one is made from."""
+    stated, place = claim.place, _in_head(review, claim.place)
+    code = review.base if stated.in_base else review.head
+    lines = [] if claim.cwe in CREDENTIAL_FLAWS else code.masked_lines(stated.path)[stated.line - 1 : stated.end_line]
+    excerpt = [line[:EXCERPT_WIDTH] for line in lines[:EXCERPT_LINES]]
+    file = code.source(stated.path)
+    around = file.symbol_at(stated.line) if file else None
+    within = around.qualified if around and around.kind is not Kind.MODULE else ""
+    identity = mask(claim.identity) or "".join("".join(excerpt[:1]).split())
+    return Finding(
+        check=check,
+        rule=name,
+        severity=severity,
+        path=place.path,
+        line=place.line,
+        end_line=place.end_line,
+        symbol=claim.symbol,
+        message=claim.message,
+        evidence=list(claim.evidence),
+        fingerprint=repr((name, place.path, claim.symbol, within, identity)),
+        commit=review.base.id if place.in_base else "",
+        cause=claim.cause,
+        within=within,
+        excerpt=excerpt if place.in_base == stated.in_base else [],
+        remedy=claim.remedy,
+        fix=claim.fix if claim.fix and mask(claim.fix.replacement) == claim.fix.replacement else None,
+        cwe=claim.cwe,
+        owasp=claim.owasp,
+    )
+
+
+def _joined(finding: Finding, claim: Claim) -> Finding:
+    """One place gets one finding from a rule, and it tells all that is wrong there."""
+    if claim.message in finding.message:
+        return finding
+    message, evidence = (
+        f"{finding.message} {claim.message}",
+        list(dict.fromkeys([*finding.evidence, *claim.evidence])),
+    )
+    return replace(finding, message=message, evidence=evidence, cause="", fix=None)
+
+
+def _in_head(review: Review, place: Place) -> Place:
+    if not place.in_base or not (path := review.new_path(place.path)):
+        return place
+    line = review.line_in_head(place.path, place.line)
+    return Place(path, line, line)
+
+
+def _severity(review: Review, rule: Rule, claim: Claim, names: tuple[str, ...]) -> Severity | None:
+    """None if the finding is not to be shown."""
+    path, stated = claim.place.path, claim.severity or rule.severity
+    level = review.settings.level(names, path)
+    if level == "off" or (matches(review.settings.ignore, path) and review.old_path(path) in (path, None)):
+        return None
+    if (language := claim.language or language_name(path)) and not supports(language, names):
+        return None
+    code = review.base if claim.place.in_base else review.head
+    if rule.check != "security" and code.is_minified(path, claim.place.line):
+        return None
+    # A change chooses its own folder names and header comments, so they cannot hide a failure or a flaw.
+    is_advice = stated is not Severity.CRITICAL and rule.check != "security"
+    if is_advice and code.is_generated(path):
+        return None
+    return Severity(level) if level else stated

@@ -1,0 +1,82 @@
+"""Runs the chosen rules and assembles the report. A step that crashes costs only its own results."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from moss_review.change.review import Review
+from moss_review.checks.ignores import added_ignores
+from moss_review.checks.rule import Claim, Rule, Selection
+from moss_review.driver.findings import findings_from
+from moss_review.driver.merge import only_in_merge
+from moss_review.driver.summary import describe_changes
+from moss_review.driver.unread import list_unread
+from moss_review.model.errors import ReviewError, describe_crash
+from moss_review.model.report import Change, Finding, Report
+from moss_review.model.secrets import mask
+
+
+def run_rules(review: Review, selection: Selection, merge: Callable[[], Review | None]) -> Report:
+    errors: list[str] = []
+    has_source = False
+    with _recording(errors, "Reading the changed files"):
+        has_source = bool(review.sources)
+    for rule in selection.rules:
+        if rule.prepare:
+            with _recording(errors, f"The rule `{rule.name}`"):
+                rule.prepare(review)
+    changes: list[Change] = []
+    with _recording(errors, "Describing the changes"):
+        changes = describe_changes(review, with_tests=selection.has("tests"))
+    # The language model comes last, so that it can be told what is known already.
+    review.findings = _findings(review, selection, [rule for rule in selection.rules if rule.check != "llm"], errors)
+    opinions = _findings(review, selection, [rule for rule in selection.rules if rule.check == "llm"], errors)
+    findings = review.findings + opinions
+    on_merge = [rule for rule in selection.rules if rule.on_merge]
+    with _recording(errors, "Checking the merge with the target branch"):
+        if on_merge and has_source and (merged := merge()):
+            findings += only_in_merge(review, merged, findings, _findings(merged, selection, on_merge, errors))
+    with _recording(errors, "Listing the skipped files"):
+        list_unread(review)
+    report = Report(
+        base=review.base.id,
+        head=review.head.id,
+        complete=not errors,
+        changes=changes,
+        findings=sorted(
+            findings, key=lambda finding: (finding.severity.rank, finding.path, finding.line, finding.rule)
+        ),
+        skipped=review.skipped,
+        errors=errors,
+        ignores=list(added_ignores(review)),
+        files=review.files,
+    )
+    return msgspec.convert(_masked(msgspec.to_builtins(report)), Report)
+
+
+def _findings(review: Review, selection: Selection, rules: list[Rule], errors: list[str]) -> list[Finding]:
+    claims: list[tuple[Rule, Claim]] = []
+    for rule in rules:
+        with _recording(errors, f"The rule `{rule.name}`"):
+            claims.extend((rule, claim) for claim in rule.find(review))
+    return findings_from(review, selection, claims)
+
+
+@contextmanager
+def _recording(errors: list[str], step: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        message = str(error) if isinstance(error, ReviewError) else f"{step} crashed: {describe_crash(error)}"
+        if message not in errors:
+            errors.append(message)
+
+
+def _masked(value: object) -> object:
+    """No credential leaves in a report, whichever rule quoted it."""
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return mask(value) if isinstance(value, str) else value

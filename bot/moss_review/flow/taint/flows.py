@@ -1,0 +1,153 @@
+"""Finds the flows from a request to a dangerous call that head has and base lacks."""
+
+from collections import deque
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from moss_review.change.review import Review
+from moss_review.flow.taint.frame import Use
+from moss_review.flow.taint.starts import SEARCHED_BYTES, is_python
+from moss_review.flow.taint.tracer import Study, Tracer
+from moss_review.flow.taint.values import SENT, Origin, Taint
+from moss_review.graph.uses import Budget
+from moss_review.model.facts import Role, Trait
+from moss_review.model.symbols import Symbol
+
+HIGHEST_CALLER = 6
+MOST_CALLERS = 200
+
+
+class Flow(Struct, frozen=True):
+    entry: Symbol
+    """The function that holds both ends: the data passes through it on its way to the call."""
+    use: Use
+    taint: Taint
+
+
+def tracers(review: Review) -> tuple[Tracer, Tracer]:
+    """For base and for head."""
+    return Tracer(review.base.resolver_named("python")), Tracer(review.head.resolver_named("python"))
+
+
+def flows_in(study: Study) -> list[Flow]:
+    """One for each dangerous call that request data reaches."""
+    flows: dict[object, Flow] = {}
+    for use in study.uses:
+        for taint in use.taints:
+            if taint.origin is Origin.REQUEST and taint.depth == 0:
+                flows.setdefault((use.hazard, use.function, use.lines), Flow(study.function, use, taint))
+    return list(flows.values())
+
+
+def new_flows(review: Review, starts: list[Symbol]) -> list[Flow]:
+    studied = _climb(review, starts)
+    found = [flow for study in studied for flow in flows_in(study)]
+    if not found:
+        return []
+    before = review.derived(tracers)[0]
+    formers = [review.in_base(study.function) for study in studied]
+    formers += [change.old for change in review.changes if not change.new]
+    old = [flow for former in formers if former and is_python(former) for flow in flows_in(before.study(former))]
+
+    def same_entry(new: Flow, former: Flow) -> bool:
+        return review.in_base(new.entry) is former.entry
+
+    def same_call(new: Flow, former: Flow) -> bool:
+        line = review.line_in_head(former.use.function.path, former.use.lines.start)
+        return review.in_base(new.use.function) is former.use.function and line in new.use.lines
+
+    def same_ends(new: Flow, former: Flow) -> bool:
+        return (new.taint.key, new.use.name) == (former.taint.key, former.use.name)
+
+    likenesses: list[Callable[[Flow, Flow], bool]] = [
+        lambda new, former: same_entry(new, former) and same_call(new, former),
+        lambda new, former: same_entry(new, former) and same_ends(new, former),
+        same_entry,
+        same_ends,
+    ]
+    for is_like in likenesses:
+        for flow in list(found):
+            if twin := next((f for f in old if f.use.hazard is flow.use.hazard and is_like(flow, f)), None):
+                old.remove(twin)
+                found.remove(flow)
+    return found
+
+
+def is_only_given_safe_values(review: Review, use: Use) -> bool:
+    """Whether the call depends only on its function's parameters, and every caller passes harmless ones."""
+    if any(taint.origin is not Origin.PARAMETER for taint in use.taints):
+        return False
+    tracer = review.derived(tracers)[1]
+    return _callers_are_safe(review, tracer, use, (use.function,), Budget(SEARCHED_BYTES))
+
+
+def _callers_are_safe(review: Review, tracer: Tracer, use: Use, chain: tuple[Symbol, ...], budget: Budget) -> bool:
+    search = review.head.uses(chain[-1], budget)
+    users = [
+        each for each in search if each.place.role is not Role.IMPORTED and not review.head.is_test(each.file.path)
+    ]
+    if not users or not search.complete or not all(each.certain and each.call for each in users):
+        return False
+    for caller in dict.fromkeys(each.user for each in users):
+        reached = [
+            each
+            for each in tracer.study(caller, chain).uses
+            if (each.function, each.lines) == (use.function, use.lines)
+        ]
+        origins = {taint.origin for each in reached for taint in each.taints}
+        if not reached or origins - {Origin.PARAMETER}:
+            return False
+        may_climb = len(chain) < 3 and caller not in chain
+        if origins and not (may_climb and _callers_are_safe(review, tracer, use, (*chain, caller), budget)):
+            return False
+    return True
+
+
+def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
+    """Studies each function, and then its callers for as long as it lets more through than it did."""
+    before, after = review.derived(tracers)
+    pending, seen = deque((symbol, 0) for symbol in starts), set(starts)
+    budget, studies = Budget(SEARCHED_BYTES), []
+    while pending:
+        function, height = pending.popleft()
+        studies.append(study := after.study(function))
+        if not study.is_whole:
+            review.skip(function.path, f"request data was not followed to its end from line {function.line}")
+        former = review.in_base(function)
+        if not former or not is_python(former) or not _lets_more_through(study, before.study(former)):
+            continue
+        search = review.head.uses(function, budget)
+        callers = dict.fromkeys(use.user for use in search if use.certain and use.place.role is not Role.IMPORTED)
+        fresh = [
+            each for each in callers if each not in seen and is_python(each) and not review.head.is_test(each.path)
+        ]
+        is_within = height < HIGHEST_CALLER and len(seen) + len(fresh) <= len(starts) + MOST_CALLERS
+        if is_within:
+            seen.update(fresh)
+            pending += ((caller, height + 1) for caller in fresh)
+        if (not search.complete or (fresh and not is_within)) and any(use.taints for use in study.uses):
+            review.skip(function.path, f"not every caller of line {function.line} was searched for request data")
+    return studies
+
+
+def _lets_more_through(new: Study, old: Study) -> bool:
+    def leaks(study: Study) -> set[object]:
+        sunk = [
+            (use.hazard, use.name, taint)
+            for use in study.uses
+            for taint in use.taints
+            if taint.origin is Origin.PARAMETER
+        ]
+        handed_on = [
+            (hazard, "", taint)
+            for taint in study.outputs
+            for hazard in taint.hazards
+            if taint.origin is not Origin.UNKNOWN
+        ]
+        return {(hazard, name, taint.key) for hazard, name, taint in (*sunk, *handed_on)}
+
+    inputs = {SENT, *(parameter.name for parameter in old.function.definition.parameters)}
+    if not new.function.has(Trait.CONSTRUCTOR):
+        inputs.discard("self")
+    return bool(leaks(new) - leaks(old)) or any(key[0] in inputs for key, _ in old.checks - new.checks)

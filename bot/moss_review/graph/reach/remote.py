@@ -1,0 +1,94 @@
+"""The last ways to rule out: reflection, and a name in a template, a setting or another language."""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from moss_review.graph.liveness import PROSE, whole_word
+from moss_review.graph.reach import steps
+from moss_review.graph.reach.leads import Findings
+from moss_review.graph.reach.steps import Proof, Step
+from moss_review.graph.reach.suite import SIDE_CODE
+from moss_review.graph.reflection import reflective_users
+from moss_review.languages.registry import language_of
+from moss_review.languages.testing import testing_of
+from moss_review.model.facts import Role, Trait
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
+
+if TYPE_CHECKING:
+    from moss_review.graph.reach.graph import Graph
+
+PATH_BEFORE = re.compile(r"(\w[.:]|\| ?|import |\{[{%] *)\Z")
+
+
+def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
+    for user in dict.fromkeys(reflective_users(graph.code, symbol)):
+        if _dispatches(graph, user, symbol):
+            yield Step(user, steps.OVERRIDE, Proof.GUESSED)
+        elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
+            yield Step(user, steps.REMOTE, Proof.GUESSED)
+    language, testing = graph.code.language(symbol.file), testing_of(symbol.file.language)
+    # A common word stands in many files by chance, so there it has to look like code.
+    is_plain = symbol.name.isalpha() and symbol.name.islower()
+    for path in graph.code.containing(symbol.name):
+        other = language_of(path)
+        if not (other and other.family == language.family) and not SIDE_CODE.search(path):
+            is_prose = PROSE.search(path) and not graph.code.is_test(path)
+            text = testing.examples(graph.code.text(path)) if is_prose else graph.code.text(path)
+            starts = (found.start() for found in whole_word(symbol.name).finditer(text))
+            if any(not is_plain or PATH_BEFORE.search(text, max(0, start - 20), start) for start in starts):
+                yield None
+                break
+    if (holder := symbol.parent) and not language.is_private(symbol):
+        for name in [holder.name] if holder.parent else language.module_words(symbol.path):
+            places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
+            yield from graph.in_files(symbol, places, partial(_listers, places))
+
+
+class _Listings:
+    """The code that goes through all the members of a module or class."""
+
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._found: dict[tuple[str, ...], dict[str, dict[str, list[int]]]] = {}
+
+    def of(self, calls: tuple[str, ...]) -> dict[str, dict[str, list[int]]]:
+        """For each name that one of these calls is given, the files and lines where."""
+        if calls not in self._found:
+            places = self._found[calls] = {}
+            for call in calls:
+                listing = re.compile(rf"{whole_word(call).pattern}\(\s*(?:[\w.]*\.)?(\w+)\s*[,)]")
+                for path in self._code.containing(call):
+                    for found in listing.finditer(text := self._code.text(path)):
+                        line = text.count("\n", 0, found.start()) + 1
+                        places.setdefault(found[1], {}).setdefault(path, []).append(line)
+        return self._found[calls]
+
+
+def _listers(places: dict[str, list[int]], file: SourceFile) -> Findings:
+    yield from (Step(file.symbol_at(line), steps.STRING, Proof.GUESSED) for line in places[file.path])
+
+
+def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
+    """Whether code may run what it looks up by any name at all. Most lookups only fetch data, by listed names."""
+    file, language = user.file, graph.code.language(user.file)
+    lookups = [each for each in file.facts.dispatches if each.line in user.lines]
+    if not lookups or symbol.has(Trait.PROPERTY) or any(each.prefix or each.suffix for each in lookups):
+        return True
+    called = {file.name_of(call.target) for _, call in file.calls(user)}
+    results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.reflection_words]
+    return (
+        not called.isdisjoint(testing_of(file.language).listing_calls)
+        or any(call.role is Role.CALLED or call.alias in called - {""} for call in results)
+        or (any(call.role is Role.RETURNED for call in results) and _is_spelt(graph, symbol))
+    )
+
+
+def _is_spelt(graph: "Graph", symbol: Symbol) -> bool:
+    """Whether the repository holds a word from which a symbol's name could be computed."""
+    name = symbol.name
+    spellings = {name.upper(), name.title().replace("_", ""), name.capitalize()} - {name}
+    return any(map(graph.code.containing, spellings)) or not graph.suite.paths.isdisjoint(
+        graph.code.containing(name.replace("_", " "))
+    )

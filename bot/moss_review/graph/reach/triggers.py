@@ -1,0 +1,65 @@
+"""Finds the code that requests a route or starts a command, which it does with a string."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from moss_review.graph.reach import steps
+from moss_review.graph.reach.steps import Proof, Step
+from moss_review.languages.testing import Trigger, testing_of
+from moss_review.model.facts import Call, Placed, Text
+from moss_review.model.symbols import SourceFile, Symbol
+
+PLACEHOLDER = re.compile(r"\(.*?\)|<.*?>|\{.*?\}|(?<=/)[:*]\w*")
+LITERAL_WORD = re.compile(r"[A-Za-z_]{2,}")
+
+
+def declared_triggers(symbol: Symbol) -> list[Trigger]:
+    file, testing = symbol.file, testing_of(symbol.file.language)
+    calls = [call for decorator in symbol.definition.decorators if isinstance(call := file[decorator], Call)]
+    routes = [
+        Trigger(route.url, route.names or (symbol.name,)) for call in calls if (route := testing.route(file, call))
+    ]
+    return [*routes, *filter(None, [testing.command(symbol)])]
+
+
+def route_around(file: SourceFile, place: Placed, calls: Iterable[Call]) -> Trigger | None:
+    """The route for which a mention names the handler, as in `path("cart/", views.cart)`."""
+    testing = testing_of(file.language)
+    around = (call for call in calls if call.line <= place.line <= call.end_line and call.scope == place.scope)
+    return next(filter(None, (testing.route(file, call) for call in around)), None)
+
+
+def telling_words(trigger: Trigger) -> list[str]:
+    """Whoever pulls the trigger writes one of these. Empty if a route has no word of its own."""
+    own = LITERAL_WORD.findall(PLACEHOLDER.sub("/", trigger.url or ""))[-1:]
+    return [*own, *trigger.names] if own or trigger.url is None else []
+
+
+def pulls(file: SourceFile, texts: list[Text], trigger: Trigger, in_tests: bool) -> Iterator[Step]:
+    names = "|".join(map(re.escape, trigger.names))
+    named = re.compile(rf"(^|[\s.:/])({names})(\.\w+)?($|\s)") if names else None
+    words = re.compile(
+        "|".join(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in telling_words(trigger)) or "^/"
+    )
+    address = _address(trigger.url) if trigger.url is not None else None
+    for text in texts:
+        user = file.symbol_at(text.line)
+        if (address and address.search(text.value)) or (named and named.search(text.value)):
+            if in_tests or " " not in text.value:
+                yield Step(user, steps.REFERENCE, Proof.SHOWN if in_tests else Proof.GUESSED)
+        elif in_tests and words.search(text.value):
+            yield Step(user, steps.STRING, Proof.GUESSED)
+
+
+def _address(url: str) -> re.Pattern[str]:
+    """A router may add a prefix, and a string may end where a placeholder is filled in."""
+    pieces = PLACEHOLDER.split("/" + url.strip("^$").strip("/"))
+    if not LITERAL_WORD.search("".join(pieces)):
+        return re.compile("^" + "[^/?]+".join(map(re.escape, pieces)) + r"(\?|$)")
+    whole = "[^/?]+".join(map(re.escape, pieces))
+    options = [whole + r"/?(\?|$)"]
+    if len(pieces) > 1 and LITERAL_WORD.search(pieces[-1]):
+        options.append("^" + re.escape(pieces[-1]) + r"/?(\?|$)")
+    elif len(pieces) > 1:
+        options.append(re.escape(pieces[-2]) + "$")
+    return re.compile("|".join(options))

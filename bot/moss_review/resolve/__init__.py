@@ -1,0 +1,1 @@
+"""From names to symbols: the resolver, inheritance, and whether arguments fit."""

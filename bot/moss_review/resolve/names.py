@@ -1,0 +1,239 @@
+"""Looks a name up through scopes, imports and modules."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from moss_review.model.facts import (
+    Binding,
+    ExprId,
+    Import,
+    Kind,
+    Name,
+    Receiver,
+    Reference,
+    Role,
+    Trait,
+    Typed,
+)
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    ABSENT,
+    NOT_KNOWN,
+    NULL,
+    UNKNOWN,
+    Class,
+    Container,
+    Lookup,
+    Module,
+    Value,
+    Values,
+    is_vague,
+    union,
+)
+from moss_review.resolve import scopes
+
+if TYPE_CHECKING:
+    from moss_review.resolve.resolver import Resolver
+
+
+def bindings_of(file: SourceFile, index: ExprId, name: Reference) -> tuple[Symbol, list[Binding]]:
+    """The scope that binds a name at this place, and the bindings that it may see there."""
+    own = file.symbols[name.scope]
+    in_function = False
+    for scope in (own, *own.enclosing()):
+        bindings = scope.definition.bindings.get(name.name)
+        if bindings and (scope is own or scope.kind is not Kind.CLASS or scope.is_namespace):
+            if scope.is_namespace and in_function:
+                # A module's functions run after its body has.
+                found = scopes.final(bindings) or bindings
+            elif in_function:
+                found = scopes.visible_later(bindings, index)
+            else:
+                found = scopes.reaching(bindings, index)
+            if not found and (scope.kind is Kind.MODULE or (scope.is_callable and file.is_type_only(index))):
+                found = scopes.visible_later(bindings, index)
+            if found:
+                return scope, found
+        if scope.is_namespace:
+            return scope, []
+        in_function |= scope.is_callable
+    return file.module, []
+
+
+def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Reference) -> Lookup:
+    scope, bindings = bindings_of(file, index, name)
+    if bindings and scope.is_callable:
+        return bound_lookup(resolver, scope, name.name, bindings)
+    around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
+    inner = around[: around.index(scope)] if file.facts.wildcards and resolver.language.wildcards_bind_names else []
+    nearer = next(filter(None, (wildcard_lookup(resolver, outer, name.name) for outer in inner)), None)
+    if nearer and nearer is not NOT_KNOWN:
+        return nearer
+    if bindings:
+        return bound_lookup(resolver, scope, name.name, bindings)
+    offered = wildcard_lookup(resolver, scope, name.name) if resolver.language.wildcards_bind_names else None
+    if offered and offered is not NOT_KNOWN:
+        return offered
+    unbound = resolver.language.unbound_name(resolver, file, name.name)
+    # We follow control only roughly, so a name that is bound on any path is never called absent.
+    may_be_bound = (
+        offered
+        or nearer
+        or any(name.name in outer.definition.bindings for outer in around if outer.is_callable or outer is around[0])
+    )
+    return NOT_KNOWN if unbound.absent and may_be_bound else unbound
+
+
+def bound_lookup(resolver: "Resolver", scope: Symbol, name: str, bindings: list[Binding]) -> Lookup:
+    file = scope.file
+    lookup = Lookup.merge(_binding_lookup(resolver, file, binding) for binding in bindings if not binding.stores)
+    if any(isinstance(value, Container) for value in lookup.values):
+        stored = union(resolver.values(file, binding.value) for binding in bindings if binding.stores)
+        lookup = Lookup(
+            tuple(_with_stored(value, stored) if isinstance(value, Container) else value for value in lookup.values),
+            lookup.symbols,
+            lookup.partial,
+        )
+    if (
+        UNKNOWN in lookup.values
+        and not resolver.language.declared_types_bind
+        and (declared := _declared_type(resolver, scope, name))
+    ):
+        return Lookup(
+            union([(value for value in lookup.values if value is not UNKNOWN), declared]),
+            lookup.symbols,
+            lookup.partial,
+        )
+    return lookup
+
+
+def _with_stored(container: Container, stored: Values) -> Container:
+    is_declared = container.parts and UNKNOWN not in container.parts[-1]
+    return (
+        container
+        if is_declared or not stored
+        else Container(container.shape, (*container.parts[:-1], union([*container.parts[-1:], stored])))
+    )
+
+
+def _declared_type(resolver: "Resolver", scope: Symbol, name: str) -> Values:
+    """A variable keeps the type that its first binding declares, whatever is assigned later."""
+    definition = scope.definition
+    for binding in (definition.bindings.get(name) or definition.fields.get(name, []))[:1]:
+        if isinstance(first := scope.file[binding.value], Typed):
+            declared = resolver.instances(scope.file, first.annotation)
+            return () if any(map(is_vague, declared)) else declared
+    return ()
+
+
+def _binding_lookup(resolver: "Resolver", file: SourceFile, binding: Binding) -> Lookup:
+    lookup = resolver.lookup(file, binding.value)
+    if binding.definition is not None:
+        return Lookup((UNKNOWN,) if lookup.absent else lookup.values, (file.symbols[binding.definition],))
+    if lookup.absent:
+        # The import or assignment itself is what fails, not each later use of the name.
+        return NOT_KNOWN
+    if isinstance(source := file[binding.value], Import) or (isinstance(source, Name) and source.role is Role.EXPORTED):
+        return lookup
+    if isinstance(source, Reference) and source.role is Role.IMPORTED:
+        return lookup
+    return Lookup(lookup.values) if isinstance(file[binding.value], Reference | Receiver) else lookup
+
+
+def scope_member(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
+    definition = scope.definition
+    bindings = scopes.final(definition.bindings.get(name, [])) + definition.fields.get(name, [])
+    if bindings:
+        declared = [binding for binding in bindings if isinstance(scope.file[binding.value], Typed)]
+        lookup = bound_lookup(resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings)
+        defined = tuple(
+            scope.file.symbols[binding.definition] for binding in bindings if binding.definition is not None
+        )
+        # Further assignments to a field or constant are still that field or constant.
+        is_variable = defined and all(symbol.kind in (Kind.FIELD, Kind.CONSTANT) for symbol in defined)
+        return Lookup(lookup.values, defined) if is_variable and scope.kind is Kind.CLASS else lookup
+    if name in definition.fields:
+        return NOT_KNOWN
+    return wildcard_lookup(resolver, scope, name) if scope.is_namespace else None
+
+
+def wildcard_lookup(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
+    """What a scope's wildcards bring. The last one wins, unless a compiler picks among them by rules of its own."""
+    unsure, rivals, file = False, [], scope.file
+    for wildcard in reversed(file.facts.wildcards):
+        if not isinstance(place := file[wildcard], Reference) or place.scope != scope.index:
+            continue
+        for source in resolver.values(file, wildcard):
+            for found in _offers(resolver, source, name):
+                if found is NOT_KNOWN:
+                    unsure = True
+                elif found and not found.absent:
+                    if not resolver.language.declared_types_bind:
+                        return found
+                    rivals.append(found)
+    return Lookup.merge(dict.fromkeys(rivals)) if rivals else NOT_KNOWN if unsure else None
+
+
+def _offers(resolver: "Resolver", module: Value, name: str) -> Iterator[Lookup | None]:
+    if isinstance(module, Class):
+        yield resolver.scope_member(module.symbol, name)
+        yield NOT_KNOWN if module.symbol.has(Trait.OPEN) else None
+    elif not isinstance(module, Module):
+        yield None if module is NULL else NOT_KNOWN
+    for source in map(resolver.files.source, module.paths if isinstance(module, Module) else ()):
+        if source is None:
+            yield NOT_KNOWN
+        elif resolver.language.wildcard_offers(source, name):
+            found = resolver.scope_member(source.module, name)
+            if found is None and source.facts.exports is not None:
+                found = resolver.member((module,), name)
+            is_open = found is None and resolver.language.declared_types_bind and source.module.has(Trait.OPEN)
+            yield NOT_KNOWN if source.facts.damaged or is_open else found
+
+
+def import_lookup(resolver: "Resolver", file: SourceFile, imported: Import) -> Lookup:
+    modules = resolver.language.find_module(resolver.files, file.path, imported.module)
+    if not imported.name and imported.role is Role.READ and (whole := _replacement(resolver, modules)):
+        return whole
+    if not imported.name or modules == (ABSENT,):
+        return Lookup(modules)
+    if len(modules) == 1 and isinstance(module := modules[0], Module) and module.paths == (file.path,):
+        # A package that imports from itself means its submodule, not the name that it is about to bind.
+        own = resolver.language.unbound_module_member(resolver, module, imported.name)
+        if (
+            own is not NOT_KNOWN
+            and len(file.module.definition.bindings.get(imported.name, ())) <= 1
+            and not (own.absent and imported.scope)
+        ):
+            return own
+    return resolver.member(modules, imported.name)
+
+
+def _replacement(resolver: "Resolver", modules: Values) -> Lookup | None:
+    """What a module has assigned in its own place, as `module.exports = f` does."""
+    paths = [path for module in modules if isinstance(module, Module) for path in module.paths]
+    source = resolver.files.source(paths[0]) if len(paths) == 1 and resolver.language.default_export else None
+    if source and source.module.has(Trait.ASSIGNED):
+        return resolver.scope_member(source.module, resolver.language.default_export)
+    return None
+
+
+def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
+    """Several files of a package may define a name, each for its own platform."""
+    unsure, rivals = False, []
+    for path in module.paths:
+        if len(module.paths) > 1 and path not in resolver.files.containing(name):
+            continue
+        source = resolver.files.source(path)
+        if source and not resolver.language.module_offers(source, name):
+            found = None if resolver.language.wildcards_bind_names else wildcard_lookup(resolver, source.module, name)
+        else:
+            found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
+        if found is NOT_KNOWN:
+            unsure = True
+        elif found:
+            rivals.append(found)
+    if rivals:
+        return Lookup.merge(rivals)
+    unbound = resolver.language.unbound_module_member(resolver, module, name)
+    return NOT_KNOWN if unsure and unbound.absent else unbound

@@ -1,0 +1,172 @@
+"""What calling, iterating, indexing or entering a value gives."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from moss_review.model.facts import Derived, Kind, Name, Shape, Step, Trait
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import (
+    ANYTHING,
+    NULL,
+    UNKNOWN,
+    Class,
+    Container,
+    External,
+    Function,
+    Instance,
+    Passed,
+    Value,
+    Values,
+    is_vague,
+    union,
+)
+
+if TYPE_CHECKING:
+    from moss_review.resolve.resolver import Resolver
+
+Arguments = Callable[[int, str], Values]
+"""The values passed at a position, or else under a keyword."""
+
+
+def returned(resolver: "Resolver", function: Symbol) -> Values:
+    """What any call of a function gives: its declared result, else what its body returns."""
+    definition, file = function.definition, function.file
+    values = resolver.instances(file, definition.annotation)
+    if any(map(is_vague, values)):
+        if function.has(Trait.GENERATOR):
+            values = (Container(Shape.SEQUENCE, (union(resolver.values(file, item) for item in definition.yields),)),)
+        elif definition.results and not function.has(Trait.STUB):
+            inferred = union(resolver.values(file, result) for result in definition.results)
+            values = union([certain_part(resolver, values) if definition.annotation else (), inferred])
+    is_coroutine = function.has(Trait.ASYNC) and not function.has(Trait.GENERATOR)
+    is_wrapped = any(isinstance(value, Container) and value.shape is Shape.AWAITABLE for value in values)
+    return (Container(Shape.AWAITABLE, (values,)),) if is_coroutine and not is_wrapped else values
+
+
+def certain_part(resolver: "Resolver", declared: Values) -> Values:
+    """What stays of a partly unknown type once the value itself is looked at."""
+    if resolver.language.declared_types_bind:
+        return declared
+    return tuple(value for value in declared if not is_vague(value))
+
+
+def result_of(resolver: "Resolver", callee: Value, arguments: Arguments) -> Values:
+    match callee:
+        case Class():
+            made = Instance(callee.symbol, callee.exact)
+            return (made, UNKNOWN) if callee.is_default else (made,)
+        case Function():
+            values = union(
+                _in_context(resolver, value, callee, arguments) for value in resolver.returned(callee.symbol)
+            )
+            if callee.context:
+                values = (Container(Shape.CONTEXT, (resolver.elements(values),)),)
+            return (*values, UNKNOWN) if callee.wrapped else values
+        case Instance():
+            return _through(resolver, callee, "call")
+        case Container(shape=Shape.CALLABLE):
+            return callee.parts[0]
+        case External():
+            return (External(f"{callee.name}()"),)
+    return ANYTHING
+
+
+def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments: Arguments) -> Values:
+    if isinstance(value, Passed) and value.function is callee.symbol:
+        return arguments(value.position - callee.filled, callee.symbol.definition.parameters[value.position].name)
+    if isinstance(value, Container) and value.shape is Shape.AWAITABLE:
+        awaited = union(_in_context(resolver, part, callee, arguments) for part in value.parts[0])
+        return (Container(Shape.AWAITABLE, (awaited,)),)
+    language = resolver.language
+    is_receiver = isinstance(value, Instance) and language.explicit_receiver and _returns_receiver(callee.symbol)
+    if callee.receiver and (is_receiver or value == language.self_type):
+        return (Instance(callee.receiver.symbol, callee.receiver.exact),)
+    return (value,)
+
+
+def _returns_receiver(method: Symbol) -> bool:
+    definition, file = method.definition, method.file
+    if method.kind is not Kind.METHOD or not definition.parameters or not definition.results:
+        return False
+    targets = [
+        getattr(file[result], "target", result) if method.has(Trait.CLASS_METHOD) else result
+        for result in definition.results
+    ]
+    return all(
+        isinstance(file[target], Name) and file.name_of(target) == definition.parameters[0].name for target in targets
+    )
+
+
+def _through(resolver: "Resolver", instance: Instance, protocol: str) -> Values:
+    for name in resolver.language.protocol_methods.get(protocol, ()):
+        if (method := resolver.member((instance,), name)).symbols:
+            functions = tuple(value for value in method.values if isinstance(value, Function))
+            return union(awaited(value) or (value,) for value in resolver.results(functions))
+    return ANYTHING
+
+
+def awaited(value: Value) -> Values:
+    return value.parts[0] if isinstance(value, Container) and value.shape is Shape.AWAITABLE else ()
+
+
+def elements_of(resolver: "Resolver", value: Value) -> Values:
+    match value:
+        case Container(shape=Shape.SEQUENCE | Shape.MAPPING):
+            return value.parts[0]
+        case Container(shape=Shape.TUPLE):
+            return union(value.parts)
+        case Instance():
+            return union(
+                _through(resolver, iterator, "next")
+                if isinstance(iterator, Instance)
+                else elements_of(resolver, iterator)
+                for iterator in _through(resolver, value, "iterate")
+            )
+    return ANYTHING
+
+
+def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
+    match owner:
+        case Container(shape=Shape.TUPLE) if position is not None and -len(owner.parts) <= position < len(owner.parts):
+            return owner.parts[position]
+        case Container(shape=Shape.TUPLE):
+            return union(owner.parts)
+        case Container(shape=Shape.SEQUENCE | Shape.MAPPING):
+            return owner.parts[-1]
+        case Class() | Function() | Container(shape=Shape.TYPE):
+            return (owner,)
+        case Instance() if underlying := owner.symbol.definition.annotation:
+            # A named type that is defined as a slice or a map.
+            holders = [
+                each for each in resolver.instances(owner.symbol.file, underlying) if isinstance(each, Container)
+            ]
+            return union(item_of(resolver, holder, position) for holder in holders) or ANYTHING
+        case Instance():
+            return _through(resolver, owner, "index")
+    return ANYTHING
+
+
+def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Values:
+    match derived.step, source:
+        case Step.SCOPE, _:
+            return ANYTHING if isinstance(source, Function) else (source,)
+        case Step.VALUE, _:
+            return (Instance(source.symbol, exact=True) if isinstance(source, Class) else source,)
+        case Step.PART, Container(shape=Shape.TUPLE):
+            return item_of(resolver, source, derived.position)
+        case ((Step.ELEMENT | Step.PART), _):
+            return elements_of(resolver, source)
+        case Step.AWAITED, _:
+            is_kept = isinstance(source, External) or not resolver.language.coroutines_are_lazy
+            return awaited(source) or ((source,) if is_kept else ANYTHING)
+        case Step.ENTERED, Container(shape=Shape.CONTEXT):
+            return source.parts[0]
+        case Step.ENTERED, Instance():
+            return _through(resolver, source, "enter")
+        case Step.ENTERED, External():
+            return (source,)
+        case Step.PARAMETER, Container(shape=Shape.CALLABLE) if derived.position + 1 < len(source.parts):
+            return source.parts[derived.position + 1]
+        case Step.SLICE, Container():
+            return (Container(Shape.SEQUENCE, (elements_of(resolver, source),)),)
+    return () if source is NULL else ANYTHING
