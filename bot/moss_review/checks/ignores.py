@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Place
+from moss_review.model.links import Place
 from moss_review.model.report import Ignore
 
 COMMENT = re.compile(r"(?:#|//|--|/\*|<!--)\s*moss-review:\s*ignore\[([\w\s,./-]+)\]\s*(.*)")

@@ -1,6 +1,6 @@
 """How a rule is declared, and what it yields."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -10,55 +10,13 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.change.scope import narrowed
+from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError
-from moss_review.model.facts import Placed
 from moss_review.model.prose import nearest
-from moss_review.model.report import Evidence, Fix, Severity
-from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.report import Severity
 
 CHECKS = ("callers", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
 """In the order in which they run. Security is late so that its scanners can work in the meantime."""
-
-
-class Place(Struct, frozen=True):
-    path: str
-    line: int
-    end_line: int
-    in_base: bool = False
-    """Whether it is deleted code. The report then points at where it was."""
-
-    @staticmethod
-    def of(symbol: Symbol, *, in_base: bool = False) -> "Place":
-        return Place(symbol.path, symbol.line, symbol.line, in_base)
-
-    @staticmethod
-    def at(file: SourceFile, expr: Placed) -> "Place":
-        return Place(file.path, expr.line, expr.end_line)
-
-
-class Claim(Struct, frozen=True):
-    """A finding as a rule states it. Levels, ignores and fingerprints are applied to it afterwards."""
-
-    place: Place
-    symbol: str
-    message: str
-    evidence: Sequence[Evidence] = ()
-    cause: str = ""
-    """A heading that claims with one cause share."""
-    severity: Severity | None = None
-    """Where it differs from the rule's."""
-    variant: str = ""
-    """Follows the rule's name after a slash, as in `bandit/B602`."""
-    identity: str = ""
-    """What the fingerprint rests on, in place of the text of the first line."""
-    remedy: str = ""
-    fix: Fix | None = None
-    cwe: str = ""
-    owasp: str = ""
-    ignorable: bool = True
-    """Whether an inline comment may silence it."""
-    language: str = ""
-    """The language that it is about, where that is not its file's, as with SQL in a string."""
 
 
 Finder = Callable[[Review], Iterable[Claim]]

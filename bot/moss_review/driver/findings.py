@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.checks.ignores import is_ignored
-from moss_review.checks.rule import Claim, Place, Rule, Selection
+from moss_review.checks.rule import Rule, Selection
 from moss_review.languages.registry import language_name, supports
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
+from moss_review.model.links import Place
 from moss_review.model.report import Finding, Severity
 from moss_review.model.secrets import mask
 from moss_review.model.settings import matches

@@ -7,11 +7,12 @@ import msgspec
 
 from moss_review.change.review import Review
 from moss_review.checks.ignores import added_ignores
-from moss_review.checks.rule import Claim, Rule, Selection
+from moss_review.checks.rule import Rule, Selection
 from moss_review.driver.findings import findings_from
 from moss_review.driver.merge import only_in_merge
 from moss_review.driver.summary import describe_changes
 from moss_review.driver.unread import list_unread
+from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError, describe_crash
 from moss_review.model.report import Change, Finding, Report
 from moss_review.model.secrets import mask

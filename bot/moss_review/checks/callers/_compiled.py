@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol

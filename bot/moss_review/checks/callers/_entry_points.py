@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place
 from moss_review.languages.language import Language
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
 from moss_review.model.values import NOT_THERE, Lookup, Module

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.graph.inference import searching_resolver
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol

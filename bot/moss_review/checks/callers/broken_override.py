@@ -7,8 +7,10 @@ from moss_review.checks.callers._abstract import unimplemented_methods, unmet_in
 from moss_review.checks.callers._compiled import rejected_classes
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Parameter, Passing, Role, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol

@@ -4,9 +4,11 @@ from msgspec import Struct
 
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import former_calls, signatures_of
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.graph.uses import Use
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Subscript, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

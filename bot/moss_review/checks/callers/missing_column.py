@@ -3,8 +3,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, extends
+from moss_review.checks.rule import extends
 from moss_review.languages.registry import is_source
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
 from moss_review.resolve.codebase import NOT_OURS

@@ -6,8 +6,10 @@ from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._entry_points import dangling_entry_points
 from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
 from moss_review.checks.callers._reshaped import former_references, lookup
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
 from moss_review.checks.callers._wording import demand
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.languages.registry import is_source
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Passing, Trait
+from moss_review.model.links import Place
 from moss_review.model.paths import CHANGELOG
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity

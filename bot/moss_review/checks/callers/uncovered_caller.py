@@ -7,8 +7,10 @@ from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import narrowed
 from moss_review.checks.callers.changed_contract import FINDERS
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.graph.reach.suite import Suite
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

@@ -4,8 +4,10 @@ from moss_review.change.conventions.placement import ASPECTS, GROUP, is_test_mod
 from moss_review.change.conventions.tally import ENOUGH, habit_among, rings
 from moss_review.change.review import Review
 from moss_review.checks.conventions._breaches import breaches
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.languages.registry import language_name
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile

@@ -2,7 +2,9 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.dead_code._abandoned import newly_dead
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Severity
 

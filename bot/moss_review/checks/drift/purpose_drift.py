@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from moss_review.change.drift import Comparison, comparison
 from moss_review.change.review import Review
 from moss_review.change.similarity import is_product_function
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
 from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, is_code, passages, tells_of_the_past
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.graph.uses import Budget
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Place
 from moss_review.languages.registry import is_source
+from moss_review.model.links import Place
 from moss_review.model.report import FileDiff
 from moss_review.model.secrets import mask
 from moss_review.model.symbols import SourceFile, Symbol

@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from moss_review.change.review import Review
 from moss_review.checks.llm._material import Material
-from moss_review.checks.rule import Place
 from moss_review.model.language_model import NoAnswerError
+from moss_review.model.links import Place
 
 Category = Literal["bug", "security", "performance", "style"]
 

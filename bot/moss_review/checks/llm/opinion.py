@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
 from moss_review.model.language_model import NoAnswerError
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Severity

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from moss_review.change.notes import NOTES_PATH, Note, exists, names_path, names_symbol, read_notes
 from moss_review.change.review import Review
-from moss_review.checks.rule import Place
 from moss_review.model.errors import ReviewError
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Severity
 

@@ -3,7 +3,9 @@ from collections.abc import Iterator
 from moss_review.change.notes import NOTES_PATH, names_path, names_symbol
 from moss_review.change.review import Review
 from moss_review.checks.notes._subjects import lost_subjects, quoted, severity_of, trusted_notes
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 

@@ -6,8 +6,10 @@ from moss_review.change.drift.difference import quote
 from moss_review.change.review import Review
 from moss_review.checks.performance._loops import Loop, dependent_calls, loops_in
 from moss_review.checks.performance._slow_calls import Tracer, Trail, edited_functions, own_calls
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Call
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

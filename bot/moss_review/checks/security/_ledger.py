@@ -1,8 +1,9 @@
 """Sees that a flaw which several rules find is one finding."""
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place
 from moss_review.checks.security._weaknesses import cwe_name, family, owasp_name
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert
 

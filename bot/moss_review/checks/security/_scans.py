@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim
 from moss_review.checks.security._focus import sources_of
 from moss_review.checks.security._ledger import Ledger
 from moss_review.checks.security._novelty import function_at, only_new
 from moss_review.checks.security._weaknesses import HAZARDS, lowered
+from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scanner, Source, language_of

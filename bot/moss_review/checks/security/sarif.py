@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._ledger import Ledger
 from moss_review.checks.security._scans import Scans, touches_added_lines
+from moss_review.model.claims import Claim
 from moss_review.model.report import Severity
 
 

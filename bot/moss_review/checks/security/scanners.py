@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._scans import Scans
+from moss_review.model.claims import Claim
 from moss_review.model.report import Severity
 
 

@@ -3,9 +3,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._ledger import Ledger, symbol_at
 from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, owasp_name
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.report import Severity
 from moss_review.model.secrets import Secret, find_secrets
 

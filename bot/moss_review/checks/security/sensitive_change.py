@@ -2,10 +2,12 @@ import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._guards import Guard, exits_of, guards_of, names_in
 from moss_review.checks.security._weaknesses import cwe_name, owasp_name
+from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.ignores import added_ignores, is_ignored
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._ledger import Ledger, symbol_at
 from moss_review.languages.registry import is_source
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Severity
 

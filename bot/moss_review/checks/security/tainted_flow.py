@@ -1,11 +1,13 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.security._ledger import Ledger
 from moss_review.checks.security._weaknesses import HAZARDS, cwe_name, owasp_name
 from moss_review.flow.taint.starts import starting_points
 from moss_review.flow.taint.values import Hazard
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 

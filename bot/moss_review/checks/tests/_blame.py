@@ -6,10 +6,10 @@ from math import sqrt
 
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
-from moss_review.checks.rule import Place
 from moss_review.checks.tests._selection import covers
 from moss_review.checks.tests._trial import Trial
 from moss_review.model.facts import MODULE_NAME, Kind
+from moss_review.model.links import Place
 from moss_review.model.running import Outcome, Result
 from moss_review.model.symbols import Symbol
 

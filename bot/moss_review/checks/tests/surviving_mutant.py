@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.tests._trial import measure_by_running
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 

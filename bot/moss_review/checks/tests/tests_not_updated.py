@@ -3,8 +3,10 @@ from collections.abc import Iterator
 from moss_review.change.logic import changed_logic
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.graph.reach.search import Effort
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol

@@ -4,10 +4,12 @@ from itertools import groupby
 from moss_review.change.logic import is_product
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.tests._trial import measure_by_running
+from moss_review.model.claims import Claim
 from moss_review.model.coverage import Coverage
 from moss_review.model.facts import Kind
+from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Severity
 

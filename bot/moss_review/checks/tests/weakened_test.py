@@ -3,11 +3,13 @@ from collections.abc import Iterator
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
-from moss_review.checks.rule import Claim, Place, rule
+from moss_review.checks.rule import rule
 from moss_review.checks.tests._assertions import asserts
 from moss_review.graph.liveness import referenced_by
 from moss_review.graph.reach.suite import Suite
 from moss_review.languages.testing import testing_of
+from moss_review.model.claims import Claim
+from moss_review.model.links import Place
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
