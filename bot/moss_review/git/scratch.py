@@ -6,7 +6,6 @@ change exists. New objects land here too, so the real repository stays as it was
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -15,6 +14,7 @@ from pathlib import Path
 from moss_review.git.location import Location, user_environment
 from moss_review.git.process import Git
 from moss_review.model.errors import ReviewError
+from moss_review.system.folders import TemporaryFolder
 
 CONFIG = """\
 [core]
@@ -38,8 +38,8 @@ class Scratch:
     def __init__(self, location: Location) -> None:
         self._numbers = count()
         with _writing():
-            self._temporary = tempfile.TemporaryDirectory(prefix="moss-review-", ignore_cleanup_errors=True)
-            self.folder = Path(self._temporary.name).resolve()
+            self._temporary = TemporaryFolder()
+            self.folder = self._temporary.path
             self.objects = self.folder / "objects"
             for name in ("objects/info", "objects/pack", "refs", "info"):
                 (self.folder / name).mkdir(parents=True)
@@ -48,6 +48,7 @@ class Scratch:
             (self.folder / "config").write_text(CONFIG.format(object_format=location.object_format))
             (self.folder / "info/attributes").write_text(ATTRIBUTES)
             (self.objects / "info/alternates").write_bytes(b"\n".join(map(bytes, location.object_dirs)))
+            self._parts = list(self.folder.rglob("*"))
         environment = {
             name: value
             for name, value in user_environment().items()
@@ -61,6 +62,11 @@ class Scratch:
             GIT_ATTR_NOSYSTEM="1",
             GIT_SHALLOW_FILE=str(location.common_dir / "shallow"),
         )
+
+    @property
+    def is_intact(self) -> bool:
+        """False once a cleaner of temporary files has removed it, or a part of it."""
+        return all(part.exists() for part in self._parts)
 
     @contextmanager
     def index(self, git: Git | None = None, copy_of: Path | None = None) -> Iterator[Git]:
@@ -76,7 +82,7 @@ class Scratch:
             file.unlink(missing_ok=True)
 
     def close(self) -> None:
-        self._temporary.cleanup()
+        self._temporary.close()
 
 
 @contextmanager

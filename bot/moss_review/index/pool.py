@@ -5,12 +5,15 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 
 from moss_review.index.worker import read_frame, write_frame
 from moss_review.model.errors import ReviewError
+from moss_review.system.limits import ATTEMPTS, POLL_SECONDS, cpu_time, is_crash, killed
 
+CPU_SECONDS = 20
+"""What one file may take."""
 MOST_WORKERS = 8
 BYTES_PER_WORKER = 250_000
 """A worker takes about as long to start as this much source takes to read."""
@@ -33,19 +36,36 @@ class Worker:
         command = [sys.executable, "-I", "-S", "-c", PROGRAM, import_path]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        self.is_spent = False
+        """Whether we ended it ourselves, so that its file is not to be tried again."""
+        self._files_read = 0
+        self._first_look = -1, 0.0
+        """The file that it was last seen to work on, and its CPU time when it first was."""
 
     def extract(self, language: str, content: bytes) -> bytes | None:
-        """None if the file crashed the parser or outlasted its deadline."""
+        """None if the process died."""
         assert self.process.stdin and self.process.stdout and self.process.stderr
         try:
             write_frame(self.process.stdin, b"%s %s" % (language.encode(), content))
             return read_frame(self.process.stdout)
         except (EOFError, OSError):
             complaint = self.process.stderr.read().decode(errors="replace").strip()
+            self.process.wait()
             self.close()
             if self.process.returncode == PYTHON_ERROR:
                 raise ReviewError(f"The {language} reader failed: {complaint}. Please report this as a bug.") from None
             return None
+        finally:
+            self._files_read += 1
+
+    def enforce_limit(self) -> None:
+        """Another thread calls this now and then while `extract` waits."""
+        file, used = self._files_read, cpu_time(self.process.pid)
+        if file != self._first_look[0]:
+            self._first_look = file, used
+        elif used - self._first_look[1] > CPU_SECONDS:
+            self.is_spent = True
+            self.process.kill()
 
     def close(self) -> None:
         self.process.kill()
@@ -56,6 +76,7 @@ class Worker:
 class Pool:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
 
     def warm_up(self) -> None:
         """Starts a worker now, so that it is ready by the time that it is needed."""
@@ -65,7 +86,10 @@ class Pool:
     def extract(
         self, jobs: Iterable[tuple[str, str, bytes]], size: int, meanwhile: Callable[[], None]
     ) -> Iterator[tuple[str, bytes | None]]:
-        """For each key, language and content, the key and the encoded facts, as they finish."""
+        """For each key, language and content, the key and the encoded facts, as they finish.
+
+        The facts are None for a file that crashes the parser every time, or passes its limit.
+        """
         count = min(os.cpu_count() or 1, MOST_WORKERS, max(len(self._idle), 1 + size // BYTES_PER_WORKER))
         waiting: SimpleQueue[tuple[str, str, bytes] | None] = SimpleQueue()
         done: SimpleQueue[tuple[str, bytes | None] | Exception] = SimpleQueue()
@@ -74,7 +98,7 @@ class Pool:
             thread.start()
 
         def finished() -> tuple[str, bytes | None]:
-            if isinstance(result := done.get(), Exception):
+            if isinstance(result := self._next(done), Exception):
                 raise result
             return result
 
@@ -102,12 +126,34 @@ class Pool:
     ) -> None:
         for key, language, content in iter(waiting.get, None):
             try:
-                worker = self._take()
-                if (facts := worker.extract(language, content)) is not None:
-                    self._idle.append(worker)
-                done.put((key, facts))
+                done.put((key, self._extract_one(language, content)))
             except Exception as error:
                 done.put(error)
+
+    def _next(self, done: SimpleQueue[tuple[str, bytes | None] | Exception]) -> tuple[str, bytes | None] | Exception:
+        while True:
+            with suppress(Empty):
+                return done.get(timeout=POLL_SECONDS)
+            for worker in self._busy.copy():
+                worker.enforce_limit()
+
+    def _extract_one(self, language: str, content: bytes) -> bytes | None:
+        for attempt in range(ATTEMPTS):
+            # What killed one idle worker may have killed them all.
+            worker = Worker() if attempt else self._take()
+            self._busy.add(worker)
+            try:
+                facts = worker.extract(language, content)
+            finally:
+                self._busy.discard(worker)
+            if facts is not None:
+                self._idle.append(worker)
+                return facts
+            if worker.is_spent:
+                return None
+        if is_crash(worker.process.returncode):
+            return None
+        raise killed(f"The {language} parser")
 
     def _take(self) -> Worker:
         try:
@@ -116,5 +162,8 @@ class Pool:
             return Worker()
 
     def close(self) -> None:
+        for worker in self._busy.copy():
+            worker.is_spent = True
+            worker.process.kill()
         while self._idle:
             self._idle.pop().close()

@@ -1,8 +1,6 @@
 """The process that parses. Odd files crash or hang a parser, and then only this process is lost."""
 
-import faulthandler
 import gc
-import os
 import sys
 from typing import IO
 
@@ -13,7 +11,6 @@ from moss_review.languages.registry import language_named
 from moss_review.model.facts import Facts
 from moss_review.model.secrets import mask
 
-DEADLINE_SECONDS = 20
 DEEPEST_RECURSION = 3000
 
 
@@ -44,15 +41,13 @@ def extract(language_name: str, content: bytes) -> Facts | str:
 
 def serve() -> None:
     gc.disable()
+    gc.freeze()
     sys.setrecursionlimit(DEEPEST_RECURSION)
-    silence = os.open(os.devnull, os.O_WRONLY)
     while True:
         try:
             name, _, content = read_frame(sys.stdin.buffer).partition(b" ")
         except EOFError:
             return
-        # This timer runs in C, so it fires even while the parser never returns.
-        faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True, file=silence)
-        answer = msgspec.msgpack.encode(extract(name.decode(), content))
-        faulthandler.cancel_dump_traceback_later()
-        write_frame(sys.stdout.buffer, answer)
+        write_frame(sys.stdout.buffer, msgspec.msgpack.encode(extract(name.decode(), content)))
+        # Between two files next to nothing is alive, so this is cheap, and a server's worker does not grow.
+        gc.collect(0)

@@ -3,12 +3,10 @@
 import hashlib
 import os
 import re
-import subprocess
-import tempfile
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,10 +15,11 @@ from msgspec import Struct
 
 from moss_review.model.errors import ReviewError
 from moss_review.model.scanning import ResultCache, Scan, Source
+from moss_review.system.folders import TemporaryFolder
+from moss_review.system.limits import Command
 from moss_review.version import VERSION
 
-DEADLINE_SECONDS = 600
-_OUTPUT, _ERRORS = "output", "errors"
+CPU_SECONDS = 600
 
 
 class Job(Struct, frozen=True):
@@ -47,7 +46,7 @@ class ProcessScanner(ABC):
         self._cache = cache
         self._jobs: dict[Source, Job | None] = {}
         self._results: dict[Job, Scan] = {}
-        self._running: list[tuple[subprocess.Popen[bytes], Path, list[Job]]] = []
+        self._running: list[tuple[Command, list[Job]]] = []
         self._resources = ExitStack()
 
     @abstractmethod
@@ -70,28 +69,19 @@ class ProcessScanner(ABC):
         return self._job(source) is not None
 
     def start(self, sources: Sequence[Source]) -> None:
-        under_way = {job for _, _, jobs in self._running for job in jobs}
+        under_way = {job for _, jobs in self._running for job in jobs}
         wanted = dict.fromkeys(filter(None, map(self._job, sources)))
         jobs = [job for job in wanted if job not in under_way and not self._recall(job)]
         if not jobs:
             return
-        folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="moss-review-")))
-        command = self._command(jobs, folder)
-        with (folder / _OUTPUT).open("wb") as output, (folder / _ERRORS).open("wb") as errors:
-            try:
-                process = subprocess.Popen(
-                    command,
-                    cwd=folder,
-                    env=self._environment(folder),
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=errors,
-                )
-            except OSError as error:
-                raise self._failure(f"could not be started ({error.strerror})") from error
-        self._resources.callback(process.wait)
-        self._resources.callback(process.kill)
-        self._running.append((process, folder, jobs))
+        folder = self._resources.enter_context(closing(TemporaryFolder())).path
+        words, environment = self._command(jobs, folder), self._environment(folder)
+        try:
+            command = Command(self.name, words, folder, cpu_seconds=CPU_SECONDS, environment=environment)
+        except OSError as error:
+            raise self._failure(f"could not be started ({error.strerror})") from error
+        self._resources.callback(command.close)
+        self._running.append((command, jobs))
 
     def scan(self, sources: Sequence[Source]) -> list[Scan]:
         self.start(sources)
@@ -139,23 +129,17 @@ class ProcessScanner(ABC):
                 return False
         return job in self._results
 
-    def _collect(self, process: subprocess.Popen[bytes], folder: Path, jobs: list[Job]) -> None:
+    def _collect(self, command: Command, jobs: list[Job]) -> None:
+        finished = command.finish()
         try:
-            status = process.wait(DEADLINE_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise ReviewError(
-                f"{self.name} did not finish in {DEADLINE_SECONDS} seconds. "
-                f"Split the change, or pass `--skip {self.name}`."
-            ) from None
-        try:
-            scans = self._read(jobs, (folder / _OUTPUT).read_bytes(), status)
+            scans = self._read(jobs, finished.output, finished.status)
         except msgspec.DecodeError:
             scans = None
         if scans is None:
-            last_words = (folder / _ERRORS).read_text(errors="replace").strip().rpartition("\n")[2][:200]
-            raise self._failure(f"crashed with status {status}" + (f" ({last_words})" if last_words else ""))
+            last_words = finished.errors.strip().rpartition("\n")[2][:200]
+            raise self._failure(f"crashed with status {finished.status}" + (f" ({last_words})" if last_words else ""))
         for job, scan in zip(jobs, scans, strict=True):
             self._results[job] = scan
-            # A failure may be a timeout, or syntax that a newer Python reads.
+            # A failure may be syntax that a newer Python reads.
             if not scan.unread:
                 self._cache.remember(self._key(job), msgspec.json.encode(scan))

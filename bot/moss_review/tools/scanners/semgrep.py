@@ -27,7 +27,8 @@ OPTIONS = (
     "--no-git-ignore",
     "--max-target-bytes=0",
     "--no-rewrite-rule-ids",
-    "--timeout=30",
+    # Its own limit goes by the clock, and drops a rule's results when it is passed.
+    "--timeout=0",
 )
 LONGEST_MESSAGE = 300
 _PLAIN_SUFFIXES = {".pyw": ".py", ".mts": ".ts", ".cts": ".ts"}

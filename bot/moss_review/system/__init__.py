@@ -1,0 +1,1 @@
+"""Child processes and temporary folders, alike on Linux, macOS and Windows."""
