@@ -72,7 +72,7 @@ def direct_edges(code: Codebase, within: Symbol) -> Iterator[Edge]:
             names = [
                 name
                 for protocol in PROTOCOLS.get(expr.step, ())
-                for name in resolver.language.protocol_methods.get(protocol, ())
+                for name in resolver.language.semantics.protocol_methods.get(protocol, ())
             ]
             instances = (
                 tuple(value for value in resolver.values(file, expr.source) if isinstance(value, Instance))
@@ -179,7 +179,7 @@ def _dispatch_edges(code: Codebase, file: SourceFile, methods: dict[str, list[Sy
         for owner in resolver.values(file, member.owner):
             targets: list[Symbol] = []
             if isinstance(owner, Instance | Class) and not owner.exact:
-                classes = [(method, resolver.language.owner_of(resolver, method)) for method in namesakes]
+                classes = [(method, resolver.language.types.owner_of(resolver, method)) for method in namesakes]
                 targets = [
                     method
                     for method, cls in classes
@@ -187,7 +187,7 @@ def _dispatch_edges(code: Codebase, file: SourceFile, methods: dict[str, list[Sy
                     and (owner.symbol.has(Trait.INTERFACE) or owner.symbol in code.inheritance.own_ancestors(cls))
                 ]
             elif len(namesakes) <= MOST_NAMESAKES and (
-                is_vague(owner) or (isinstance(owner, External) and not resolver.language.is_sealed(owner))
+                is_vague(owner) or (isinstance(owner, External) and not resolver.language.library.is_sealed(owner))
             ):
                 targets = namesakes
             yield from (

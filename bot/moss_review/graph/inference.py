@@ -29,7 +29,7 @@ def functions_run(resolver: Resolver, callee: Value) -> list[Function]:
     if not isinstance(callee, Class | Instance):
         return []
     language = resolver.language
-    names = language.protocol_methods.get("construct" if isinstance(callee, Class) else "call", ())
+    names = language.semantics.protocol_methods.get("construct" if isinstance(callee, Class) else "call", ())
     found = [value for name in names for value in resolver.member((Instance(callee.symbol),), name).values]
     if isinstance(callee, Class) and not names:
         return [Function(child) for child in callee.symbol.children if child.has(Trait.CONSTRUCTOR)]

@@ -36,7 +36,7 @@ def is_worth_judging(code: Codebase, symbol: Symbol) -> bool:
     if not code.is_test_code(symbol):
         return True
     is_helper = symbol.parent is symbol.file.module and symbol.kind is not Kind.CLASS
-    return is_helper or (code.language(symbol.file).is_private(symbol) and not symbol.is_local)
+    return is_helper or (code.language(symbol.file).liveness.is_private(symbol) and not symbol.is_local)
 
 
 def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
@@ -44,8 +44,8 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
     resolver = code.resolver(symbol.file)
     language = code.language(symbol.file)
     return (
-        language.is_exported(resolver, symbol)
-        or language.is_entry_point(resolver, symbol, code.settings)
+        language.liveness.is_exported(resolver, symbol)
+        or language.liveness.is_entry_point(resolver, symbol, code.settings)
         or symbol.has(Trait.CONSTRUCTOR, Trait.ABSTRACT, Trait.REGISTERED)
         or bool(code.inheritance.overridden(symbol))
         or any(outer.has(Trait.INTERFACE) for outer in symbol.enclosing())
@@ -56,7 +56,7 @@ def may_override_library(code: Codebase, symbol: Symbol) -> bool:
     """A base that we cannot read may call a method of any name. Only a use of our own shows it to be our own."""
     return (
         symbol.is_callable
-        and code.language(symbol.file).overrides_private
+        and code.language(symbol.file).semantics.overrides_private
         and code.inheritance.library_may_have(symbol)
     )
 
@@ -66,7 +66,7 @@ def keeps_alive(code: Codebase, use: Use, symbol: Symbol) -> bool:
         use.place.role is Role.WRITTEN and symbol.is_callable and use.certain
     ):
         return False
-    return use.place.role is not Role.IMPORTED or code.language(use.file).passes_imports_on(use.file.path)
+    return use.place.role is not Role.IMPORTED or code.language(use.file).modules.passes_imports_on(use.file.path)
 
 
 def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
@@ -78,7 +78,7 @@ def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
     if not is_sealed_off(code, symbol) and _is_named_in_data(code, symbol):
         yield None
     yield from reflective_users(code, symbol)
-    if symbol.is_member and not code.language(symbol.file).is_private(symbol):
+    if symbol.is_member and not code.language(symbol.file).liveness.is_private(symbol):
         yield from _duck_users(code, symbol)
 
 
@@ -97,7 +97,7 @@ def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
         if not PROSE.search(path)
         and not (
             (language := language_of(path))
-            and (language.family == family or code.language(symbol.file).is_private(symbol))
+            and (language.family == family or code.language(symbol.file).liveness.is_private(symbol))
         )
     )
 

@@ -12,7 +12,7 @@ from moss_review.resolve.codebase import Codebase
 
 def reflective_users(code: Codebase, symbol: Symbol) -> Iterator[Symbol]:
     language = code.language(symbol.file)
-    if not language.reflection_words or (symbol.is_local and not symbol.is_member):
+    if not language.library.reflection_words or (symbol.is_local and not symbol.is_member):
         return
     if symbol.definition.parent == MODULE and symbol.file.module.has(Trait.OPEN):
         yield symbol.file.module
@@ -31,8 +31,14 @@ def _candidates(code: Codebase, symbol: Symbol) -> list[SourceFile]:
         if letter == "_" and name[:index].strip("_") and name[index:].strip("_")
     ]
     owner = symbol.parent if symbol.is_member else None
-    holders = [] if language.is_private(symbol) else [owner.name] if owner else language.module_words(symbol.path)
-    reflecting = {path for word in language.reflection_words for path in nominated(code, symbol.file, word)}
+    holders = (
+        []
+        if language.liveness.is_private(symbol)
+        else [owner.name]
+        if owner
+        else language.modules.module_words(symbol.path)
+    )
+    reflecting = {path for word in language.library.reflection_words for path in nominated(code, symbol.file, word)}
     paths = [symbol.path, *(path for word in holders for path in code.containing(word) if path in reflecting)]
     # A piece of the name counts only at the end of a string or beside a placeholder, which the text alone shows.
     pieces = {name[: cut + 1]: r"""{}["'{{%]""" for cut in cuts} | {name[cut:]: r"""["'}}s]{}\b""" for cut in cuts}
@@ -47,7 +53,7 @@ def _may_reach(code: Codebase, file: SourceFile, dispatch: Dispatch, symbol: Sym
     if not (symbol.name.startswith(dispatch.prefix) and symbol.name.endswith(dispatch.suffix)):
         return False
     is_narrow = bool(dispatch.prefix or dispatch.suffix)
-    if not is_narrow and code.language(file).is_private(symbol):
+    if not is_narrow and code.language(file).liveness.is_private(symbol):
         return False
     cls = symbol.parent if symbol.is_member else None
     for owner in code.resolver(file).values(file, dispatch.owner):

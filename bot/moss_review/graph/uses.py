@@ -85,13 +85,13 @@ class Spelling(Struct, frozen=True):
 def is_sealed_off(code: "Codebase", symbol: Symbol) -> bool:
     """Whether only a reference that the resolver follows can reach a symbol."""
     language = code.language(symbol.file)
-    return language.enforces_privacy and not symbol.is_member and language.is_private(symbol)
+    return language.semantics.enforces_privacy and not symbol.is_member and language.liveness.is_private(symbol)
 
 
 def nominated(code: "Codebase", near: SourceFile, word: str, hints: Iterable[str] = ()) -> list[str]:
     """The files that could refer to `near` by a word. Those that hold a hint too, and lie closer, come first."""
     own = code.language(near)
-    naming = own.files_naming(code, near.path, word)
+    naming = own.modules.files_naming(code, near.path, word)
     paths = [path for path in naming if (language := language_of(path)) and language.family == own.family]
     hinted = {path for hint in hints for path in code.containing(hint)} if len(paths) > 2 else set()
     return sorted(
@@ -116,7 +116,7 @@ class UseSearch:
 
     @cached_property
     def _owner(self) -> Symbol | None:
-        return self.resolver.language.owner_of(self.resolver, self.symbol)
+        return self.resolver.language.types.owner_of(self.resolver, self.symbol)
 
     def __iter__(self) -> Iterator[Use]:
         if self.symbol.has(Trait.CONSTRUCTOR) and self._owner:
@@ -125,7 +125,7 @@ class UseSearch:
 
     def _by_name(self) -> Iterator[Use]:
         symbol = self.symbol
-        own_names = [symbol.name, *self.resolver.language.other_names(symbol)]
+        own_names = [symbol.name, *self.resolver.language.modules.other_names(symbol)]
         is_hidden = (symbol.is_local or symbol.has(Trait.PRIVATE)) and not symbol.is_member
         pending = deque(Spelling(name, symbol.file, is_hidden) for name in own_names)
         asked, found = set(map(self._reach, pending)), set[tuple[SourceFile, ExprId]]()
@@ -144,7 +144,7 @@ class UseSearch:
 
     def _reach(self, spelling: Spelling) -> tuple[str, SourceFile | None]:
         """Equal for spellings whose searches look at the same mentions."""
-        depends_on_origin = spelling.is_local or spelling.name == self.resolver.language.default_export
+        depends_on_origin = spelling.is_local or spelling.name == self.resolver.language.semantics.default_export
         return spelling.name, spelling.origin if depends_on_origin else None
 
     def _alias(self, use: Use) -> Spelling | None:
@@ -163,10 +163,12 @@ class UseSearch:
     def _files_with(self, word: str, own: SourceFile) -> Iterator[SourceFile]:
         """Loads in growing batches: most searches stop early, and long ones keep the workers busy."""
         yield own
-        hints = [self._owner.name] if self._owner else self.resolver.language.module_words(own.path)
+        hints = [self._owner.name] if self._owner else self.resolver.language.modules.module_words(own.path)
         batch, size, limit = list[str](), 0, FIRST_BATCH
         for path in nominated(self.code, own, word, hints):
-            if path == own.path or (self._as_base and not self.resolver.language.may_inherit(self.code, path, word)):
+            if path == own.path or (
+                self._as_base and not self.resolver.language.types.may_inherit(self.code, path, word)
+            ):
                 continue
             if not self.budget.admits(path, self.code.size(path)):
                 self.complete = False
@@ -221,12 +223,14 @@ class UseSearch:
             is_top = self.symbol.definition.parent == MODULE
             possible = (
                 lookup is NOT_KNOWN
-                and (is_top or self.resolver.language.class_scope_is_visible)
+                and (is_top or self.resolver.language.semantics.class_scope_is_visible)
                 and not isinstance(place, Injected)
             )
             # A bare name may have a receiver, whose class may be one that overrides the method.
             receivers = [each.receiver for each in lookup.values if isinstance(each, Function) and each.receiver]
-            possible |= self.resolver.language.class_scope_is_visible and any(map(self._may_hold_it, receivers))
+            possible |= self.resolver.language.semantics.class_scope_is_visible and any(
+                map(self._may_hold_it, receivers)
+            )
         return Use(file, index, place, certain=False) if possible else None
 
     def _may_hold_it(self, owner: Value) -> bool:
@@ -237,7 +241,7 @@ class UseSearch:
         if self._owner is None:
             return False
         if isinstance(owner, External):
-            return not self.resolver.language.is_sealed(owner) or self.code.inheritance.extends_external(
+            return not self.resolver.language.library.is_sealed(owner) or self.code.inheritance.extends_external(
                 self._owner, owner
             )
         if isinstance(owner, Super):
@@ -269,7 +273,7 @@ class UseSearch:
 
     def _is_constructed_by(self, cls: Symbol) -> bool:
         inherited = self.resolver.member((Instance(cls),), self.symbol.name)
-        if self.resolver.language.has_overloads:
+        if self.resolver.language.semantics.has_overloads:
             return cls is self._owner
         return cls is self._owner or not self._twins.isdisjoint(inherited.symbols)
 

@@ -3,7 +3,13 @@
 import re
 from typing import ClassVar
 
-from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.language import (
+    Files,
+    Language,
+    Liveness,
+    Modules,
+    Resolving,
+)
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import ANYTHING, Values
@@ -13,14 +19,12 @@ TEST_PATH = re.compile(
 )
 
 
-class Unresolved(Language):
-    """Nothing is known of who uses a symbol, so anyone may."""
-
-    checks: ClassVar[frozenset[str]] = frozenset()
-
+class UnresolvedModules(Modules):
     def find_module(self, files: Files, importer: str, specifier: str) -> Values:
         return ANYTHING
 
+
+class UnresolvedLiveness(Liveness):
     def is_test_file(self, path: str) -> bool:
         return bool(TEST_PATH.search(path))
 
@@ -35,3 +39,12 @@ class Unresolved(Language):
 
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
         return True
+
+
+class Unresolved(Language):
+    """Nothing is known of who uses a symbol, so anyone may."""
+
+    checks: ClassVar[frozenset[str]] = frozenset()
+
+    modules = UnresolvedModules()
+    liveness = UnresolvedLiveness()

@@ -56,7 +56,9 @@ class Codebase(Snapshot):
     def is_test(self, path: str) -> bool:
         """Whether a file is part of the tests, their helpers and their data."""
         language = language_name(path)
-        by_convention = language_named(language).is_test_file(path) if language else bool(TEST_FOLDER.search(path))
+        by_convention = (
+            language_named(language).liveness.is_test_file(path) if language else bool(TEST_FOLDER.search(path))
+        )
         return by_convention or matches(self.settings.tests, path)
 
     def is_test_code(self, symbol: Symbol) -> bool:

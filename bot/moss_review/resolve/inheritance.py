@@ -41,7 +41,7 @@ class Inheritance:
         """The classes that conform to an interface by shape, as far as passing, assigning or returning one shows."""
         declared = (
             [use for use in self._code.uses(interface) if use.place.role is Role.TYPE]
-            if interface.has(Trait.INTERFACE) and not self._code.language(interface.file).has_overloads
+            if interface.has(Trait.INTERFACE) and not self._code.language(interface.file).semantics.has_overloads
             else []
         )
         found = [cls for use in declared for cls in self._assigned_as(use) if cls is not interface]
@@ -62,7 +62,7 @@ class Inheritance:
     def conformed(self, method: Symbol) -> list[Symbol]:
         """Where only shape ties a type to an interface, the interface methods that this one carries out."""
         resolver = self._code.resolver(method.file)
-        if resolver.language.has_subtypes or not (cls := resolver.language.owner_of(resolver, method)):
+        if resolver.language.semantics.has_subtypes or not (cls := resolver.language.types.owner_of(resolver, method)):
             return []
         return [
             symbol
@@ -94,7 +94,7 @@ class Inheritance:
     def library_may_have(self, member: Symbol) -> bool:
         """Whether a base of its class that we cannot read may have a member of its name."""
         resolver = self._code.resolver(member.file)
-        cls, has = resolver.language.owner_of(resolver, member), resolver.language.external_base_has
+        cls, has = resolver.language.types.owner_of(resolver, member), resolver.language.library.external_base_has
         bases = resolver.ancestors(cls) if cls else ()
         return any(
             base is None or (isinstance(base, External) and has(base, member.name) is not False) for base in bases
@@ -106,10 +106,10 @@ class Inheritance:
     def overridden(self, method: Symbol) -> list[Symbol]:
         """The members of ancestors that a method replaces, nearest first."""
         resolver = self._code.resolver(method.file)
-        cls = resolver.language.owner_of(resolver, method)
+        cls = resolver.language.types.owner_of(resolver, method)
         found = (
-            [resolver.language.own_member(resolver, base, method.name) for base in self.own_ancestors(cls)[1:]]
-            if cls and resolver.language.has_subtypes
+            [resolver.language.types.own_member(resolver, base, method.name) for base in self.own_ancestors(cls)[1:]]
+            if cls and resolver.language.semantics.has_subtypes
             else []
         )
         return [symbol for meaning in found if meaning for symbol in meaning.symbols]
@@ -117,14 +117,14 @@ class Inheritance:
     def overrides(self, method: Symbol) -> list[Symbol]:
         """What subclasses have in a method's place."""
         resolver = self._code.resolver(method.file)
-        if not resolver.language.may_have_namesake(self._code, method):
+        if not resolver.language.types.may_have_namesake(self._code, method):
             return []
-        cls = resolver.language.owner_of(resolver, method)
+        cls = resolver.language.types.owner_of(resolver, method)
         if not cls:
             return []
-        heirs = [*(self.subclasses(cls) if resolver.language.has_subtypes else ()), *self.implementers(cls)]
+        heirs = [*(self.subclasses(cls) if resolver.language.semantics.has_subtypes else ()), *self.implementers(cls)]
         found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
         inherited = {method}
-        if resolver.language.has_overloads:
+        if resolver.language.semantics.has_overloads:
             inherited.update(resolver.member((Instance(cls),), method.name).symbols)
         return list(dict.fromkeys(each for meaning in found for each in meaning.symbols if each not in inherited))

@@ -41,9 +41,9 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Lookup:
         case Module():
             return module_member(resolver, owner, name)
         case External():
-            return resolver.language.external_member(owner, name)
+            return resolver.language.library.external_member(owner, name)
         case Container():
-            return resolver.language.container_member(owner, name)
+            return resolver.language.library.container_member(owner, name)
     return NOT_KNOWN
 
 
@@ -52,24 +52,24 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
     unseen: list[Value] = []
     for position, ancestor in enumerate(ancestors):
         if isinstance(ancestor, Symbol):
-            if (found := language.own_member(resolver, ancestor, name)) is None:
+            if (found := language.types.own_member(resolver, ancestor, name)) is None:
                 continue
-            found = language.bound_member(resolver, ancestor, found)
+            found = language.types.bound_member(resolver, ancestor, found)
             values = found.values
             if name not in ancestor.definition.fields or name in ancestor.definition.bindings:
                 values = union(_bind(resolver, value, owner) for value in values)
             if isinstance(owner, Instance) and _is_shadowed(found, name, ancestors[position + 1 :]):
                 values = (*values, UNKNOWN)
-            if language.has_overloads:
+            if language.semantics.has_overloads:
                 further = _inherited(resolver, owner, name, skipped + position + 1)
                 return _with_overloads(Lookup(values, found.symbols, bool(unseen)), further)
             return Lookup(union([values, unseen]), found.symbols, found.partial or bool(unseen))
-        has = language.external_base_has(ancestor, name) if ancestor else None
+        has = language.library.external_base_has(ancestor, name) if ancestor else None
         if has is not False:
             unseen.append(External(f"{ancestor.name}().{name}") if ancestor else UNKNOWN)
         if has:
             break
-    return Lookup(union([unseen]), partial=True) if unseen else language.unbound_member(resolver, owner, name)
+    return Lookup(union([unseen]), partial=True) if unseen else language.types.unbound_member(resolver, owner, name)
 
 
 def _with_overloads(own: Lookup, inherited: Lookup) -> Lookup:
@@ -107,7 +107,7 @@ def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values
         return (replace(value, is_default=True),)
     if not isinstance(value, Function) or value.receiver or value.symbol.has(Trait.STATIC):
         return (value,)
-    symbol, takes = value.symbol, int(resolver.language.explicit_receiver)
+    symbol, takes = value.symbol, int(resolver.language.semantics.explicit_receiver)
     if symbol.has(Trait.CLASS_METHOD):
         return (replace(value, receiver=Class(owner.symbol, owner.exact), filled=value.filled + takes),)
     if isinstance(owner, Class):

@@ -65,16 +65,20 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Ref
     if bindings and scope.is_callable:
         return bound_lookup(resolver, scope, name.name, bindings)
     around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
-    inner = around[: around.index(scope)] if file.facts.wildcards and resolver.language.wildcards_bind_names else []
+    inner = (
+        around[: around.index(scope)]
+        if file.facts.wildcards and resolver.language.semantics.wildcards_bind_names
+        else []
+    )
     nearer = next(filter(None, (wildcard_lookup(resolver, outer, name.name) for outer in inner)), None)
     if nearer and nearer is not NOT_KNOWN:
         return nearer
     if bindings:
         return bound_lookup(resolver, scope, name.name, bindings)
-    offered = wildcard_lookup(resolver, scope, name.name) if resolver.language.wildcards_bind_names else None
+    offered = wildcard_lookup(resolver, scope, name.name) if resolver.language.semantics.wildcards_bind_names else None
     if offered and offered is not NOT_KNOWN:
         return offered
-    unbound = resolver.language.unbound_name(resolver, file, name.name)
+    unbound = resolver.language.modules.unbound_name(resolver, file, name.name)
     # We follow control only roughly, so a name that is bound on any path is never called absent.
     may_be_bound = (
         offered
@@ -96,7 +100,7 @@ def bound_lookup(resolver: "Resolver", scope: Symbol, name: str, bindings: list[
         )
     if (
         UNKNOWN in lookup.values
-        and not resolver.language.declared_types_bind
+        and not resolver.language.semantics.declared_types_bind
         and (declared := _declared_type(resolver, scope, name))
     ):
         return Lookup(
@@ -168,7 +172,7 @@ def wildcard_lookup(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | 
                 if found is NOT_KNOWN:
                     unsure = True
                 elif found and not found.absent:
-                    if not resolver.language.declared_types_bind:
+                    if not resolver.language.semantics.declared_types_bind:
                         return found
                     rivals.append(found)
     return Lookup.merge(dict.fromkeys(rivals)) if rivals else NOT_KNOWN if unsure else None
@@ -183,23 +187,25 @@ def _offers(resolver: "Resolver", module: Value, name: str) -> Iterator[Lookup |
     for source in map(resolver.files.source, module.paths if isinstance(module, Module) else ()):
         if source is None:
             yield NOT_KNOWN
-        elif resolver.language.wildcard_offers(source, name):
+        elif resolver.language.modules.wildcard_offers(source, name):
             found = resolver.scope_member(source.module, name)
             if found is None and source.facts.exports is not None:
                 found = resolver.member((module,), name)
-            is_open = found is None and resolver.language.declared_types_bind and source.module.has(Trait.OPEN)
+            is_open = (
+                found is None and resolver.language.semantics.declared_types_bind and source.module.has(Trait.OPEN)
+            )
             yield NOT_KNOWN if source.facts.damaged or is_open else found
 
 
 def import_lookup(resolver: "Resolver", file: SourceFile, imported: Import) -> Lookup:
-    modules = resolver.language.find_module(resolver.files, file.path, imported.module)
+    modules = resolver.language.modules.find_module(resolver.files, file.path, imported.module)
     if not imported.name and imported.role is Role.READ and (whole := _replacement(resolver, modules)):
         return whole
     if not imported.name or modules == (ABSENT,):
         return Lookup(modules)
     if len(modules) == 1 and isinstance(module := modules[0], Module) and module.paths == (file.path,):
         # A package that imports from itself means its submodule, not the name that it is about to bind.
-        own = resolver.language.unbound_module_member(resolver, module, imported.name)
+        own = resolver.language.modules.unbound_module_member(resolver, module, imported.name)
         if (
             own is not NOT_KNOWN
             and len(file.module.definition.bindings.get(imported.name, ())) <= 1
@@ -212,9 +218,9 @@ def import_lookup(resolver: "Resolver", file: SourceFile, imported: Import) -> L
 def _replacement(resolver: "Resolver", modules: Values) -> Lookup | None:
     """What a module has assigned in its own place, as `module.exports = f` does."""
     paths = [path for module in modules if isinstance(module, Module) for path in module.paths]
-    source = resolver.files.source(paths[0]) if len(paths) == 1 and resolver.language.default_export else None
+    source = resolver.files.source(paths[0]) if len(paths) == 1 and resolver.language.semantics.default_export else None
     if source and source.module.has(Trait.ASSIGNED):
-        return resolver.scope_member(source.module, resolver.language.default_export)
+        return resolver.scope_member(source.module, resolver.language.semantics.default_export)
     return None
 
 
@@ -225,8 +231,12 @@ def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
         if len(module.paths) > 1 and path not in resolver.files.containing(name):
             continue
         source = resolver.files.source(path)
-        if source and not resolver.language.module_offers(source, name):
-            found = None if resolver.language.wildcards_bind_names else wildcard_lookup(resolver, source.module, name)
+        if source and not resolver.language.modules.module_offers(source, name):
+            found = (
+                None
+                if resolver.language.semantics.wildcards_bind_names
+                else wildcard_lookup(resolver, source.module, name)
+            )
         else:
             found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
         if found is NOT_KNOWN:
@@ -235,5 +245,5 @@ def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
             rivals.append(found)
     if rivals:
         return Lookup.merge(rivals)
-    unbound = resolver.language.unbound_module_member(resolver, module, name)
+    unbound = resolver.language.modules.unbound_module_member(resolver, module, name)
     return NOT_KNOWN if unsure and unbound.absent else unbound

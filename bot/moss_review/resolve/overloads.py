@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from moss_review.model.facts import Call, ExprId, Kind, Member, Name, Placed, Reference, Role, Subscript, Trait
+from moss_review.model.facts import AnyExpr, Call, ExprId, Kind, Member, Name, Placed, Reference, Role, Subscript, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
+    ANYTHING,
     NOT_KNOWN,
     NULL,
     UNKNOWN,
@@ -36,7 +37,7 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Nam
     language, own = resolver.language, file.symbols[name.scope]
     scope, bindings = names.bindings_of(file, index, name)
     if scope.kind is not Kind.MODULE:
-        is_type = name.role in TYPE_ROLES or (name.role is Role.CALLED and language.methods_are_apart)
+        is_type = name.role in TYPE_ROLES or (name.role is Role.CALLED and language.semantics.methods_are_apart)
         declared = [each for each in bindings if each.at <= index and (each.definition is not None or not is_type)]
         if declared:
             return names.bound_lookup(resolver, scope, name.name, declared)
@@ -69,7 +70,7 @@ def member_lookup(resolver: "Resolver", file: SourceFile, member: Member) -> Loo
     if found.symbols and member.role is not Role.IMPORTED:
         found = _as_used(resolver, member, found) or NOT_KNOWN
     if not all(isinstance(owner, Class | Module | Super) for owner in owners) and member.role not in TYPE_ROLES:
-        found = _extended(resolver, owners, found, resolver.language.extensions(resolver, file, member.name))
+        found = _extended(resolver, owners, found, resolver.language.types.extensions(resolver, file, member.name))
     return _fitting(file, member, found)
 
 
@@ -79,9 +80,14 @@ def of_arity(resolver: "Resolver", file: SourceFile, index: ExprId, found: Looku
         return found
     after = [file[each] for each in file.module.expressions[index : index + MOST_TYPE_PARTS]]
     arity = next((len(each.keys) for each in after if isinstance(each, Subscript) and each.owner == index), 0)
-    symbols = tuple(cls for cls in found.symbols if resolver.language.type_arity(cls) == arity)
+    symbols = tuple(cls for cls in found.symbols if resolver.language.types.type_arity(cls) == arity)
     values = tuple(value for value in found.values if isinstance(value, Class) and value.symbol in symbols)
     return Lookup(values, symbols) if values else found
+
+
+def library_type(expr: AnyExpr) -> Values:
+    """A type that the repository does not declare is taken to be a library's."""
+    return (External(expr.name),) if isinstance(expr, Name) and expr.role in TYPE_ROLES else ANYTHING
 
 
 def _doubted(lookup: Lookup) -> Lookup:
@@ -96,7 +102,7 @@ def _as_used(resolver: "Resolver", reference: Reference, found: Lookup) -> Looku
     others = [symbol for symbol in symbols if symbol not in methods]
     if reference.role in TYPE_ROLES:
         return Lookup(tuple(map(Class, types)), tuple(types)) if types else None
-    if reference.role is Role.CALLED and (methods or resolver.language.methods_are_apart):
+    if reference.role is Role.CALLED and (methods or resolver.language.semantics.methods_are_apart):
         values = tuple(
             value
             for value in found.values
@@ -106,7 +112,7 @@ def _as_used(resolver: "Resolver", reference: Reference, found: Lookup) -> Looku
         return Lookup(values + (UNKNOWN,) * is_cut_short, tuple(methods), found.partial) if methods else None
     if others:
         return Lookup(tuple(each for each in found.values if not isinstance(each, Function)), tuple(others))
-    is_owner = reference.role is Role.OWNER and not resolver.language.methods_are_apart
+    is_owner = reference.role is Role.OWNER and not resolver.language.semantics.methods_are_apart
     return found if methods and not is_owner else None
 
 

@@ -64,7 +64,9 @@ class Resolver:
 
     def values(self, file: SourceFile, expr: ExprId) -> Values:
         values = self.lookup(file, expr).values
-        return self.language.absent_values(file[expr]) if values == (ABSENT,) else values or ANYTHING
+        if values == (ABSENT,):
+            return overloads.library_type(file[expr]) if self.language.semantics.has_overloads else ANYTHING
+        return values or ANYTHING
 
     def scope_member(self, scope: Symbol, name: str) -> Lookup | None:
         # Modules may star-import each other in a ring, and going round it finds nothing new.
@@ -72,7 +74,7 @@ class Resolver:
         return self._once((scope, name), meanwhile, lambda: names.scope_member(self, scope, name))
 
     def unbound_name(self, file: SourceFile, name: str) -> Lookup:
-        return self._once((file, name), NOT_KNOWN, lambda: self.language.unbound_name(self, file, name))
+        return self._once((file, name), NOT_KNOWN, lambda: self.language.modules.unbound_name(self, file, name))
 
     def member(self, owners: Values, name: str) -> Lookup:
         if self._passed:
@@ -83,11 +85,11 @@ class Resolver:
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:
         def compute() -> list[Ancestor]:
             lines: list[Sequence[Ancestor]] = []
-            for part in self.language.parts_of(self, cls):
+            for part in self.language.types.parts_of(self, cls):
                 for base in part.definition.bases:
                     values = [value for value in self.values(part.file, base) if value != Class(cls)]
                     lines += [self._line_of(value) for value in values] + [[None]] * (len(values) != 1)
-            return [cls, *(linearise if self.language.has_subtypes else by_depth)(lines)]
+            return [cls, *(linearise if self.language.semantics.has_subtypes else by_depth)(lines)]
 
         return self._once((cls, "ancestors", None), [cls, None], compute)
 
@@ -106,11 +108,11 @@ class Resolver:
             case Container(shape=Shape.TYPE):
                 return value.parts[0]
             case External():
-                return self.language.external_instances(value)
+                return self.language.library.external_instances(value)
         return (NULL,) if value is NULL else ANYTHING
 
     def _declared(self, cls: Symbol) -> Instance:
-        return Instance(cls, exact=not self.language.has_subtypes and not cls.has(Trait.INTERFACE))
+        return Instance(cls, exact=not self.language.semantics.has_subtypes and not cls.has(Trait.INTERFACE))
 
     def returned(self, function: Symbol) -> Values:
         return self._once((function, "returned", None), ANYTHING, lambda: results.returned(self, function))
@@ -130,7 +132,7 @@ class Resolver:
         for callee in callees:
             if isinstance(callee, Function) and not callee.wrapped:
                 found.append(callee.signature())
-            elif (isinstance(callee, Class) and (made := self.language.constructors(self, callee.symbol))) or (
+            elif (isinstance(callee, Class) and (made := self.language.types.constructors(self, callee.symbol))) or (
                 isinstance(callee, Instance) and (made := self._call_method(callee))
             ):
                 found += made
@@ -143,16 +145,16 @@ class Resolver:
         return None if any(file.is_damaged(lines[0], lines[-1]) for file, lines in headers) else found
 
     def _call_method(self, instance: Instance) -> list[Signature] | None:
-        for name in self.language.protocol_methods.get("call", ()):
+        for name in self.language.semantics.protocol_methods.get("call", ()):
             methods = self.member((instance,), name).values
             return self.signatures(methods) if all(isinstance(method, Function) for method in methods) else None
         return None
 
     def _evaluate(self, file: SourceFile, index: ExprId) -> Lookup:
         match expr := file[index]:
-            case facts.Name() if self.language.has_overloads:
+            case facts.Name() if self.language.semantics.has_overloads:
                 return overloads.of_arity(self, file, index, overloads.name_lookup(self, file, index, expr))
-            case facts.Member() if self.language.has_overloads:
+            case facts.Member() if self.language.semantics.has_overloads:
                 return overloads.of_arity(self, file, index, overloads.member_lookup(self, file, expr))
             case facts.Name():
                 return names.name_lookup(self, file, index, expr)
@@ -163,7 +165,7 @@ class Resolver:
             case facts.Import():
                 return names.import_lookup(self, file, expr)
             case facts.Injected():
-                return self.language.injected(self, file, expr)
+                return self.language.modules.injected(self, file, expr)
         return Lookup(self._values_of(file, expr) or ANYTHING)
 
     def _key(self, file: SourceFile, index: ExprId, key: facts.Member) -> Lookup:
@@ -178,7 +180,7 @@ class Resolver:
             case facts.Call():
                 return union(self._result(file, expr, callee) for callee in self.callees(file, expr))
             case facts.Defined():
-                return self.language.definition_values(self, file.symbols[expr.definition])
+                return self.language.types.definition_values(self, file.symbols[expr.definition])
             case facts.Receiver():
                 return self._receiver(file.symbols[expr.method], expr.inherited)
             case facts.Argument():
@@ -193,7 +195,7 @@ class Resolver:
                 built = Container(expr.shape, tuple(self.instances(file, part) for part in expr.parts))
                 return (Container(Shape.TYPE, ((built,),)),)
             case facts.Text():
-                return (External(f"{self.language.string_type}()"),)
+                return (External(f"{self.language.library.string_type}()"),)
             case facts.Literal():
                 return (External(f"{expr.type}()") if expr.type else NULL,)
             case facts.Either():
@@ -212,11 +214,11 @@ class Resolver:
 
     def _result(self, file: SourceFile, call: Call, callee: Value) -> Values:
         if isinstance(callee, External):
-            return self.language.external_result(self, callee, file, call)
+            return self.language.library.external_result(self, callee, file, call)
         return results.result_of(self, callee, lambda position, name: self.values(file, call.argument(position, name)))
 
     def _receiver(self, method: Symbol, inherited: bool) -> Values:
-        if (cls := self.language.owner_of(self, method)) is None:
+        if (cls := self.language.types.owner_of(self, method)) is None:
             return ANYTHING
         if inherited:
             return (Super(cls),)
@@ -236,13 +238,13 @@ class Resolver:
 
     def _item(self, file: SourceFile, subscript: facts.Subscript, owner: Value) -> Values:
         if isinstance(owner, External):
-            return self.language.external_generic(self, owner, file, subscript.keys)
+            return self.language.library.external_generic(self, owner, file, subscript.keys)
         key = file[subscript.keys[0] if subscript.keys else OPAQUE]
         return results.item_of(self, owner, key.number if isinstance(key, facts.Literal) else None)
 
     def _combined(self, file: SourceFile, combined: facts.Combined) -> Values:
         if not combined.operator:
-            return (External(f"{self.language.string_type}()"),)
+            return (External(f"{self.language.library.string_type}()"),)
         if combined.operator == "|":
             types = [value for part in combined.parts for value in self.values(file, part)]
             if any(

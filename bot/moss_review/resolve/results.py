@@ -45,7 +45,7 @@ def returned(resolver: "Resolver", function: Symbol) -> Values:
 
 def certain_part(resolver: "Resolver", declared: Values) -> Values:
     """What stays of a partly unknown type once the value itself is looked at."""
-    if resolver.language.declared_types_bind:
+    if resolver.language.semantics.declared_types_bind:
         return declared
     return tuple(value for value in declared if not is_vague(value))
 
@@ -78,8 +78,10 @@ def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments:
         awaited = union(_in_context(resolver, part, callee, arguments) for part in value.parts[0])
         return (Container(Shape.AWAITABLE, (awaited,)),)
     language = resolver.language
-    is_receiver = isinstance(value, Instance) and language.explicit_receiver and _returns_receiver(callee.symbol)
-    if callee.receiver and (is_receiver or value == language.self_type):
+    is_receiver = (
+        isinstance(value, Instance) and language.semantics.explicit_receiver and _returns_receiver(callee.symbol)
+    )
+    if callee.receiver and (is_receiver or value == language.library.self_type):
         return (Instance(callee.receiver.symbol, callee.receiver.exact),)
     return (value,)
 
@@ -98,7 +100,7 @@ def _returns_receiver(method: Symbol) -> bool:
 
 
 def _through(resolver: "Resolver", instance: Instance, protocol: str) -> Values:
-    for name in resolver.language.protocol_methods.get(protocol, ()):
+    for name in resolver.language.semantics.protocol_methods.get(protocol, ()):
         if (method := resolver.member((instance,), name)).symbols:
             functions = tuple(value for value in method.values if isinstance(value, Function))
             return union(awaited(value) or (value,) for value in resolver.results(functions))
@@ -157,7 +159,7 @@ def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Value
         case ((Step.ELEMENT | Step.PART), _):
             return elements_of(resolver, source)
         case Step.AWAITED, _:
-            is_kept = isinstance(source, External) or not resolver.language.coroutines_are_lazy
+            is_kept = isinstance(source, External) or not resolver.language.semantics.coroutines_are_lazy
             return awaited(source) or ((source,) if is_kept else ANYTHING)
         case Step.ENTERED, Container(shape=Shape.CONTEXT):
             return source.parts[0]

@@ -22,11 +22,11 @@ def imports(code: Codebase, file: SourceFile, symbols: Sequence[Symbol]) -> Iter
     for index, found in statements.values():
         symbol, module, top = file.symbol_at(found.line), quoted(found.module), found.module.partition(".")[0]
         is_wild = index in file.facts.wildcards
-        if not language.passes_imports_on(file.path):
+        if not language.modules.passes_imports_on(file.path):
             way = "take every name" if is_wild else "list the names that they take"
             yield Choice("imports", way, symbol, found.line, f"This imports every name of {module}", not is_wild)
         is_ours = not top or any(
-            isinstance(each, Module) for each in language.find_module(code, file.path, found.module)
+            isinstance(each, Module) for each in language.modules.find_module(code, file.path, found.module)
         )
         if is_ours and (not top or top in file.path.split("/")[:-1]):
             style = "absolute" if top else "relative"
@@ -44,7 +44,7 @@ def _is_explained(code: Codebase, symbol: Symbol, found: Import) -> bool:
 def _library_import(code: Codebase, symbol: Symbol, found: Import) -> Iterator[Choice]:
     module, top = quoted(found.module), found.module.partition(".")[0]
     # Only the standard library is sealed. Others are often imported late on purpose: they are optional, or slow.
-    if code.language(symbol.file).is_sealed(External(top)):
+    if code.language(symbol.file).library.is_sealed(External(top)):
         is_late = symbol.is_callable
         way = "stand inside a function" if is_late else "stand at the top of their file"
         subject = f"{module} is imported inside {quoted(symbol.name)}"

@@ -61,11 +61,11 @@ def _is_plain_value(symbol: Symbol) -> bool:
 def is_name_given(code: Codebase, symbol: Symbol) -> bool:
     """Whether a base class or a test runner may have chosen a name."""
     resolver = code.resolver(symbol.file)
-    owner = resolver.language.owner_of(resolver, symbol)
+    owner = resolver.language.types.owner_of(resolver, symbol)
     bases = resolver.ancestors(owner)[1:] if owner else []
     return symbol.name.startswith(("setUp", "tearDown")) or any(
         not resolver.member((Instance(base),), symbol.name).absent
         if isinstance(base, Symbol)
-        else not base or resolver.language.external_base_has(base, symbol.name) is not False
+        else not base or resolver.language.library.external_base_has(base, symbol.name) is not False
         for base in bases
     )

@@ -35,6 +35,6 @@ ASPECTS = (location, name_pattern)
 def shapes_of_tests(code: Codebase, file: SourceFile, symbols: Sequence[Symbol]) -> Iterator[Choice]:
     language, resolver = code.language(file), code.resolver(file)
     for symbol in symbols if code.is_test(file.path) else ():
-        if language.is_test(resolver, symbol):
+        if language.liveness.is_test(resolver, symbol):
             shape = "method" if symbol.is_member else "plain function"
             yield Choice("tests", f"are {shape}s", symbol, symbol.line, f"{quoted(symbol.name)} is a {shape}")

@@ -17,25 +17,25 @@ def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Ow
     if isinstance(reference, Member):
         return [value for value in resolver.values(file, reference.owner) if isinstance(value, Owner)]
     if isinstance(reference, Import):
-        modules = resolver.language.find_module(head, file.path, reference.module)
+        modules = resolver.language.modules.find_module(head, file.path, reference.module)
         return [module for module in modules if isinstance(module, Module)]
     return []
 
 
 def is_gone(head: Codebase, cls: Symbol, name: str) -> bool:
     resolver = head.resolver(cls.file)
-    return resolver.language.is_gone(resolver, cls, name)
+    return resolver.language.types.is_gone(resolver, cls, name)
 
 
 def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
     """Whether the code does not need the name to be there."""
-    makes_it = reference.role is Role.WRITTEN and not head.language(file).members_are_declared
+    makes_it = reference.role is Role.WRITTEN and not head.language(file).semantics.members_are_declared
     if makes_it or reference.role is Role.PROBED or file.is_damaged(reference.line, reference.end_line):
         return True
     user = file.symbol_at(reference.line)
     probes = [other for _, other in file.references_to(reference.name) if other.role is Role.PROBED]
     is_probed = any(file.symbol_at(probe.line).holds(user) for probe in probes)
-    return is_probed or expects(file, index, head.language(file).absence_errors)
+    return is_probed or expects(file, index, head.language(file).semantics.absence_errors)
 
 
 def subclasses_of(head: Codebase, owner: Owner) -> list[Symbol]:
@@ -66,13 +66,13 @@ def _is_mapped(head: Codebase, cls: Symbol) -> bool:
     given = [each for _, each in file.references_to(cls.name) if each.role is Role.ARGUMENT and each.scope == MODULE]
     calls = [call for each in given if isinstance(call := file[each.context], Call) and call.role is Role.DISCARDED]
     callees = [callee for call in calls for callee in resolver.callees(file, call)]
-    return any(isinstance(callee, External) and not resolver.language.is_sealed(callee) for callee in callees)
+    return any(isinstance(callee, External) and not resolver.language.library.is_sealed(callee) for callee in callees)
 
 
 def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, name: str) -> bool:
     if not isinstance(owner, Module) and _is_mapped(head, owner.symbol):
         return True
-    if head.language(file).members_are_declared:
+    if head.language(file).semantics.members_are_declared:
         return False
     family = (
         []

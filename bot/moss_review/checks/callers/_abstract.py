@@ -21,11 +21,11 @@ def unimplemented_methods(review: Review) -> Iterator[Claim]:
         if (
             not missing
             or (old and _still_abstract(review.base, old))
-            or not resolver.language.enforces_abstract(resolver, cls)
+            or not resolver.language.types.enforces_abstract(resolver, cls)
         ):
             continue
         for use in review.head.uses(cls):
-            call, is_expected = use.call, expects(use.file, use.expr, resolver.language.misfit_errors)
+            call, is_expected = use.call, expects(use.file, use.expr, resolver.language.semantics.misfit_errors)
             if call and not is_expected and resolver.callees(use.file, call) == (Class(cls),):
                 names = listed(code(method.name) for method in missing)
                 message = f"{code(cls.name)} lacks {names}, which its base requires, so it cannot be instantiated."
@@ -55,7 +55,11 @@ def _required_methods(review: Review) -> Iterator[Symbol]:
     """The interface methods of head that are new, or that a type may just have lost."""
     for change in review.changes:
         old, new = change.old, change.new
-        if review.head.language(change.symbol.file).has_subtypes or change.kind not in ("added", "removed", "moved"):
+        if review.head.language(change.symbol.file).semantics.has_subtypes or change.kind not in (
+            "added",
+            "removed",
+            "moved",
+        ):
             continue
         if new and new.is_callable and new.parent and new.parent.has(Trait.INTERFACE):
             yield new
@@ -66,7 +70,7 @@ def _required_methods(review: Review) -> Iterator[Symbol]:
 def _suspects(review: Review) -> Iterator[Symbol]:
     for change in review.changes:
         symbol = change.symbol
-        if review.head.language(symbol.file).has_overloads:
+        if review.head.language(symbol.file).semantics.has_overloads:
             continue
         if change.new and symbol.kind is Kind.CLASS and (not change.old or change.signature_changed):
             yield symbol

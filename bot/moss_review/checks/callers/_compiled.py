@@ -39,7 +39,7 @@ def rejected_classes(review: Review) -> Iterator[Claim]:
 def _suspects(review: Review) -> Iterator[Symbol]:
     for change in review.changes:
         symbol = change.symbol
-        if review.head.language(symbol.file).has_overloads and change.kind not in ("behaviour", "cosmetic"):
+        if review.head.language(symbol.file).semantics.has_overloads and change.kind not in ("behaviour", "cosmetic"):
             cls = symbol if symbol.kind is Kind.CLASS else symbol.parent
             cls = cls if change.new or not cls else review.in_head(cls)
             if cls and cls.kind is Kind.CLASS:
@@ -53,7 +53,11 @@ def _arity(member: Symbol) -> int | None:
 
 def _lineage(side: Codebase, cls: Symbol) -> list[Symbol]:
     resolver = side.resolver(cls.file)
-    return [part for base in side.inheritance.own_ancestors(cls) for part in resolver.language.parts_of(resolver, base)]
+    return [
+        part
+        for base in side.inheritance.own_ancestors(cls)
+        for part in resolver.language.types.parts_of(resolver, base)
+    ]
 
 
 def _members(side: Codebase, cls: Symbol, name: str) -> list[Symbol]:
@@ -62,14 +66,14 @@ def _members(side: Codebase, cls: Symbol, name: str) -> list[Symbol]:
 
 def _undone(side: Codebase, cls: Symbol) -> list[Symbol]:
     resolver = side.resolver(cls.file)
-    if not resolver.language.enforces_abstract(resolver, cls):
+    if not resolver.language.types.enforces_abstract(resolver, cls):
         return []
     members = [each for base in _lineage(side, cls) for each in base.children if each.kind is not Kind.CLASS]
     done = {(each.name, _arity(each)) for each in members if not each.has(Trait.ABSTRACT)}
     return [
         each
         for each in members
-        if (each.name, _arity(each)) not in done and not resolver.language.is_given_to_all(cls, each.name)
+        if (each.name, _arity(each)) not in done and not resolver.language.types.is_given_to_all(cls, each.name)
     ]
 
 
@@ -85,17 +89,17 @@ def _is_spare(side: Codebase, cls: Symbol, method: Symbol) -> bool:
 def _has_strayed(review: Review, cls: Symbol, method: Symbol) -> bool:
     resolver = review.head.resolver(cls.file)
     language = resolver.language
-    if not language.must_override(method) or _replaced(review.head, method):
+    if not language.types.must_override(method) or _replaced(review.head, method):
         return False
     if any(base.file.facts.damaged or base.has(Trait.OPEN) for base in _lineage(review.head, cls)):
         return False
     old = review.in_base(method)
     twins = [each for each in old.file.named[old.qualified] if _arity(each) == _arity(method)] if old else []
     formers = [former for twin in twins for former in _replaced(review.base, twin)]
-    if any(map(language.must_override, twins)) and not formers:
+    if any(map(language.types.must_override, twins)) and not formers:
         return False
     libraries = [base for base in resolver.ancestors(cls) if not isinstance(base, Symbol)]
-    if all(base and language.external_base_has(base, method.name) is False for base in libraries):
+    if all(base and language.library.external_base_has(base, method.name) is False for base in libraries):
         return True
     # A library's base may declare it, unless ours was the first to, and the bases are the same as then.
     was = old and old.parent and review.base.resolver(old.file).ancestors(old.parent)
@@ -103,7 +107,7 @@ def _has_strayed(review: Review, cls: Symbol, method: Symbol) -> bool:
     return (
         is_same
         and bool(review.head.inheritance.overridden(method))
-        and any(not language.must_override(former) for former in formers)
+        and any(not language.types.must_override(former) for former in formers)
     )
 
 

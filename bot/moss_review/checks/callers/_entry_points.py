@@ -14,7 +14,7 @@ from moss_review.resolve.codebase import Codebase
 
 def dangling_entry_points(review: Review) -> Iterator[Claim]:
     for language in dict.fromkeys(review.base.language(old) for _, old, _ in review.sources if old):
-        for path, line, module, dotted in language.declared_entry_points(review.head):
+        for path, line, module, dotted in language.liveness.declared_entry_points(review.head):
             before, after = (_target(side, language, path, module, dotted) for side in (review.base, review.head))
             if before.symbols and after.absent:
                 former, cause = before.symbols[0], f"{code(f'{module}:{dotted}')} is gone"
@@ -24,7 +24,7 @@ def dangling_entry_points(review: Review) -> Iterator[Claim]:
 
 
 def _target(side: Codebase, language: Language, manifest: str, module: str, dotted: str) -> Lookup:
-    lookup = Lookup(language.find_module(side, manifest, module))
+    lookup = Lookup(language.modules.find_module(side, manifest, module))
     if not any(isinstance(value, Module) for value in lookup.values):
         return NOT_THERE
     for name in dotted.split("."):

@@ -42,11 +42,11 @@ def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
     if not old or change.kind == "cosmetic":
         return
     resolver = review.base.resolver(old.file)
-    kept = resolver.language.other_names(new) if new and new.path == old.path else []
-    for name in resolver.language.other_names(old):
+    kept = resolver.language.modules.other_names(new) if new and new.path == old.path else []
+    for name in resolver.language.modules.other_names(old):
         if name not in kept:
             yield Loss(name, old.file.module, old.line, nominated(review.head, old.file, name), old, is_injected=True)
-    if change.kind in ("removed", "moved") and (cls := resolver.language.owner_of(resolver, old)):
+    if change.kind in ("removed", "moved") and (cls := resolver.language.types.owner_of(resolver, old)):
         yield from _member_losses(review, cls, [old])
     if old.kind is Kind.CLASS and change.signature_changed:
         inherited = [member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children]
@@ -63,12 +63,16 @@ def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterat
 
 def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> Iterator[Loss]:
     language = review.base.language(old)
-    words = language.module_words(old.path)
+    words = language.modules.module_words(old.path)
     if not new or new.path != old.path:
         yield from (Loss(word, old.module, 1, _importers(review, old, word)) for word in words)
     for name, bindings in old.module.definition.bindings.items():
         is_bound = new is not None and name in new.module.definition.bindings
-        if new and is_bound and language.wildcard_offers(new, name) >= language.wildcard_offers(old, name):
+        if (
+            new
+            and is_bound
+            and language.modules.wildcard_offers(new, name) >= language.modules.wildcard_offers(old, name)
+        ):
             continue
         paths, symbol = nominated(review.head, old, name), old.principal(name)
         if isinstance(source := old[bindings[-1].value], Import):
@@ -87,7 +91,7 @@ def _wildcard_losses(review: Review, old: SourceFile, new: SourceFile | None) ->
         modules = [] if wildcard.module in kept else resolver.values(old, index)
         for source in review.base.load(path for each in modules if isinstance(each, Module) for path in each.paths):
             for name in source.module.definition.bindings:
-                if resolver.language.wildcard_offers(source, name):
+                if resolver.language.modules.wildcard_offers(source, name):
                     yield Loss(name, old.module, wildcard.line, nominated(review.head, old, name))
 
 
@@ -105,11 +109,11 @@ def deleted_module(review: Review, file: SourceFile, imported: Import) -> str | 
     if not review.derived(_removes_a_path):
         return None
     language = review.head.language(file)
-    now = language.find_module(review.head, file.path, imported.module)
-    is_library = now != (ABSENT,) and language.is_dependency(review.head, imported.module)
+    now = language.modules.find_module(review.head, file.path, imported.module)
+    is_library = now != (ABSENT,) and language.modules.is_dependency(review.head, imported.module)
     if is_library or any(isinstance(module, Module) or is_vague(module) for module in now):
         return None
-    before = language.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
+    before = language.modules.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
     paths = [path for module in before if isinstance(module, Module) for path in module.paths]
     return paths[0] if len(before) == 1 and paths and paths[0] not in review.head.paths else None
 

@@ -26,14 +26,14 @@ def signatures_of(code: Codebase, symbol: Symbol) -> list[Signature] | None:
     resolver = code.resolver(symbol.file)
     if symbol.kind is Kind.CLASS:
         return resolver.signatures((Class(symbol),))
-    owner = resolver.language.owner_of(resolver, symbol) or symbol.parent
+    owner = resolver.language.types.owner_of(resolver, symbol) or symbol.parent
     found = lookup(code, owner, symbol.name) if owner else None
     return resolver.signatures(found.values) if found and found.values else None
 
 
 def narrowed(review: Review, old: Symbol, new: Symbol) -> bool:
     """Whether some call that fitted may not fit now."""
-    if review.head.language(new.file).has_overloads and len(new.file.named[new.qualified]) > 1:
+    if review.head.language(new.file).semantics.has_overloads and len(new.file.named[new.qualified]) > 1:
         return True
     after, before = signatures_of(review.head, new), signatures_of(review.base, old)
     if after and before and not (old.definition.traits ^ new.definition.traits) & BINDING_TRAITS:
@@ -110,7 +110,7 @@ def former_references(
         if former.file.symbol_at(reference.line).qualified == former.qualified
     ]
     resolver = review.head.resolver(file)
-    if resolver.language.has_overloads:
+    if resolver.language.semantics.has_overloads:
         # A library's type is not found either, and it does not descend from a member that shares its name.
         here = [each for at, each in file.references_to(name) if each.line == line and resolver.lookup(file, at).absent]
         found = [each for each in found if not here or _manner(each[2]) in map(_manner, here)]

@@ -49,7 +49,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
 
     for file, call, suspected in _suspects(review):
         if file.is_damaged(call.line, call.end_line) or expects(
-            file, call.target, review.head.language(file).misfit_errors
+            file, call.target, review.head.language(file).semantics.misfit_errors
         ):
             continue
         if review.edits(file.path, call) and _is_acknowledged(review, file, call):
@@ -66,7 +66,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
 def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
     """Where a library may have more overloads, only a call that used to fit one of ours is known to need it."""
     language = review.head.language(file)
-    if not language.has_overloads or not review.head.resolver(file).lookup(file, call.target).partial:
+    if not language.semantics.has_overloads or not review.head.resolver(file).lookup(file, call.target).partial:
         return False
     fitted = [
         signature.symbol
@@ -76,7 +76,7 @@ def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
         if not call_misfit(signature, former)
     ]
     return not fitted or any(
-        language.must_override(each) and not review.base.inheritance.overridden(each) for each in fitted
+        language.types.must_override(each) and not review.base.inheritance.overridden(each) for each in fitted
     )
 
 
@@ -101,22 +101,28 @@ def _is_worth_inferring(review: Review, file: SourceFile, call: Call, method: Sy
     resolver = review.head.resolver(file)
     if (
         method.kind is not Kind.METHOD
-        or resolver.language.has_overloads
+        or resolver.language.semantics.has_overloads
         or resolver.signatures(resolver.callees(file, call))
     ):
         return False
-    return call_misfit(Function(method, filled=int(resolver.language.explicit_receiver)).signature(), call) is not None
+    return (
+        call_misfit(Function(method, filled=int(resolver.language.semantics.explicit_receiver)).signature(), call)
+        is not None
+    )
 
 
 def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fault | None:
     """A call is broken only if it fits none of the functions that it may reach."""
     faults = []
     for signature in side.resolver(file).signatures(callees) or ():
-        tolerated = side.language(file).tolerated_misfits | side.language(signature.symbol.file).tolerated_misfits
+        tolerated = (
+            side.language(file).semantics.tolerated_misfits
+            | side.language(signature.symbol.file).semantics.tolerated_misfits
+        )
         if not (misfit := call_misfit(signature, _as_passed(side, file, call))) or misfit.kind in tolerated:
             return None
         faults.append(Fault(signature, misfit))
-    if side.language(file).has_overloads:
+    if side.language(file).semantics.has_overloads:
         # Some languages let a call name the parameter that takes the rest.
         rests = {each.name for fault in faults for each in fault.signature.parameters if each.passing is Passing.REST}
         closest = min(faults, key=lambda fault: _distance(fault, call), default=None)
@@ -134,7 +140,7 @@ def _distance(fault: Fault, call: Call) -> tuple[int, bool]:
 def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:
     """Where `f(g())` passes all the results of `g`, the call with one argument for each."""
     inner = file[call.arguments[0]] if len(call.arguments) == 1 else None
-    if not side.language(file).counts_results or not isinstance(inner, Call):
+    if not side.language(file).semantics.counts_results or not isinstance(inner, Call):
         return call
     resolver = side.resolver(file)
     result = resolver.values(file, call.arguments[0])[0]

@@ -32,7 +32,7 @@ def broken_override(review: Review) -> Iterator[Claim]:
     """
     for base, override in dict.fromkeys(_pairs(review)):
         # A class made inside a test is often meant not to fit, and a runner gives each test what it asks for.
-        is_test = review.head.language(override.file).is_test(review.head.resolver(override.file), override)
+        is_test = review.head.language(override.file).liveness.is_test(review.head.resolver(override.file), override)
         is_exhibit = (override.is_local or is_test) and review.head.is_test_code(override)
         if not is_exhibit and (found := _problem(review, base, override)):
             problem, witnesses = found
@@ -54,7 +54,7 @@ def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
     inheritance = review.head.inheritance
     for change in review.changes:
         method = change.new
-        if review.head.language(change.symbol.file).has_overloads:
+        if review.head.language(change.symbol.file).semantics.has_overloads:
             continue
         if method and method.kind is Kind.METHOD and not method.has(Trait.CONSTRUCTOR):
             if change.signature_changed or not change.old:
@@ -63,7 +63,7 @@ def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:
                 yield from ((base, method) for base in inheritance.conformed(method))
                 yield from ((method, override) for override in inheritance.overrides(method))
     for file, call in new_calls(review):
-        if review.head.language(file).has_overloads:
+        if review.head.language(file).semantics.has_overloads:
             continue
         for callee in review.head.resolver(file).callees(file, call):
             if isinstance(callee, Function) and callee.is_virtual and _passes_new_option(review, file, call, callee):
@@ -88,14 +88,14 @@ def _problem(review: Review, base: Symbol, override: Symbol) -> tuple[str, list[
     """What is newly wrong with the override, and the call that shows it."""
     wanted, offered = _only_signature(review.head, base), _only_signature(review.head, override)
     language = review.head.language(override.file)
-    if not wanted or not offered or language.tolerated_misfits:
+    if not wanted or not offered or language.semantics.tolerated_misfits:
         return None
-    if "surplus" in language.tolerated_in_overrides:
+    if "surplus" in language.semantics.tolerated_in_overrides:
         offered = replace(offered, parameters=(*offered.parameters, Parameter("", Passing.REST, optional=True)))
     old_base, old_override = review.in_base(base), review.in_base(override)
     was_wanted, was_offered = _only_signature(review.base, old_base), _only_signature(review.base, old_override)
     lost_await = (
-        language.coroutines_are_lazy
+        language.semantics.coroutines_are_lazy
         and _cannot_be_awaited(base, override)
         and not (old_base and old_override and _cannot_be_awaited(old_base, old_override))
     )
@@ -133,10 +133,10 @@ def _plainest_misfit(wanted: Signature, offered: Signature) -> Misfit | None:
 def _calls_through(head: Codebase, base: Symbol, override: Symbol) -> Iterator[tuple[SourceFile, Call]]:
     """The certain calls of the base whose receiver may be of the override's class."""
     resolver = head.resolver(base.file)
-    cls = resolver.language.owner_of(resolver, override)
+    cls = resolver.language.types.owner_of(resolver, override)
     for use in head.uses(base):
         call = use.call
-        if cls and call and use.certain and not expects(use.file, use.expr, resolver.language.misfit_errors):
+        if cls and call and use.certain and not expects(use.file, use.expr, resolver.language.semantics.misfit_errors):
             receivers = [
                 each.receiver
                 for each in resolver.callees(use.file, call)

@@ -77,11 +77,14 @@ def _lacks(review: Review, function: Symbol, values: Values, protocol: str) -> b
 
     def lacks(value: Value) -> bool:
         if isinstance(value, Instance):
-            found = [resolver.member((value,), name) for name in resolver.language.protocol_methods.get(protocol, ())]
+            found = [
+                resolver.member((value,), name)
+                for name in resolver.language.semantics.protocol_methods.get(protocol, ())
+            ]
             is_known = all(isinstance(base, Symbol) for base in resolver.ancestors(value.symbol))
             return is_known and not any(lookup.symbols for lookup in found)
         is_library_data = (
-            isinstance(value, External) and value.name.endswith("()") and resolver.language.is_sealed(value)
+            isinstance(value, External) and value.name.endswith("()") and resolver.language.library.is_sealed(value)
         )
         return value is NULL or is_library_data
 
@@ -89,7 +92,7 @@ def _lacks(review: Review, function: Symbol, values: Values, protocol: str) -> b
 
 
 def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    is_lazy = review.head.language(new.file).coroutines_are_lazy
+    is_lazy = review.head.language(new.file).semantics.coroutines_are_lazy
 
     def unawaited(use: Use) -> Verdict:
         roles = _result_roles(use)
@@ -243,7 +246,7 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
 
 def _tuple_size(side: Codebase, function: Symbol) -> int | None:
-    if side.language(function.file).counts_results:
+    if side.language(function.file).semantics.counts_results:
         annotation = function.definition.annotation
         declared = function.file[annotation]
         is_tuple = isinstance(declared, Shaped) and declared.shape is Shape.TUPLE
@@ -279,7 +282,7 @@ def _raised(side: Codebase, function: Symbol) -> dict[str, set[str] | None]:
         error, *others = resolver.values(file, made.target if isinstance(made := file[expr], Call) else expr)
         raised[file.name_of(expr)] = None
         if not others and isinstance(error, Class | External):
-            raised[file.name_of(expr)] = resolver.language.error_ancestry(resolver, error)
+            raised[file.name_of(expr)] = resolver.language.types.error_ancestry(resolver, error)
     return raised
 
 

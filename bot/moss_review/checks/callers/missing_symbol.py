@@ -140,7 +140,7 @@ class Miss:
         old = self.review.old_path(self.file.path)
         if not isinstance(self.reference, Import) or not old or old == self.file.path:
             return False
-        before = self.review.base.language(self.file).find_module(self.review.base, old, self.reference.module)
+        before = self.review.base.language(self.file).modules.find_module(self.review.base, old, self.reference.module)
         return any(isinstance(module, Module) for module in before)
 
     def _is_new_and_unexplained(self) -> bool:
@@ -151,7 +151,7 @@ class Miss:
             # A build step may add a submodule to a package, such as the one that holds its version.
             is_package = any(isinstance(owner, Module) and owner.folders for owner in self.owners)
             return not is_package or not (self.name.startswith("_") or "version" in self.name or "_pb2" in self.name)
-        if not self.review.head.language(file).sees_every_name:
+        if not self.review.head.language(file).semantics.sees_every_name:
             return False
         if len(self.name) < 2 or absence.is_spelt_somewhere(self.review.head, file, self.name):
             return False

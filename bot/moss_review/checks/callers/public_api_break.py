@@ -62,13 +62,13 @@ def _withdrawn(
 
 
 def _promised(review: Review, file: SourceFile) -> list[str]:
-    return review.base.language(file).promised_names(review.base.resolver(file), file)
+    return review.base.language(file).liveness.promised_names(review.base.resolver(file), file)
 
 
 def _is_withdrawn(review: Review, old: SourceFile, new: SourceFile | None, name: str) -> bool:
     if not new:
         return not _has_successor(review, old)
-    module = review.head.language(new).module_of(review.head, new.path)
+    module = review.head.language(new).modules.module_of(review.head, new.path)
     return name not in new.module.definition.bindings and review.head.resolver(new).member((module,), name).absent
 
 
@@ -85,10 +85,10 @@ def _has_successor(review: Review, old: SourceFile) -> bool:
 def _is_promised(review: Review, symbol: Symbol) -> bool:
     language = review.base.language(symbol.file)
     chain = [symbol, *symbol.enclosing()][:-1]
-    if not chain or symbol.is_local or any(map(language.is_private, chain)):
+    if not chain or symbol.is_local or any(map(language.liveness.is_private, chain)):
         return False
     top = chain[-1]
-    for file in review.base.load([symbol.path, *language.package_files(symbol.path)]):
+    for file in review.base.load([symbol.path, *language.modules.package_files(symbol.path)]):
         if top.name in _promised(review, file) and top in lookup(review.base, file.module, top.name).symbols:
             return True
     return False

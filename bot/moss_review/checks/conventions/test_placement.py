@@ -39,7 +39,7 @@ def _misplaced(review: Review, file: SourceFile) -> Iterator[Claim]:
     for aspect in ASPECTS:
         habit = habit_among(GROUP, (f"are {aspect(path)}" for path in nearest))
         is_breach = habit and habit.way != f"are {aspect(file.path)}"
-        if habit and is_breach and any(language.is_test(resolver, symbol) for symbol in file.symbols):
+        if habit and is_breach and any(language.liveness.is_test(resolver, symbol) for symbol in file.symbols):
             example = next(path for path in nearest if habit.way == f"are {aspect(path)}")
             message = f"{code(file.path)} is {aspect(file.path)}, but {habit.sentence()}."
             yield Claim(Place(file.path, 1, 1), "", message, [Evidence(example, 1, "one of them", base.id)])

@@ -16,7 +16,7 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     """For each such symbol of head, the file and line of base where a use was."""
     found: dict[Symbol, tuple[SourceFile, int]] = {}
     for old, removed in [(old, diff.removed_lines()) for diff, old, _ in review.sources if old]:
-        passes_on = review.base.language(old).passes_imports_on(old.path)
+        passes_on = review.base.language(old).modules.passes_imports_on(old.path)
         for index, reference in old.each_on(Reference, removed):
             user = old.symbol_at(reference.line)
             change = review.change_of(user)

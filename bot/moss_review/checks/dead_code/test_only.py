@@ -24,7 +24,7 @@ def test_only(review: Review) -> Iterator[Claim]:
     for symbol in (*left, *(change.new for change in review.changes if change.new and not change.old)):
         if (
             head.is_test_code(symbol)
-            or not head.language(symbol.file).is_private(symbol)
+            or not head.language(symbol.file).liveness.is_private(symbol)
             or symbol in review.derived(newly_dead)
         ):
             continue

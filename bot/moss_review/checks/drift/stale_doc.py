@@ -140,7 +140,7 @@ def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:
         cls = review.in_head(owner)
         return bool(cls and head.resolver(cls.file).member((Instance(cls),), old.name).absent)
     if file := head.source(old.path):
-        return head.resolver(file).member((head.language(file).module_of(head, file.path),), old.name).absent
+        return head.resolver(file).member((head.language(file).modules.module_of(head, file.path),), old.name).absent
     # The module may have become a package, or moved with its folder.
     stem = _module_word(review, old)
     return not any(re.search(rf"(^|/){re.escape(stem)}[./]", path) for path in head.source_paths)
@@ -179,5 +179,5 @@ def _is_still_known(head: Codebase, old: Symbol, budget: Budget) -> bool:
 
 def _module_word(review: Review, symbol: Symbol) -> str:
     """What stands before a symbol's name outside its module. A package at the root has no folder to go by."""
-    words = review.base.language(symbol.file).module_words(symbol.path)
+    words = review.base.language(symbol.file).modules.module_words(symbol.path)
     return words[0] if words else symbol.file.facts.package or symbol.path

@@ -90,7 +90,7 @@ def _is_fix(review: Review, fix: Comparison) -> bool:
 def _could_take(review: Review, fix: Comparison, twin: Symbol) -> bool:
     """A fix that leans on a member of its own class does not carry over to a class without it."""
     resolver = review.head.resolver(twin.file)
-    owner = resolver.language.owner_of(resolver, twin)
+    owner = resolver.language.types.owner_of(resolver, twin)
     needed = _own_members(review.head, fix.new) - _own_members(review.base, fix.old)
     return all(owner and resolver.member((Instance(owner),), name).symbols for _, name in needed)
 
@@ -98,7 +98,7 @@ def _could_take(review: Review, fix: Comparison, twin: Symbol) -> bool:
 def _own_members(side: Codebase, method: Symbol) -> set[tuple[str, str]]:
     """Each with the name through which it is reached."""
     file, resolver = method.file, side.resolver(method.file)
-    owner = resolver.language.owner_of(resolver, method)
+    owner = resolver.language.types.owner_of(resolver, method)
     return {
         (file.name_of(reference.owner), reference.name)
         for _, reference in file.references(method)

@@ -41,7 +41,7 @@ class Graph:
 
     def may_be_loaded(self, file: SourceFile) -> bool:
         """Examples, scripts and the tests' data run under test only if something names them."""
-        names = self.code.language(file).module_words(file.path)
+        names = self.code.language(file).modules.module_words(file.path)
         if file.path in self.suite.paths:
             is_run = self.suite.within(file.module) or isinstance(testing_of(file.language).prepares(file.module), str)
             return bool(is_run) or any(path != file.path for name in names for path in self.code.containing(name))
@@ -65,11 +65,15 @@ class Graph:
         is_hidden = symbol.is_local and not symbol.is_member
         if is_hidden and (self._is_entry_point(symbol) or self.suite.holds(symbol) or symbol.parent.has(Trait.OPEN)):
             yield Step(symbol.parent, steps.REFERENCE, Proof.SHOWN)
-        for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).other_names(symbol)]):
+        for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).modules.other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)
             if len(paths) > MOST_FILES:
                 # So common a name is followed only where its class or module is named too. The rest stays in doubt.
-                words = [judge.owner.name] if judge.owner else self.code.language(symbol.file).module_words(symbol.path)
+                words = (
+                    [judge.owner.name]
+                    if judge.owner
+                    else self.code.language(symbol.file).modules.module_words(symbol.path)
+                )
                 hinted = {symbol.path, *(path for word in words for path in self.code.containing(word))}
                 paths = sorted(hinted.intersection(paths), key=lambda path: (path != symbol.path, path))
                 yield None
@@ -106,7 +110,7 @@ class Graph:
                 if name == symbol.name:
                     yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, place.alias))
             elif place.role is Role.TYPE and not (
-                self.code.language(file).types_make_values or self._is_entry_point(symbol)
+                self.code.language(file).semantics.types_make_values or self._is_entry_point(symbol)
             ):
                 continue
             elif place.role is Role.BASE:
@@ -146,7 +150,7 @@ class Graph:
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
         language = self.code.language(symbol.file)
-        return language.is_entry_point(self.code.resolver(symbol.file), symbol, self.code.settings)
+        return language.liveness.is_entry_point(self.code.resolver(symbol.file), symbol, self.code.settings)
 
     def cue(self, symbol: Symbol) -> str | None:
         return testing_of(symbol.file.language).cue(symbol) if symbol.is_callable else None
@@ -173,12 +177,15 @@ class Graph:
             for index in file.facts.imports:
                 place = file[index]
                 if isinstance(place, Import) and any(word in f"{place.module}.{place.name}" for word in words):
-                    found = (*resolver.values(file, index), *language.find_module(self.code, file.path, place.module))
+                    found = (
+                        *resolver.values(file, index),
+                        *language.modules.find_module(self.code, file.path, place.module),
+                    )
                     if any(isinstance(value, Module) and module.path in value.paths for value in found):
                         yield Step(file.symbols[place.scope], steps.IMPORT, Proof.GUESSED)
 
         language = self.code.language(module.file)
-        words = language.module_words(module.path)
+        words = language.modules.module_words(module.path)
         paths = {path for word in words for path in self.code.containing(word)}
         yield from self.in_files(module, paths, importers)
         yield from started(self, module)
@@ -207,5 +214,5 @@ class Graph:
             if symbol.kind is Kind.CLASS:
                 bases = self.code.inheritance.own_ancestors(symbol)[1:2]
                 yield from (Step(base, steps.REMOTE, Proof.GUESSED) for base in bases)
-            if not (self.suite.holds(symbol) and self.code.language(file).other_names(symbol)):
+            if not (self.suite.holds(symbol) and self.code.language(file).modules.other_names(symbol)):
                 yield Step(file.module, steps.IMPORT, Proof.GUESSED)

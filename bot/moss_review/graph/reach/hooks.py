@@ -64,10 +64,10 @@ def _is_ordinary(graph: "Graph", method: Symbol, owner: Symbol) -> bool:
         or graph.suite.holds(method)
         or extends
         or (method.definition.decorators and not method.has(Trait.PROPERTY, Trait.CLASS_METHOD, Trait.STATIC))
-        or any(resolver.language.external_base_has(base, method.name) for base in bases)
+        or any(resolver.language.library.external_base_has(base, method.name) for base in bases)
     ):
         return False
-    paths = [file.path] if resolver.language.is_private(method) else graph.code.containing(method.name)
+    paths = [file.path] if resolver.language.liveness.is_private(method) else graph.code.containing(method.name)
     return len(paths) <= MOST_FILES and any(
         isinstance(place, Member) for each in graph.code.load(paths) for _, place in each.references_to(method.name)
     )

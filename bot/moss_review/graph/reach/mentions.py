@@ -19,7 +19,7 @@ class Judge:
     def __init__(self, code: Codebase, symbol: Symbol) -> None:
         self._code, self._symbol, self._resolver = code, symbol, code.resolver(symbol.file)
         self._twins = set(symbol.file.named.get(symbol.qualified, [symbol]))
-        self.owner = self._resolver.language.owner_of(self._resolver, symbol)
+        self.owner = self._resolver.language.types.owner_of(self._resolver, symbol)
 
     def places(self, file: SourceFile, name: str, inspected: set[ExprId]) -> Iterator[tuple[Placed, float, Proof]]:
         """The mentions of a name that may stand for the symbol."""
@@ -59,7 +59,9 @@ class Judge:
         if isinstance(place, Injected):
             # A fixture that is nearer to the test overrides the one that another fixture asks for.
             return (steps.STRING, Proof.GUESSED) if self._symbol.definition.decorators else None
-        is_visible = self._symbol.definition.parent == MODULE or self._resolver.language.class_scope_is_visible
+        is_visible = (
+            self._symbol.definition.parent == MODULE or self._resolver.language.semantics.class_scope_is_visible
+        )
         return (steps.STRING, Proof.GUESSED) if lookup is NOT_KNOWN and is_visible else None
 
     def _through(self, receiver: Value, has_own: bool) -> tuple[float, Proof] | None:
@@ -74,7 +76,7 @@ class Judge:
         if isinstance(receiver, External):
             if self._code.inheritance.extends_external(self.owner, receiver):
                 return steps.OVERRIDE + self._commonness, Proof.SHOWN
-            is_unknown = not self._resolver.language.is_sealed(receiver)
+            is_unknown = not self._resolver.language.library.is_sealed(receiver)
         if is_unknown:
             is_common = self._symbol.name in testing_of(self._symbol.file.language).common_members
             if is_common:

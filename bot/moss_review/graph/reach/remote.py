@@ -40,8 +40,8 @@ def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
             if any(not is_plain or PATH_BEFORE.search(text, max(0, start - 20), start) for start in starts):
                 yield None
                 break
-    if (holder := symbol.parent) and not language.is_private(symbol):
-        for name in [holder.name] if holder.parent else language.module_words(symbol.path):
+    if (holder := symbol.parent) and not language.liveness.is_private(symbol):
+        for name in [holder.name] if holder.parent else language.modules.module_words(symbol.path):
             places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
             yield from graph.in_files(symbol, places, partial(_listers, places))
 
@@ -77,7 +77,7 @@ def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
     if not lookups or symbol.has(Trait.PROPERTY) or any(each.prefix or each.suffix for each in lookups):
         return True
     called = {file.name_of(call.target) for _, call in file.calls(user)}
-    results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.reflection_words]
+    results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.library.reflection_words]
     return (
         not called.isdisjoint(testing_of(file.language).listing_calls)
         or any(call.role is Role.CALLED or call.alias in called - {""} for call in results)

@@ -106,7 +106,7 @@ class Reach:
 
     def _owner(self, symbol: Symbol) -> Symbol | None:
         resolver = self.code.resolver(symbol.file)
-        return resolver.language.owner_of(resolver, symbol) if symbol.is_callable else None
+        return resolver.language.types.owner_of(resolver, symbol) if symbol.is_callable else None
 
     def _is_idle(self, method: Symbol) -> bool:
         """Whether no test can come by an object that has this method, so that its name always means another."""
@@ -118,7 +118,7 @@ class Reach:
     def _needs_heir(self, cls: Symbol, method: Symbol) -> bool:
         """Whether the class has no instances of its own, so that only a subclass can bring this stub to run."""
         resolver = self.code.resolver(cls.file)
-        is_abstract = method.has(Trait.ABSTRACT) and resolver.language.enforces_abstract(resolver, cls)
+        is_abstract = method.has(Trait.ABSTRACT) and resolver.language.types.enforces_abstract(resolver, cls)
         return (
             (is_abstract or cls.has(Trait.INTERFACE))
             and method.has(Trait.STUB)

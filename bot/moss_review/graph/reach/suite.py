@@ -68,7 +68,11 @@ class Suite:
 
     def is_test(self, symbol: Symbol) -> bool:
         language = self._code.language(symbol.file)
-        return symbol.is_callable and language.is_test(self._code.resolver(symbol.file), symbol) and self.holds(symbol)
+        return (
+            symbol.is_callable
+            and language.liveness.is_test(self._code.resolver(symbol.file), symbol)
+            and self.holds(symbol)
+        )
 
     def holds(self, symbol: Symbol) -> bool:
         """Whether it is test code."""

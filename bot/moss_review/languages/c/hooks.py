@@ -7,11 +7,20 @@ import tree_sitter_c
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.c import declarations, expressions, linking, preprocessor
 from moss_review.languages.c.syntax import CSyntax
-from moss_review.languages.language import Files, Language, Resolving, is_listed_entry_point
+from moss_review.languages.language import (
+    Checking,
+    Files,
+    Language,
+    Liveness,
+    Modules,
+    Resolving,
+    Semantics,
+    TypeSystem,
+    is_listed_entry_point,
+)
 from moss_review.model.facts import MODULE, Facts, Kind, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Function, Values
 
 TEST_FILE = re.compile(
     r"(?i)(^|/)((unit_?)?tests?|testdata|testsuite)/|(^|/)(test|check)[_-][^/]*$|(^|[/_-])tests?\.[ch]$"
@@ -49,28 +58,22 @@ def _is_library(files: Files) -> bool:
     )
 
 
-class C(Language):
-    name = "c"
-    types_make_values = True
-    lowering = CLowering
-    syntax = CSyntax
-
-    declared_types_bind = True
-    members_are_declared = True
-    has_subtypes = False
-    sees_every_name = False
-
-    load_grammar = staticmethod(tree_sitter_c.language)
+class CModules(Modules):
     find_module = staticmethod(linking.find_module)
     unbound_name = staticmethod(linking.unbound_name)
-    unbound_member = staticmethod(linking.unbound_member)
 
     def wildcard_offers(self, file: SourceFile, name: str) -> bool:
         return file.path.endswith(".h") or linking.is_linked(file, name)
 
-    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
-        return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),) if symbol.is_callable else (Class(symbol),)
 
+class CTypes(TypeSystem):
+    unbound_member = staticmethod(linking.unbound_member)
+
+    def constructors(self, resolver: Resolving, cls: Symbol) -> None:
+        """A struct is made by a literal, not by a call."""
+
+
+class CLiveness(Liveness):
     def is_test_file(self, path: str) -> bool:
         return bool(TEST_FILE.search(path))
 
@@ -97,6 +100,18 @@ class C(Language):
             or is_listed_entry_point(symbol, settings)
             or linking.is_pasted(resolver.files, symbol.path, symbol.name, anywhere=not self.is_private(symbol))
         )
+
+
+class C(Language):
+    name = "c"
+    lowering = CLowering
+    syntax = CSyntax
+    load_grammar = staticmethod(tree_sitter_c.language)
+
+    semantics = Semantics(checking=Checking.STATIC, types_make_values=True, has_subtypes=False, sees_every_name=False)
+    modules = CModules()
+    types = CTypes()
+    liveness = CLiveness()
 
 
 def _precedes_include(symbol: Symbol) -> bool:

@@ -10,8 +10,17 @@ from tree_sitter import Node
 
 from moss_review.languages.csharp import definitions, expressions
 from moss_review.languages.csharp.layout import CSharpLayout
-from moss_review.languages.language import Files, Resolving
-from moss_review.languages.nominal.hooks import NominalLanguage, is_marked, namespace_of, variables_of
+from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.nominal.hooks import (
+    NOMINAL,
+    NominalLibrary,
+    NominalLiveness,
+    NominalModules,
+    NominalTypes,
+    is_marked,
+    namespace_of,
+    variables_of,
+)
 from moss_review.languages.nominal.lowering import NominalLowering
 from moss_review.languages.nominal.syntax import FORMS, NominalSyntax
 from moss_review.model.facts import Kind, Shape
@@ -71,14 +80,8 @@ class CSharpSyntax(NominalSyntax):
         ]
 
 
-class CSharp(NominalLanguage):
-    name = "csharp"
-    lowering = CSharpLowering
-    syntax = CSharpSyntax
+class CSharpModules(NominalModules):
     layout = CSharpLayout
-
-    test_file = re.compile(r"(^|/)[Tt]ests?/|[\w.](Tests?|Specs)(\.\w+)*/|[a-z]Tests\.cs$")
-    test_mark = re.compile(r"\w*(Fact|Theory)|Test|TestCase(Source)?|(Data)?TestMethod")
     standard_types = frozenset(
         """bool byte char decimal double dynamic float int long nint nuint object sbyte short string uint ulong
         ushort void Action ArgumentException ArgumentNullException Array Assert CancellationToken Console
@@ -87,30 +90,6 @@ class CSharp(NominalLanguage):
         OrderedDictionary PriorityQueue Range ReadOnlyDictionary ReadOnlySet ReferenceEqualityComparer
         TimeOnly TimeProvider UnreachableException""".split()
     )
-    universal_members = frozenset(
-        "Deconstruct Equals GetHashCode GetType MemberwiseClone PrintMembers ReferenceEquals ToString".split()
-    )
-    enum_members = frozenset(("CompareTo", "HasFlag"))
-    library_interfaces: ClassVar[Mapping[str, Collection[str]]] = {
-        "IDisposable": ("Dispose",),
-        "IAsyncDisposable": ("DisposeAsync",),
-        "IEquatable": ("Equals",),
-        "IComparable": ("CompareTo",),
-        "ICloneable": ("Clone",),
-    }
-    containers: ClassVar[Mapping[str, Shape]] = {
-        **dict.fromkeys(
-            "HashSet ICollection IEnumerable IList IReadOnlyCollection IReadOnlyList List".split(), Shape.SEQUENCE
-        ),
-        **dict.fromkeys(("Task", "ValueTask"), Shape.AWAITABLE),
-    }
-    element_getters = frozenset("First FirstOrDefault Last LastOrDefault Single SingleOrDefault".split())
-    conventional = re.compile(
-        r"Main|Configure\w*|Invoke(Async)?|Dispose(Async)?|Get(Async)?Enumerator|GetAwaiter|GetResult|MoveNext(Async)?"
-        r"|Add|TryParse|BindAsync|ShouldSerialize\w+|Create(Web)?HostBuilder|Page_\w+|Application_\w+"
-    )
-
-    load_grammar = staticmethod(tree_sitter_c_sharp.language)
 
     def find_module(self, files: Files, importer: str, specifier: str) -> Values:
         """The platform's namespaces count as open to view, or no type could ever be missed."""
@@ -129,7 +108,7 @@ class CSharp(NominalLanguage):
         return list(dict.fromkeys([file, *resolver.files.derived(CSharpLayout).global_files(file.path)]))
 
     def opened(self, resolver: Resolving, file: SourceFile) -> Values:
-        written = [NominalLanguage.opened(self, resolver, each) for each in self._importers(resolver, file)]
+        written = [NominalModules.opened(self, resolver, each) for each in self._importers(resolver, file)]
         built = [
             (UNKNOWN,) if is_more else self.find_module(resolver.files, file.path, name)
             for name, is_more in resolver.files.derived(CSharpLayout).project_usings(dirname(file.path))
@@ -138,7 +117,7 @@ class CSharp(NominalLanguage):
 
     def opened_namespaces(self, resolver: Resolving, file: SourceFile) -> list[str]:
         importers = self._importers(resolver, file)
-        written = [name for each in importers for name in NominalLanguage.opened_namespaces(self, resolver, each)]
+        written = [name for each in importers for name in NominalModules.opened_namespaces(self, resolver, each)]
         written += [f"{outer}.{name}" for outer in self.own_namespaces(file)[:-1] for name in written]
         return written + [name for name, _ in resolver.files.derived(CSharpLayout).project_usings(dirname(file.path))]
 
@@ -147,6 +126,13 @@ class CSharp(NominalLanguage):
             if name in other.module.definition.bindings and name not in other.named:
                 return resolver.scope_member(other.module, name) or NOT_KNOWN
         return NOT_KNOWN if name in ("_", "args") else super().unbound_name(resolver, file, name)
+
+
+class CSharpTypes(NominalTypes):
+    universal_members = frozenset(
+        "Deconstruct Equals GetHashCode GetType MemberwiseClone PrintMembers ReferenceEquals ToString".split()
+    )
+    enum_members = frozenset(("CompareTo", "HasFlag"))
 
     def parts_of(self, resolver: Resolving, cls: Symbol) -> list[Symbol]:
         if not is_marked(cls, "partial"):
@@ -164,8 +150,37 @@ class CSharp(NominalLanguage):
 
     def extensions(self, resolver: Resolving, file: SourceFile, name: str) -> list[Symbol]:
         found = resolver.files.derived(CSharpLayout).extensions(name)
-        seen = {*self.own_namespaces(file), *self.opened_namespaces(resolver, file)} if found else set()
+        if not found:
+            return []
+        modules = CSharpModules()
+        seen = {*modules.own_namespaces(file), *modules.opened_namespaces(resolver, file)}
         return [each for each in found if each.parent and namespace_of(each.parent) in seen] or found
+
+
+class CSharpLibrary(NominalLibrary):
+    library_interfaces: ClassVar[Mapping[str, Collection[str]]] = {
+        "IDisposable": ("Dispose",),
+        "IAsyncDisposable": ("DisposeAsync",),
+        "IEquatable": ("Equals",),
+        "IComparable": ("CompareTo",),
+        "ICloneable": ("Clone",),
+    }
+    containers: ClassVar[Mapping[str, Shape]] = {
+        **dict.fromkeys(
+            "HashSet ICollection IEnumerable IList IReadOnlyCollection IReadOnlyList List".split(), Shape.SEQUENCE
+        ),
+        **dict.fromkeys(("Task", "ValueTask"), Shape.AWAITABLE),
+    }
+    element_getters = frozenset("First FirstOrDefault Last LastOrDefault Single SingleOrDefault".split())
+
+
+class CSharpLiveness(NominalLiveness):
+    test_file = re.compile(r"(^|/)[Tt]ests?/|[\w.](Tests?|Specs)(\.\w+)*/|[a-z]Tests\.cs$")
+    test_mark = re.compile(r"\w*(Fact|Theory)|Test|TestCase(Source)?|(Data)?TestMethod")
+    conventional = re.compile(
+        r"Main|Configure\w*|Invoke(Async)?|Dispose(Async)?|Get(Async)?Enumerator|GetAwaiter|GetResult|MoveNext(Async)?"
+        r"|Add|TryParse|BindAsync|ShouldSerialize\w+|Create(Web)?HostBuilder|Page_\w+|Application_\w+"
+    )
 
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
         """The compiler looks for types in `System` by name, and Unity calls private methods by name."""
@@ -174,6 +189,19 @@ class CSharp(NominalLanguage):
         elif symbol.kind is Kind.CLASS:
             is_found = symbol.name in ("Program", "Startup") or symbol.name.endswith("Controller")
         else:
-            is_script = "UnityEngine" in self.opened_namespaces(resolver, symbol.file)
+            is_script = "UnityEngine" in self.modules.opened_namespaces(resolver, symbol.file)
             is_found = is_script and bool(symbol.parent and symbol.parent.definition.bases)
         return is_found or super().is_entry_point(resolver, symbol, settings)
+
+
+class CSharp(Language):
+    name = "csharp"
+    lowering = CSharpLowering
+    syntax = CSharpSyntax
+    load_grammar = staticmethod(tree_sitter_c_sharp.language)
+
+    semantics = NOMINAL
+    modules = CSharpModules()
+    types = CSharpTypes()
+    library = CSharpLibrary()
+    liveness = CSharpLiveness(modules, types, library)

@@ -8,11 +8,21 @@ import tree_sitter_go
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.go import definitions, expressions, packages
 from moss_review.languages.go.syntax import GoSyntax
-from moss_review.languages.language import Language, Resolving, is_listed_entry_point
+from moss_review.languages.language import (
+    Checking,
+    Language,
+    Library,
+    Liveness,
+    Modules,
+    Resolving,
+    Semantics,
+    TypeSystem,
+    is_listed_entry_point,
+)
 from moss_review.model.facts import Kind
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Instance, Lookup
+from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Function, Instance, Lookup
 
 TEST_FILE = re.compile(r"_test\.go$|(^|/)testdata/")
 TEST_NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])")
@@ -24,20 +34,7 @@ class GoLowering(BlockLowering):
     handlers = expressions.HANDLERS | definitions.HANDLERS
 
 
-class Go(Language):
-    name = "go"
-    types_make_values = True
-    lowering = GoLowering
-    syntax = GoSyntax
-
-    explicit_receiver = True
-    declared_types_bind = True
-    members_are_declared = True
-    enforces_privacy = True
-    counts_results = True
-    has_subtypes = False
-
-    load_grammar = staticmethod(tree_sitter_go.language)
+class GoModules(Modules):
     find_module = staticmethod(packages.find_module)
     module_of = staticmethod(packages.module_of)
     module_offers = staticmethod(packages.module_offers)
@@ -51,17 +48,32 @@ class Go(Language):
     def wildcard_offers(self, file: SourceFile, name: str) -> bool:
         return packages.is_public_name(name) and packages.module_offers(file, name)
 
-    def files_extending(self, resolver: Resolving, cls: Symbol, name: str) -> list[SourceFile]:
-        return [] if cls.is_local else [file for file in packages.siblings(resolver.files, cls.file, name) if file]
 
-    def external_base_has(self, base: External, name: str) -> bool | None:
-        return None if packages.is_public_name(name) else False
+class GoTypes(TypeSystem):
+    def own_member(self, resolver: Resolving, cls: Symbol, name: str) -> Lookup | None:
+        """Any file of the package may declare a method for the type."""
+        field = resolver.scope_member(cls, name)
+        if field is not None or cls.is_local:
+            return field
+        files = filter(None, packages.siblings(resolver.files, cls.file, name))
+        methods = tuple(method for file in files for method in file.named.get(f"{cls.name}.{name}", ()))
+        return Lookup(tuple(map(Function, methods)), methods) if methods else None
+
+    def constructors(self, resolver: Resolving, cls: Symbol) -> None:
+        """A struct is made by a literal, not by a call."""
 
     def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         classes = [cls for cls in resolver.ancestors(owner.symbol) if isinstance(cls, Symbol)]
         files = [file for cls in classes for file in packages.siblings(resolver.files, cls.file, name)]
         return NOT_KNOWN if packages.may_hide(files) else NOT_THERE
 
+
+class GoLibrary(Library):
+    def external_base_has(self, base: External, name: str) -> bool | None:
+        return None if packages.is_public_name(name) else False
+
+
+class GoLiveness(Liveness):
     def is_test_file(self, path: str) -> bool:
         return bool(TEST_FILE.search(path))
 
@@ -84,7 +96,31 @@ class Go(Language):
         module = resolver.files.derived(packages.Layout).modules.get(dirname(file.path), "")
         if "." not in module or not _is_importable(file):
             return []
-        return [name for name in file.module.definition.bindings if self.wildcard_offers(file, name)]
+        return [
+            name
+            for name in file.module.definition.bindings
+            if packages.is_public_name(name) and packages.module_offers(file, name)
+        ]
+
+
+class Go(Language):
+    name = "go"
+    lowering = GoLowering
+    syntax = GoSyntax
+    load_grammar = staticmethod(tree_sitter_go.language)
+
+    semantics = Semantics(
+        checking=Checking.STATIC,
+        types_make_values=True,
+        explicit_receiver=True,
+        enforces_privacy=True,
+        counts_results=True,
+        has_subtypes=False,
+    )
+    modules = GoModules()
+    types = GoTypes()
+    library = GoLibrary()
+    liveness = GoLiveness()
 
 
 def _is_importable(file: SourceFile) -> bool:

@@ -7,10 +7,11 @@ from posixpath import basename, dirname
 from typing import ClassVar
 
 import tree_sitter_java
+from msgspec.structs import replace
 
 from moss_review.languages.java.lowering import JavaLowering
-from moss_review.languages.language import Files
-from moss_review.languages.nominal.hooks import NominalLanguage
+from moss_review.languages.language import Files, Language
+from moss_review.languages.nominal.hooks import NOMINAL, NominalLibrary, NominalLiveness, NominalModules, NominalTypes
 from moss_review.languages.nominal.layout import Layout
 from moss_review.languages.nominal.syntax import FORMS, NominalSyntax
 from moss_review.model.facts import Shape, Trait
@@ -88,16 +89,8 @@ class JavaSyntax(NominalSyntax):
     }
 
 
-class Java(NominalLanguage):
-    name = "java"
-    lowering = JavaLowering
-    syntax = JavaSyntax
+class JavaModules(NominalModules):
     layout = JavaLayout
-
-    string_type = "String"
-    methods_are_apart = True
-    test_file = re.compile(r"(^|/)src/(it|\w*[tT]est\w*)/|^(?!(.*/)?src/main/)((.*/)?tests?/|.*(Tests?|IT)\.java$)")
-    test_mark = re.compile(r"\w*Test|TestFactory|TestTemplate|Theory|Property")
     standard_types = frozenset(
         """boolean byte char double float int long short void com io java javax net org AutoCloseable Boolean
         Byte CharSequence Character Class ClassLoader Cloneable Comparable Deprecated Double Enum Error
@@ -105,26 +98,6 @@ class Java(NominalLanguage):
         Long Math Number Object Override Record Runnable RuntimeException Short String StringBuilder
         SuppressWarnings System Thread Throwable UnsupportedOperationException Void""".split()
     )
-    universal_members = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
-    enum_members = frozenset("compareTo getDeclaringClass name ordinal valueOf values".split())
-    library_interfaces: ClassVar[Mapping[str, Collection[str]]] = {
-        **dict.fromkeys(("Serializable", "Cloneable", "RandomAccess"), ()),
-        **dict.fromkeys(("AutoCloseable", "Closeable"), ("close",)),
-        "Comparable": ("compareTo",),
-        "Runnable": ("run",),
-        "Callable": ("call",),
-        "Iterable": ("iterator", "forEach", "spliterator"),
-    }
-    containers: ClassVar[Mapping[str, Shape]] = {
-        **dict.fromkeys("ArrayList Collection Deque Iterable List Optional Queue Set Supplier".split(), Shape.SEQUENCE),
-        **dict.fromkeys(("Map", "HashMap", "ConcurrentMap"), Shape.MAPPING),
-    }
-    element_getters = frozenset("get getFirst getLast orElse orElseThrow peek poll pop".split())
-    conventional = re.compile(
-        r"(get|set|is)[A-Z]\w*|main|premain|(read|write)Object(NoData)?|readResolve|writeReplace|valueOf|fromString"
-    )
-
-    load_grammar = staticmethod(tree_sitter_java.language)
 
     def find_module(self, files: Files, importer: str, specifier: str) -> Values:
         """A package, or the file of a class."""
@@ -139,5 +112,48 @@ class Java(NominalLanguage):
     def own_namespaces(self, file: SourceFile) -> list[str]:
         return [file.facts.package]
 
+
+class JavaTypes(NominalTypes):
+    universal_members = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
+    enum_members = frozenset("compareTo getDeclaringClass name ordinal valueOf values".split())
+
     def may_overload(self, cls: Symbol, name: str) -> bool:
         return (cls.has(Trait.OPEN) and bool(GENERATED_NAME.fullmatch(name))) or super().may_overload(cls, name)
+
+
+class JavaLibrary(NominalLibrary):
+    string_type = "String"
+    library_interfaces: ClassVar[Mapping[str, Collection[str]]] = {
+        **dict.fromkeys(("Serializable", "Cloneable", "RandomAccess"), ()),
+        **dict.fromkeys(("AutoCloseable", "Closeable"), ("close",)),
+        "Comparable": ("compareTo",),
+        "Runnable": ("run",),
+        "Callable": ("call",),
+        "Iterable": ("iterator", "forEach", "spliterator"),
+    }
+    containers: ClassVar[Mapping[str, Shape]] = {
+        **dict.fromkeys("ArrayList Collection Deque Iterable List Optional Queue Set Supplier".split(), Shape.SEQUENCE),
+        **dict.fromkeys(("Map", "HashMap", "ConcurrentMap"), Shape.MAPPING),
+    }
+    element_getters = frozenset("get getFirst getLast orElse orElseThrow peek poll pop".split())
+
+
+class JavaLiveness(NominalLiveness):
+    test_file = re.compile(r"(^|/)src/(it|\w*[tT]est\w*)/|^(?!(.*/)?src/main/)((.*/)?tests?/|.*(Tests?|IT)\.java$)")
+    test_mark = re.compile(r"\w*Test|TestFactory|TestTemplate|Theory|Property")
+    conventional = re.compile(
+        r"(get|set|is)[A-Z]\w*|main|premain|(read|write)Object(NoData)?|readResolve|writeReplace|valueOf|fromString"
+    )
+
+
+class Java(Language):
+    name = "java"
+    lowering = JavaLowering
+    syntax = JavaSyntax
+    load_grammar = staticmethod(tree_sitter_java.language)
+
+    semantics = replace(NOMINAL, methods_are_apart=True)
+    modules = JavaModules()
+    types = JavaTypes()
+    library = JavaLibrary()
+    liveness = JavaLiveness(modules, types, library)

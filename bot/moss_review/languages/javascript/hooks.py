@@ -6,7 +6,17 @@ from moss_review.languages.javascript import library, liveness, manifests, modul
 from moss_review.languages.javascript.lowering import JavaScriptLowering
 from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.javascript.syntax import ScriptSyntax
-from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.language import (
+    Checking,
+    Files,
+    Language,
+    Library,
+    Liveness,
+    Modules,
+    Resolving,
+    Semantics,
+    TypeSystem,
+)
 from moss_review.languages.lowering import Lowering
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
@@ -17,21 +27,7 @@ OBJECT_MEMBERS = frozenset(
 )
 
 
-class JavaScript(Language):
-    name = "javascript"
-    lowering: ClassVar[type[Lowering]] = JavaScriptLowering
-    syntax = ScriptSyntax
-
-    declared_types_bind = True
-    enforces_privacy = True
-    sees_every_name = False
-    wildcards_bind_names = False
-    default_export = DEFAULT
-    absence_errors = frozenset({"ReferenceError"})
-    misfit_errors = frozenset({"TypeError"})
-    tolerated_misfits: ClassVar[frozenset[str]] = frozenset({"missing", "surplus"})
-    protocol_methods: ClassVar = {"construct": ("constructor",)}
-
+class JavaScriptModules(Modules):
     find_module = staticmethod(modules.find_module)
     module_words = staticmethod(modules.module_words)
     module_offers = staticmethod(modules.module_offers)
@@ -39,21 +35,13 @@ class JavaScript(Language):
     wildcard_offers = staticmethod(modules.wildcard_offers)
     unbound_module_member = staticmethod(modules.unbound_module_member)
     unbound_name = staticmethod(library.unbound_name)
-    external_generic = staticmethod(library.generic)
-    is_private = staticmethod(liveness.is_private)
-    is_exported = staticmethod(liveness.is_exported)
-    is_entry_point = staticmethod(liveness.is_entry_point)
-    promised_names = staticmethod(liveness.promised_names)
 
-    def load_grammar(self) -> object:
-        import tree_sitter_javascript
+    def is_dependency(self, files: Files, specifier: str) -> bool:
+        name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.Layout).by_folder.values()
+        return any(name in package.dependencies for package in packages)
 
-        return tree_sitter_javascript.language()
 
-    @property
-    def family(self) -> str:
-        return JavaScript.name
-
+class JavaScriptTypes(TypeSystem):
     def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
         if symbol.is_callable:
             return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),)
@@ -69,15 +57,53 @@ class JavaScript(Language):
         is_inherent = name in OBJECT_MEMBERS and (isinstance(owner, Class) or name not in ("name", "length"))
         return NOT_KNOWN if is_open or is_inherent or _is_added(resolver.files, name) else NOT_THERE
 
+
+class JavaScriptLibrary(Library):
+    external_generic = staticmethod(library.generic)
+
+
+class JavaScriptLiveness(Liveness):
+    is_private = staticmethod(liveness.is_private)
+    is_exported = staticmethod(liveness.is_exported)
+    is_entry_point = staticmethod(liveness.is_entry_point)
+    promised_names = staticmethod(liveness.promised_names)
+
     def is_test_file(self, path: str) -> bool:
         return bool(liveness.TEST_FILE.search(path))
 
     def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
         return symbol.has(Trait.TEST)
 
-    def is_dependency(self, files: Files, specifier: str) -> bool:
-        name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.Layout).by_folder.values()
-        return any(name in package.dependencies for package in packages)
+
+class JavaScript(Language):
+    name = "javascript"
+    lowering: ClassVar[type[Lowering]] = JavaScriptLowering
+    syntax = ScriptSyntax
+
+    semantics: ClassVar[Semantics] = Semantics(
+        checking=Checking.ANNOTATED,
+        enforces_privacy=True,
+        sees_every_name=False,
+        wildcards_bind_names=False,
+        default_export=DEFAULT,
+        absence_errors=frozenset({"ReferenceError"}),
+        misfit_errors=frozenset({"TypeError"}),
+        tolerated_misfits=frozenset({"missing", "surplus"}),
+        protocol_methods={"construct": ("constructor",)},
+    )
+    modules = JavaScriptModules()
+    types = JavaScriptTypes()
+    library = JavaScriptLibrary()
+    liveness = JavaScriptLiveness()
+
+    def load_grammar(self) -> object:
+        import tree_sitter_javascript
+
+        return tree_sitter_javascript.language()
+
+    @property
+    def family(self) -> str:
+        return JavaScript.name
 
 
 def _may_hide(files: Files, cls: Symbol, name: str) -> bool:

@@ -5,10 +5,19 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from moss_review.languages.language import Language, Resolving, is_listed_entry_point
+from moss_review.languages.language import (
+    Checking,
+    Library,
+    Liveness,
+    Modules,
+    Resolving,
+    Semantics,
+    TypeSystem,
+    is_listed_entry_point,
+)
 from moss_review.languages.nominal.layout import Layout
 from moss_review.languages.nominal.lowering import NAMESPACE, SUPERCLASS
-from moss_review.model.facts import AnyExpr, ExprId, Import, Kind, Name, Role, Shape, Trait
+from moss_review.model.facts import ExprId, Import, Kind, Shape, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
@@ -27,6 +36,7 @@ from moss_review.model.values import (
     union,
 )
 
+NOMINAL = Semantics(checking=Checking.NOMINAL, sees_every_name=False, wildcards_bind_names=False)
 REFLECTING = frozenset(
     "getMethods getDeclaredMethods GetMethod GetMethods GetRuntimeMethods DeclaredMethods GetProperties".split()
 )
@@ -59,29 +69,10 @@ def variables_of(cls: Symbol) -> int:
     return sum(option.startswith("<") for option in cls.definition.options)
 
 
-class NominalLanguage(Language):
-    class_scope_is_visible = True
-    has_overloads = True
-    declared_types_bind = True
-    members_are_declared = True
-    sees_every_name = False
-    wildcards_bind_names = False
-
+class NominalModules(Modules):
     layout: ClassVar[type[Layout]]
-    test_file: ClassVar[re.Pattern[str]]
-    test_mark: ClassVar[re.Pattern[str]]
     standard_types: ClassVar[frozenset[str]]
     """The library's types that need no import, or that projects declare only until their platform has them."""
-    universal_members: ClassVar[frozenset[str]]
-    enum_members: ClassVar[frozenset[str]]
-    library_interfaces: ClassVar[Mapping[str, Collection[str]]]
-    """Common bases, with all the members that they have."""
-    containers: ClassVar[Mapping[str, Shape]]
-    element_getters: ClassVar[frozenset[str]]
-    conventional: ClassVar[re.Pattern[str]]
-    """The methods that the platform or a framework finds by their name."""
-
-    # Names
 
     @abstractmethod
     def own_namespaces(self, file: SourceFile) -> list[str]:
@@ -130,10 +121,10 @@ class NominalLanguage(Language):
         found = self._in_namespaces(layout, [module.name], name, "")
         return found or (Lookup((Module(inner, ()),)) if layout.has_namespace(inner) else NOT_KNOWN)
 
-    def absent_values(self, expr: AnyExpr) -> Values:
-        return (External(expr.name),) if isinstance(expr, Name) and expr.role in (Role.TYPE, Role.BASE) else ANYTHING
 
-    # Classes
+class NominalTypes(TypeSystem):
+    universal_members: ClassVar[frozenset[str]]
+    enum_members: ClassVar[frozenset[str]]
 
     def is_open(self, cls: Symbol) -> bool:
         """Whether it may have members that its source does not show."""
@@ -156,10 +147,6 @@ class NominalLanguage(Language):
     def may_overload(self, cls: Symbol, name: str) -> bool:
         """Whether a class may have more methods of a name than its source shows."""
         return self.is_given_to_all(cls, name) or cls.file.is_damaged(cls.lines[0], cls.lines[-1])
-
-    def external_base_has(self, base: External, name: str) -> bool | None:
-        known = self.library_interfaces.get(base.name.rpartition(".")[2])
-        return None if known is None or name in known else False
 
     def type_arity(self, cls: Symbol) -> int:
         return variables_of(cls)
@@ -200,7 +187,16 @@ class NominalLanguage(Language):
         is_accessor = bool(method.parent and is_marked(method.parent, "record") and not method.definition.parameters)
         return is_declared and not is_accessor and method.name not in self.universal_members
 
-    # Libraries
+
+class NominalLibrary(Library):
+    library_interfaces: ClassVar[Mapping[str, Collection[str]]]
+    """Common bases, with all the members that they have."""
+    containers: ClassVar[Mapping[str, Shape]]
+    element_getters: ClassVar[frozenset[str]]
+
+    def external_base_has(self, base: External, name: str) -> bool | None:
+        known = self.library_interfaces.get(base.name.rpartition(".")[2])
+        return None if known is None or name in known else False
 
     def external_generic(self, resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:
         if owner.name.endswith(")"):
@@ -220,7 +216,15 @@ class NominalLanguage(Language):
     def container_member(self, container: Container, name: str) -> Lookup:
         return Lookup((Container(Shape.CALLABLE, container.parts[-1:]),) if name in self.element_getters else ANYTHING)
 
-    # Tests and liveness
+
+class NominalLiveness(Liveness):
+    test_file: ClassVar[re.Pattern[str]]
+    test_mark: ClassVar[re.Pattern[str]]
+    conventional: ClassVar[re.Pattern[str]]
+    """The methods that the platform or a framework finds by their name."""
+
+    def __init__(self, modules: NominalModules, types: NominalTypes, library: NominalLibrary) -> None:
+        self.modules, self.types, self.library = modules, types, library
 
     def is_test_file(self, path: str) -> bool:
         return bool(self.test_file.search(path))
@@ -237,7 +241,7 @@ class NominalLanguage(Language):
             is_marked(each, "public", "protected", "partial") or (each.parent and each.parent.has(Trait.INTERFACE))
             for each in chain
         )
-        return is_visible and not resolver.files.derived(self.layout).is_program(symbol.path)
+        return is_visible and not resolver.files.derived(self.modules.layout).is_program(symbol.path)
 
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
         """Frameworks find code by its annotations, its bases and its name."""
@@ -252,10 +256,10 @@ class NominalLanguage(Language):
             return True
         if not REFLECTING.isdisjoint(symbol.file.facts.mentions):
             return True
-        if is_marked(symbol, "override", "partial", "extern", "native") or symbol.name in self.universal_members:
+        if is_marked(symbol, "override", "partial", "extern", "native") or symbol.name in self.types.universal_members:
             return True
         bases = [base for base in resolver.ancestors(cls) if not isinstance(base, Symbol)]
-        may_be_hook = any(not base or self.external_base_has(base, symbol.name) is not False for base in bases)
+        may_be_hook = any(not base or self.library.external_base_has(base, symbol.name) is not False for base in bases)
         is_action = is_marked(symbol, "public") and cls.name.endswith("Controller")
         return (may_be_hook and not self.is_private(symbol)) or is_action
 

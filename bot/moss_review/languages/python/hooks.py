@@ -1,10 +1,8 @@
 """Python's answers to the shared resolver's questions."""
 
-from typing import ClassVar
-
 import tree_sitter_python
 
-from moss_review.languages.language import Files, Language, Resolving
+from moss_review.languages.language import Files, Language, Library, Liveness, Modules, Resolving, Semantics, TypeSystem
 from moss_review.languages.python import classes, decorators, library, liveness, manifests, models, modules, testing
 from moss_review.languages.python.lowering import PythonLowering
 from moss_review.languages.python.syntax import PythonSyntax
@@ -13,74 +11,17 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Lookup, Values
 
 
-class Python(Language):
-    name = "python"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"})
-    lowering = PythonLowering
-    syntax = PythonSyntax
-
-    string_type = "builtins.str"
-    self_type = library.SELF
-    explicit_receiver = True
-    overrides_private = True
-    coroutines_are_lazy = True
-    absence_errors = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "NameError"})
-    misfit_errors = frozenset({"TypeError"})
-    reflection_words = ("getattr",)
-    protocol_methods: ClassVar = {
-        "construct": ("__new__", "__init__"),
-        "exit": ("__exit__", "__aexit__"),
-        "await": ("__await__",),
-        "call": ("__call__",),
-        "index": ("__getitem__",),
-        "iterate": ("__iter__", "__aiter__"),
-        "next": ("__next__", "__anext__"),
-        "enter": ("__enter__", "__aenter__"),
-    }
-
-    load_grammar = staticmethod(tree_sitter_python.language)
+class PythonModules(Modules):
     find_module = staticmethod(modules.find_module)
     module_words = staticmethod(modules.module_words)
     module_of = staticmethod(modules.module_of)
     package_files = staticmethod(modules.package_files)
-    may_inherit = staticmethod(classes.may_inherit)
-    may_have_namesake = staticmethod(classes.may_have_namesake)
-    enforces_abstract = staticmethod(classes.enforces_abstract)
-    error_ancestry = staticmethod(classes.error_ancestry)
     wildcard_offers = staticmethod(modules.wildcard_offers)
     unbound_module_member = staticmethod(modules.unbound_module_member)
     injected = staticmethod(testing.fixture)
-    unbound_member = staticmethod(classes.unbound_member)
-    bound_member = staticmethod(classes.bound_member)
-    constructors = staticmethod(classes.constructors)
-    external_member = staticmethod(library.member)
-    is_gone = staticmethod(models.is_gone)
-    external_instances = staticmethod(library.instances)
-    external_generic = staticmethod(library.generic)
-    container_member = staticmethod(library.container_member)
-    is_sealed = staticmethod(library.is_sealed)
-    is_test_file = staticmethod(testing.is_test_file)
-    is_private = staticmethod(liveness.is_private)
-    is_exported = staticmethod(liveness.is_exported)
-    is_entry_point = staticmethod(liveness.is_entry_point)
-    promised_names = staticmethod(liveness.promised_names)
-    declared_entry_points = staticmethod(manifests.entry_points)
 
     def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         return modules.unbound_name(file, name)
-
-    def external_result(self, resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
-        return models.fetched(resolver, callee, file, call) or library.result(resolver, callee, file, call)
-
-    def external_base_has(self, base: External, name: str) -> bool | None:
-        members = classes.known_members(base.name)
-        return None if members is None else name in members
-
-    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
-        return (decorators.decorated(resolver, symbol),) if symbol.is_callable else (Class(symbol),)
-
-    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
-        return testing.is_test(symbol)
 
     def other_names(self, symbol: Symbol) -> list[str]:
         return [name] if (name := testing.fixture_name(symbol)) else []
@@ -90,3 +31,77 @@ class Python(Language):
 
     def is_dependency(self, files: Files, specifier: str) -> bool:
         return specifier.partition(".")[0].lower() in files.derived(manifests.required_names)
+
+
+class PythonTypes(TypeSystem):
+    may_inherit = staticmethod(classes.may_inherit)
+    may_have_namesake = staticmethod(classes.may_have_namesake)
+    enforces_abstract = staticmethod(classes.enforces_abstract)
+    error_ancestry = staticmethod(classes.error_ancestry)
+    unbound_member = staticmethod(classes.unbound_member)
+    bound_member = staticmethod(classes.bound_member)
+    constructors = staticmethod(classes.constructors)
+    is_gone = staticmethod(models.is_gone)
+
+    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
+        return (decorators.decorated(resolver, symbol),) if symbol.is_callable else (Class(symbol),)
+
+
+class PythonLibrary(Library):
+    string_type = "builtins.str"
+    self_type = library.SELF
+    reflection_words = ("getattr",)
+    external_member = staticmethod(library.member)
+    external_instances = staticmethod(library.instances)
+    external_generic = staticmethod(library.generic)
+    container_member = staticmethod(library.container_member)
+    is_sealed = staticmethod(library.is_sealed)
+
+    def external_result(self, resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
+        return models.fetched(resolver, callee, file, call) or library.result(resolver, callee, file, call)
+
+    def external_base_has(self, base: External, name: str) -> bool | None:
+        members = classes.known_members(base.name)
+        return None if members is None else name in members
+
+
+class PythonLiveness(Liveness):
+    is_test_file = staticmethod(testing.is_test_file)
+    is_private = staticmethod(liveness.is_private)
+    is_exported = staticmethod(liveness.is_exported)
+    is_entry_point = staticmethod(liveness.is_entry_point)
+    promised_names = staticmethod(liveness.promised_names)
+    declared_entry_points = staticmethod(manifests.entry_points)
+
+    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
+        return testing.is_test(symbol)
+
+
+class Python(Language):
+    name = "python"
+    checks = frozenset({"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"})
+    lowering = PythonLowering
+    syntax = PythonSyntax
+    load_grammar = staticmethod(tree_sitter_python.language)
+
+    semantics = Semantics(
+        explicit_receiver=True,
+        overrides_private=True,
+        coroutines_are_lazy=True,
+        absence_errors=frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "NameError"}),
+        misfit_errors=frozenset({"TypeError"}),
+        protocol_methods={
+            "construct": ("__new__", "__init__"),
+            "exit": ("__exit__", "__aexit__"),
+            "await": ("__await__",),
+            "call": ("__call__",),
+            "index": ("__getitem__",),
+            "iterate": ("__iter__", "__aiter__"),
+            "next": ("__next__", "__anext__"),
+            "enter": ("__enter__", "__aenter__"),
+        },
+    )
+    modules = PythonModules()
+    types = PythonTypes()
+    library = PythonLibrary()
+    liveness = PythonLiveness()

@@ -5,14 +5,24 @@ from posixpath import basename, dirname
 
 import tree_sitter_rust
 
-from moss_review.languages.language import Language, Resolving, is_listed_entry_point
+from moss_review.languages.language import (
+    Checking,
+    Language,
+    Library,
+    Liveness,
+    Modules,
+    Resolving,
+    Semantics,
+    TypeSystem,
+    is_listed_entry_point,
+)
 from moss_review.languages.rust import crates, expressions, items, library, macros, members, paths
 from moss_review.languages.rust.state import RustState
 from moss_review.languages.rust.syntax import RustSyntax
 from moss_review.model.facts import Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Class, External, Function, Signature, Values
+from moss_review.model.values import External, Signature
 
 TEST_FILE = re.compile(r"(^|/)(tests?|benches|testdata)/|(^|/|_)tests?\.rs$")
 HANDLERS = {**paths.HANDLERS, **macros.HANDLERS, **expressions.HANDLERS, **items.HANDLERS}
@@ -26,44 +36,37 @@ class RustLowering(RustState):
         paths.prefer_items(self)
 
 
-class Rust(Language):
-    name = "rust"
-    types_make_values = True
-    lowering = RustLowering
-    syntax = RustSyntax
-
-    string_type = "str"
-    explicit_receiver = True
-    declared_types_bind = True
-    members_are_declared = True
-    coroutines_are_lazy = True
-    sees_every_name = False
-
-    load_grammar = staticmethod(tree_sitter_rust.language)
+class RustModules(Modules):
     find_module = staticmethod(crates.find_module)
     unbound_name = staticmethod(members.unbound_name)
     unbound_module_member = staticmethod(members.unbound_module_member)
-    owner_of = staticmethod(members.owner_of)
-    own_member = staticmethod(members.own_member)
-    unbound_member = staticmethod(members.unbound_member)
-    external_generic = staticmethod(library.external_generic)
-    external_result = staticmethod(library.external_result)
-    container_member = staticmethod(library.container_member)
 
     def module_words(self, path: str) -> list[str]:
         return [basename(dirname(path))] if path.endswith("/mod.rs") else super().module_words(path)
 
-    def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
-        return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),) if symbol.is_callable else (Class(symbol),)
+
+class RustTypes(TypeSystem):
+    owner_of = staticmethod(members.owner_of)
+    own_member = staticmethod(members.own_member)
+    unbound_member = staticmethod(members.unbound_member)
 
     def constructors(self, resolver: Resolving, cls: Symbol) -> list[Signature] | None:
         fields = tuple(cls.definition.parameters)
         return [Signature(cls, fields)] if fields and not cls.has(Trait.RETYPED) else None
 
-    def is_sealed(self, outside: External) -> bool:
+
+class RustLibrary(Library):
+    string_type = "str"
+    external_generic = staticmethod(library.external_generic)
+    external_result = staticmethod(library.external_result)
+    container_member = staticmethod(library.container_member)
+
+    def is_sealed(self, external: External) -> bool:
         """A trait of this repository can give methods to any type, and a library's pointer can hold one of ours."""
         return False
 
+
+class RustLiveness(Liveness):
     def is_test_file(self, path: str) -> bool:
         return bool(TEST_FILE.search(path))
 
@@ -91,3 +94,22 @@ class Rust(Language):
         is_kept = any(module.has(Trait.REGISTERED) for module in modules if module.is_namespace)
         # Generic code runs a trait's methods without naming the `impl`, as a macro does with what it registers.
         return is_kept or symbol.has(Trait.REGISTERED) or symbol.is_namespace or is_listed_entry_point(symbol, settings)
+
+
+class Rust(Language):
+    name = "rust"
+    lowering = RustLowering
+    syntax = RustSyntax
+    load_grammar = staticmethod(tree_sitter_rust.language)
+
+    semantics = Semantics(
+        checking=Checking.STATIC,
+        types_make_values=True,
+        explicit_receiver=True,
+        coroutines_are_lazy=True,
+        sees_every_name=False,
+    )
+    modules = RustModules()
+    types = RustTypes()
+    library = RustLibrary()
+    liveness = RustLiveness()

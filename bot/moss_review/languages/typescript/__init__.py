@@ -1,8 +1,10 @@
 """TypeScript: JavaScript with types, whose compiler rejects what JavaScript tolerates."""
 
 import tree_sitter_typescript
+from msgspec.structs import replace
 
 from moss_review.languages.javascript.hooks import JavaScript
+from moss_review.languages.language import Checking
 from moss_review.languages.typescript.lowering import TypeScriptLowering
 
 
@@ -10,9 +12,12 @@ class TypeScript(JavaScript):
     name = "typescript"
     lowering = TypeScriptLowering
 
-    members_are_declared = True
-    tolerated_misfits = frozenset[str]()
-    tolerated_in_overrides = frozenset({"surplus"})
+    semantics = replace(
+        JavaScript.semantics,
+        checking=Checking.STATIC,
+        tolerated_misfits=frozenset(),
+        tolerated_in_overrides=frozenset({"surplus"}),
+    )
 
     def load_grammar(self) -> object:
         return tree_sitter_typescript.language_typescript()

@@ -1,0 +1,64 @@
+"""How a language finds modules, and the names that a file does not bind itself."""
+
+from abc import ABC, abstractmethod
+
+from moss_review.languages.language.context import Files, Resolving
+from moss_review.model.facts import Injected
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import (
+    NOT_KNOWN,
+    Lookup,
+    Module,
+    Values,
+)
+
+
+class Modules(ABC):
+    @abstractmethod
+    def find_module(self, files: Files, importer: str, specifier: str) -> Values: ...
+
+    def module_words(self, path: str) -> list[str]:
+        """An import of this file holds one of these words."""
+        return [path.rpartition("/")[2].partition(".")[0]]
+
+    def module_of(self, files: Files, path: str) -> Module:
+        """The module that a file is, or is part of."""
+        return Module(path, (path,))
+
+    def files_naming(self, files: Files, path: str, name: str) -> list[str]:
+        """The files that may refer to what this file offers under a name."""
+        return files.containing(name)
+
+    def module_offers(self, file: SourceFile, name: str) -> bool:
+        """Whether importers can see what this file binds to a name."""
+        return True
+
+    def package_files(self, path: str) -> list[str]:
+        """The files that may offer this file's names as their package's own."""
+        return []
+
+    def wildcard_offers(self, file: SourceFile, name: str) -> bool:
+        """Whether importing everything from this file brings the name along."""
+        return True
+
+    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
+        """A name that no scope of its file binds: a built-in, or another file's of the same package."""
+        return NOT_KNOWN
+
+    def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Lookup:
+        return NOT_KNOWN
+
+    def passes_imports_on(self, path: str) -> bool:
+        """Whether this file imports names for others to use, so that the import alone keeps them alive."""
+        return False
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """Names besides its own by which code can refer to a symbol."""
+        return []
+
+    def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Lookup:
+        return NOT_KNOWN
+
+    def is_dependency(self, files: Files, specifier: str) -> bool:
+        """Whether a manifest names the package that an import asks for."""
+        return False
