@@ -1,27 +1,88 @@
-"""What a plug-in can tell the graph and the rules. Each hook has the answer of a framework that says nothing."""
+"""What a plug-in can tell the resolver, the graph and the rules.
 
-from collections.abc import Iterable
+A *framework* is a module or a folder here that sets `USAGE`. Its *parts* are the subclasses of `Framework` that it
+names in `FRAMEWORK`: one for a module, or one in each file of a folder. A part overrides only the hooks that it has
+an answer for. `docs/adding-a-framework.md` builds one from start to end.
+
+A *key* is a name outside any language's scopes, and a *space* is one sort of key. In
+
+    path("cart/", views.cart, name="cart")      # declares Key("url-name", "cart")
+    reverse("cart")                             # links to it
+
+the part says only that much. The rule that reports a lost key, and the graph that keeps `views.cart` alive, are shared.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from msgspec import Struct
+
+from moss_review.frameworks.support.keys import Declaration, Space
+from moss_review.frameworks.support.names import NO_NAMES, Names
+from moss_review.frameworks.support.performance import SlowCalls
+from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
+from moss_review.model.facts import Call, Injected
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Class, External, Instance, Lookup, Values
 from moss_review.resolve.codebase import Codebase
 
 
-class Framework:
-    """One is made for each snapshot that it applies to, so it may remember what it has worked out."""
+class Usage(Struct, frozen=True):
+    """How to tell that a repository uses a framework. Its parts are not even imported until then."""
 
-    name: ClassVar[str]
+    language: str
+    """The family of languages whose files its parts are given."""
+    packages: tuple[str, ...] = ()
+    """How the qualified names that it knows begin. With none, every repository in the language uses it."""
+    files: tuple[str, ...] = ()
+    """Patterns for the other files that its parts are given, such as `*.html`. A path starts with a slash."""
+
+
+class Route(Struct, frozen=True):
+    url: str
+    """It may hold placeholders, and may lack a prefix that a router adds."""
+    names: tuple[str, ...] = ()
+    """The names from which its address is built."""
+    framework: str = ""
+    """Empty if the call only looks like a route. Such a guess may acquit, but never accuse."""
+
+
+class Framework:
+    """One is made for each snapshot that uses it, so it may remember what it has worked out."""
+
+    usage: ClassVar[Usage]
+    """Its framework's. The registry sets it."""
+
+    spaces: ClassVar[Sequence[Space]] = ()
+    """The spaces whose lost keys are reported. Other parts may declare and link to their keys too."""
+
+    entry_points: ClassVar[Sequence[str]] = ()
+    """Patterns for the `/path::Qualified.name` of what it uses with no reference in the code."""
+    inert_bases: ClassVar[Names] = NO_NAMES
+    """Subclassing one of these registers nothing, though they may call a subclass's methods."""
+    base_members: ClassVar[dict[str, Names]] = {}
+    """For each of its base classes, every name that it may give to a subclass."""
+    neutral_decorators: ClassVar[Names] = NO_NAMES
+    """These neither change how a definition is called nor hand it to anyone."""
+    signature_keepers: ClassVar[Names] = NO_NAMES
+    """These decorators leave a function's parameters as they are."""
+
+    never_return: ClassVar[Names] = NO_NAMES
+    guards: ClassVar[Names] = NO_NAMES
+    """The decorators, bases and calls that decide who may go on."""
+    request_sources: ClassVar[Sequence[RequestSource]] = ()
+    sinks: ClassVar[Sequence[Sink]] = ()
+    sanitisers: ClassVar[Sequence[Sanitiser]] = ()
+    slow_calls: ClassVar[Sequence[SlowCalls]] = ()
 
     def __init__(self, code: Codebase) -> None:
         self.code = code
 
-    def applies(self) -> bool:
-        """Whether the repository uses it, going by a manifest or an import."""
-        return True
+    # Keys and links
 
-    def declares(self, file: SourceFile) -> Iterable[tuple[Key, Symbol]]:
-        """The keys that a file brings into being, each with the symbol that it leads to."""
+    def declares(self, file: SourceFile) -> Iterable[Declaration]:
+        """The keys that a file brings into being."""
         return ()
 
     def links(self, file: SourceFile) -> Iterable[Link]:
@@ -32,6 +93,54 @@ class Framework:
         """A file in which `links` or `declares` finds this target holds one of these words."""
         return ()
 
+    def declaring_paths(self, key: Key) -> Iterable[str]:
+        """The files that may declare a key without holding its words, as a template declares its own path."""
+        return ()
+
+    def may_exist(self, key: Key) -> bool:
+        """Whether something that `declares` cannot see is known to be able to supply this very key."""
+        return False
+
     def is_closed(self, space: str) -> bool:
         """Whether we can see every declaration of a space, so that a key with none does not exist."""
         return False
+
+    # Values and members, for the resolver
+
+    def result(self, callee: External, file: SourceFile, call: Call) -> Values:
+        """What a call of one of its functions gives, if it knows."""
+        return ()
+
+    def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
+        """A member that one of its base classes gives to a class of the repository, if it knows."""
+        return None
+
+    def may_add_member(self, cls: Symbol, name: str) -> bool:
+        """Whether a subclass of one of its bases may get a member from elsewhere than `base_members`."""
+        return False
+
+    def injected(self, file: SourceFile, reference: Injected) -> Lookup | None:
+        """What it passes for a parameter that it fills by name."""
+        return None
+
+    def other_names(self, symbol: Symbol) -> Iterable[str]:
+        """The names under which it injects a symbol."""
+        return ()
+
+    # What it starts
+
+    def is_entry_point(self, symbol: Symbol) -> bool:
+        """For what `entry_points` cannot express."""
+        return False
+
+    def route(self, file: SourceFile, call: Call) -> Route | None:
+        """The route that a call or a decorator declares."""
+        return None
+
+    def command_names(self, symbol: Symbol) -> Sequence[str]:
+        """The names of the command that a function or class carries out."""
+        return ()
+
+    def program_names(self, symbol: Symbol) -> Sequence[str]:
+        """The names of the installed programs that start a function."""
+        return ()

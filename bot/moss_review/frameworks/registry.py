@@ -1,24 +1,91 @@
-"""Finds the plug-ins. Each module or folder here that sets `FRAMEWORK` is one, and is listed nowhere else."""
+"""Finds the frameworks, which are listed nowhere, and makes their parts for a snapshot when they are first needed."""
 
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from pkgutil import iter_modules
+from types import ModuleType
 
-from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.framework import Framework, Usage
+from moss_review.languages.registry import language_name, language_named
+from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 
 
+def _modules_in(package: ModuleType) -> Iterator[ModuleType]:
+    """A name that starts with an underscore is a helper, which its users import."""
+    for each in iter_modules(getattr(package, "__path__", [])):
+        if not each.name.startswith("_"):
+            yield import_module(f"{package.__name__}.{each.name}")
+
+
 @cache
-def _known() -> list[type[Framework]]:
-    modules = [import_module(f"{__package__}.{each.name}") for each in iter_modules([str(Path(__file__).parent)])]
-    return [module.FRAMEWORK for module in modules if hasattr(module, "FRAMEWORK")]
+def _known() -> dict[ModuleType, Usage]:
+    modules = _modules_in(import_module("moss_review.frameworks"))
+    return {module: module.USAGE for module in modules if hasattr(module, "USAGE")}
+
+
+@cache
+def _classes(framework: ModuleType) -> list[type[Framework]]:
+    classes = [module.FRAMEWORK for module in (framework, *_modules_in(framework)) if hasattr(module, "FRAMEWORK")]
+    for cls in classes:
+        cls.usage = framework.USAGE
+    return classes
+
+
+def _family(path: str) -> str:
+    name = language_name(path)
+    return language_named(name).family if name else ""
+
+
+def _reads(usage: Usage, path: str) -> bool:
+    return _family(path) == usage.language or any(fnmatchcase(f"/{path}", pattern) for pattern in usage.files)
+
+
+class _Parts:
+    """Those of one snapshot."""
+
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._made: dict[ModuleType, list[Framework]] = {}
+        self._used: dict[ModuleType, bool] = {}
+
+    def of(self, framework: ModuleType) -> list[Framework]:
+        if framework not in self._made:
+            self._made[framework] = [cls(self._code) for cls in _classes(framework)]
+        return self._made[framework]
+
+    def if_used(self, framework: ModuleType) -> list[Framework]:
+        if framework not in self._used:
+            self._used[framework] = self._is_used(framework.USAGE)
+        return self.of(framework) if self._used[framework] else []
+
+    def _is_used(self, usage: Usage) -> bool:
+        """The word table may name too many files. That costs only time, since parts match qualified names."""
+        if not usage.packages:
+            return True
+        paths = (path for package in usage.packages for path in self._code.containing(package))
+        return any(_family(path) == usage.language for path in paths)
 
 
 def frameworks_of(code: Codebase) -> list[Framework]:
-    """The frameworks that a snapshot uses."""
-    return code.derived(_applying)
+    """The parts of every framework that a snapshot uses."""
+    return [part for framework in _known() for part in code.derived(_Parts).if_used(framework)]
 
 
-def _applying(code: Codebase) -> list[Framework]:
-    return [framework for known in _known() if (framework := known(code)).applies()]
+def frameworks_reading(code: Codebase, path: str) -> list[Framework]:
+    """The parts that may be given a file. For most files that are not source, no search is needed to find none."""
+    readers = [framework for framework, usage in _known().items() if _reads(usage, path)]
+    return [part for framework in readers for part in code.derived(_Parts).if_used(framework)]
+
+
+def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Framework]:
+    """The parts that may know a qualified name, which was met in this file. The name alone tells, with no search."""
+    family = code.language(file).family
+    return [
+        part
+        for framework, usage in _known().items()
+        if usage.language == family and (not usage.packages or name.startswith(usage.packages))
+        for part in code.derived(_Parts).of(framework)
+    ]

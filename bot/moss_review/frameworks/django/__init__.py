@@ -1,0 +1,5 @@
+"""Django and Django REST framework. Each file here is one part."""
+
+from moss_review.frameworks.framework import Usage
+
+USAGE = Usage("python", ("django", "rest_framework"))

@@ -1,0 +1,5 @@
+"""FastAPI and Starlette. Each file here is one part."""
+
+from moss_review.frameworks.framework import Usage
+
+USAGE = Usage("python", ("fastapi", "starlette"))
