@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 from moss_review.change.changes import ChangedSymbol, changed_symbols
 from moss_review.index.snapshot import Snapshot
 from moss_review.languages.registry import is_source
+from moss_review.model.claims import Claim
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
 from moss_review.model.report import FileDiff, Finding, Skipped
@@ -31,11 +32,14 @@ class Review:
             if not all(matches(self.settings.ignore, path) for path in (file.old_path, file.new_path) if path)
         ]
         self.skipped: list[Skipped] = list(diff.skipped)
+        self.claims: dict[str, list[Claim]] = {}
+        """For each check, what its rules have said so far. They run from the gravest down."""
         self.findings: list[Finding] = []
         """What the other rules found, once the language model has its turn."""
         self._by_old_path = {file.old_path: file for file in diff.files if file.old_path}
         self._by_new_path = {file.new_path: file for file in diff.files if file.new_path}
         self._added_lines: dict[str, set[int]] = {}
+        self._removed_lines: dict[str, set[int]] = {}
         self._derived: dict[object, object] = {}
 
     @cached_property
@@ -85,6 +89,12 @@ class Review:
         if path not in self._added_lines:
             self._added_lines[path] = self._by_new_path[path].added_lines() if path in self._by_new_path else set()
         return self._added_lines[path]
+
+    def removed_lines(self, old_path: str) -> set[int]:
+        if old_path not in self._removed_lines:
+            file = self._by_old_path.get(old_path)
+            self._removed_lines[old_path] = file.removed_lines() if file else set()
+        return self._removed_lines[old_path]
 
     def edits(self, path: str, expr: Placed) -> bool:
         """Whether the change wrote any line of an expression in head."""

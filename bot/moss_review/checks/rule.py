@@ -13,11 +13,16 @@ from moss_review.change.scope import narrowed
 from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import nearest
-from moss_review.model.report import Severity
+from moss_review.model.report import Confidence, Severity
 
 CHECKS = ("callers", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
 """In the order in which they run. Security is late so that its scanners can work in the meantime."""
 
+GRAVEST = {
+    Confidence.CERTAIN: Severity.CRITICAL,
+    Confidence.LIKELY: Severity.WARNING,
+    Confidence.POSSIBLE: Severity.SUGGESTION,
+}
 
 Finder = Callable[[Review], Iterable[Claim]]
 
@@ -29,6 +34,14 @@ class Rule(Struct, frozen=True):
     find: Finder
     prepare: Callable[[Review], None] | None
     on_merge: bool
+    confidence: Confidence | None
+
+    def weigh(self, claim: Claim) -> tuple[Severity, Confidence]:
+        """Doubt caps the severity. Where nobody states a confidence, only a critical is taken to be proven."""
+        severity = claim.severity or self.severity
+        usual = Confidence.CERTAIN if severity is Severity.CRITICAL else Confidence.LIKELY
+        confidence = claim.confidence or self.confidence or usual
+        return max(severity, GRAVEST[confidence], key=lambda each: each.rank), confidence
 
     @property
     def doc(self) -> str:
@@ -46,16 +59,22 @@ _FURTHER_FINDERS: dict[str, list[Finder]] = {}
 
 
 def rule(
-    name: str, severity: Severity, *, prepare: Callable[[Review], None] | None = None, on_merge: bool = False
+    name: str,
+    severity: Severity,
+    *,
+    prepare: Callable[[Review], None] | None = None,
+    on_merge: bool = False,
+    confidence: Confidence | None = None,
 ) -> Callable[[Finder], Finder]:
     """Declares a rule of the check whose folder it lies in. The function's docstring is its page in the docs.
 
     `prepare` runs before any rule does. With `on_merge`, it also judges the merge with the target branch.
+    `confidence` holds for the claims that state none.
     """
 
     def declare(find: Finder) -> Finder:
         check = find.__module__.split(".")[2].replace("_", "-")
-        _RULES.append(Rule(name, check, severity, find, prepare, on_merge))
+        _RULES.append(Rule(name, check, severity, find, prepare, on_merge, confidence))
         return find
 
     return declare

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from moss_review.change.review import Review
 from moss_review.checks.ignores import is_ignored
 from moss_review.checks.rule import Rule, Selection
+from moss_review.driver.duplicates import without_duplicates
 from moss_review.languages.registry import language_name, supports
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
@@ -26,17 +27,21 @@ CREDENTIAL_FLAWS = ("CWE-259", "CWE-321")
 def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]) -> list[Finding]:
     findings: dict[tuple[str, Place], Finding] = {}
     occurrences = Counter[str]()
-    for rule, claim in sorted(claims, key=_order):
-        name = f"{rule.name}/{claim.variant}" if claim.variant else rule.name
-        names = (name, rule.name, rule.check)
-        severity = _severity(review, rule, claim, names)
-        is_silenced = claim.ignorable and is_ignored(review, _in_head(review, claim.place), names)
-        if not severity or is_silenced or not selection.admits(names):
+    # A rule that is off must not take a fault from one that is on. An inline ignore silences the fault for all.
+    shown = [
+        (rule, claim)
+        for rule, claim in claims
+        if selection.admits(_names(rule, claim)) and _severity(review, rule, claim)
+    ]
+    for rule, claim in sorted(without_duplicates(shown), key=_order):
+        names = _names(rule, claim)
+        name, severity = names[0], _severity(review, rule, claim)
+        if not severity or (claim.ignorable and is_ignored(review, _in_head(review, claim.place), names)):
             continue
         if first := findings.get((name, claim.place)):
             findings[name, claim.place] = _joined(first, claim)
             continue
-        finding = _finding(review, rule.check, name, severity, claim)
+        finding = _finding(review, rule, name, severity, claim)
         # Findings that are alike in all but their line are told apart by their order.
         occurrences[finding.fingerprint] += 1
         digest = blake2b(f"{finding.fingerprint}{occurrences[finding.fingerprint]}".encode(), digest_size=16)
@@ -44,12 +49,17 @@ def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[R
     return list(findings.values())
 
 
+def _names(rule: Rule, claim: Claim) -> tuple[str, str, str]:
+    """What settings and ignores can call a claim, from the most exact."""
+    return f"{rule.name}/{claim.variant}" if claim.variant else rule.name, rule.name, rule.check
+
+
 def _order(found: tuple[Rule, Claim]) -> tuple[str, int, int]:
     rule, claim = found
-    return claim.place.path, claim.place.line, (claim.severity or rule.severity).rank
+    return claim.place.path, claim.place.line, rule.weigh(claim)[0].rank
 
 
-def _finding(review: Review, check: str, name: str, severity: Severity, claim: Claim) -> Finding:
+def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: Claim) -> Finding:
     """Its fingerprint is still the text that the real one is made from."""
     stated, place = claim.place, _in_head(review, claim.place)
     code = review.base if stated.in_base else review.head
@@ -60,7 +70,7 @@ def _finding(review: Review, check: str, name: str, severity: Severity, claim: C
     within = around.qualified if around and around.kind is not Kind.MODULE else ""
     identity = mask(claim.identity) or "".join("".join(excerpt[:1]).split())
     return Finding(
-        check=check,
+        check=rule.check,
         rule=name,
         severity=severity,
         path=place.path,
@@ -78,6 +88,7 @@ def _finding(review: Review, check: str, name: str, severity: Severity, claim: C
         fix=claim.fix if claim.fix and mask(claim.fix.replacement) == claim.fix.replacement else None,
         cwe=claim.cwe,
         owasp=claim.owasp,
+        confidence=rule.weigh(claim)[1],
     )
 
 
@@ -99,9 +110,9 @@ def _in_head(review: Review, place: Place) -> Place:
     return Place(path, line, line)
 
 
-def _severity(review: Review, rule: Rule, claim: Claim, names: tuple[str, ...]) -> Severity | None:
+def _severity(review: Review, rule: Rule, claim: Claim) -> Severity | None:
     """None if the finding is not to be shown."""
-    path, stated = claim.place.path, claim.severity or rule.severity
+    path, names, stated = claim.place.path, _names(rule, claim), rule.weigh(claim)[0]
     level = review.settings.level(names, path)
     if level == "off" or (matches(review.settings.ignore, path) and review.old_path(path) in (path, None)):
         return None

@@ -60,7 +60,9 @@ def _findings(review: Review, selection: Selection, rules: list[Rule], errors: l
     claims: list[tuple[Rule, Claim]] = []
     for rule in rules:
         with _recording(errors, f"The rule `{rule.name}`"):
-            claims.extend((rule, claim) for claim in rule.find(review))
+            for claim in rule.find(review):
+                claims.append((rule, claim))
+                review.claims.setdefault(rule.check, []).append(claim)
     return findings_from(review, selection, claims)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from moss_review.model.links import Place
-from moss_review.model.report import Evidence, Fix, Severity
+from moss_review.model.report import Confidence, Evidence, Fix, Severity
 
 
 class Claim(Struct, frozen=True):
@@ -31,3 +31,10 @@ class Claim(Struct, frozen=True):
     """Whether an inline comment may silence it."""
     language: str = ""
     """The language that it is about, where that is not its file's, as with SQL in a string."""
+    confidence: Confidence | None = None
+    """Where it differs from the rule's. Doubt lowers the severity: see `Rule.weigh`."""
+    fault: str = ""
+    """What is wrong, in words that do not depend on who found it, such as `undefined:total` or `CWE-89`.
+
+    Claims of several rules with the same fault on a shared line are one finding.
+    """

@@ -19,6 +19,22 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
+class Confidence(StrEnum):
+    """How sure we are that a finding is true, apart from how much it would matter."""
+
+    CERTAIN = "certain"
+    """The code proves it. Only such a claim can be critical."""
+    LIKELY = "likely"
+    """It rests on an assumption that usually holds."""
+    POSSIBLE = "possible"
+    """It is a guess, and so at most a suggestion."""
+
+    @property
+    def rank(self) -> int:
+        """0 for the surest."""
+        return list(Confidence).index(self)
+
+
 ChangeKind = Literal["added", "removed", "moved", "signature", "behaviour", "cosmetic"]
 FailOn = Literal["critical", "warning", "suggestion", "never"]
 Risk = Literal["low", "medium", "high"]
@@ -113,6 +129,8 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     fix: Fix | None = None
     cwe: str = ""
     owasp: str = ""
+    confidence: Confidence | None = None
+    """Missing only in reports that release 0.1.0 saved."""
 
 
 class Caller(Struct, frozen=True):

@@ -85,6 +85,8 @@ def _result(report: Report, finding: Finding, rule_index: int) -> Json:
             for number, item in enumerate(finding.evidence[:MOST_RELATED], 1)
         ],
     }
+    if finding.confidence:
+        result["properties"] = {"confidence": finding.confidence.value}
     if finding.fix and not outline.elsewhere(report, finding.commit):
         # A region with no columns stops short of its last line break.
         inserted = {"text": finding.fix.replacement.removesuffix("\n")}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from moss_review.change.conventions.choices import Choice, Observer
 from moss_review.change.conventions.observers import observers_for
 from moss_review.change.conventions.tally import Neighbours
+from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.change.similarity import STANDS_ALONE
 from moss_review.graph.uses import Budget
@@ -45,11 +46,20 @@ def _new_choices(review: Review, file: SourceFile, observe: Observer, neighbours
     for choice in observe(review.head, file, edited):
         if choice.line in added and not choice.is_sound:
             groups.setdefault((choice.group, choice.way), []).append(choice)
-    for (group, way), choices in groups.items():
-        before = [each for each in neighbours.choices(review.old_path(file.path) or "", group) if each.way == way]
-        known = {(each.symbol.qualified, each.subject) for each in before}
-        if fresh := [choice for choice in choices if (choice.symbol.qualified, choice.subject) not in known]:
+    for choices in groups.values():
+        if fresh := _unprecedented(review, file, choices, neighbours):
             yield fresh
+
+
+def _unprecedented(review: Review, file: SourceFile, choices: list[Choice], neighbours: Neighbours) -> list[Choice]:
+    def in_base(_: list[str]) -> list[Choice]:
+        return neighbours.choices(review.old_path(file.path) or "", choices[0].group)
+
+    def describe(choice: Choice) -> Occurrence:
+        place = Place(choice.symbol.path, choice.line, choice.line)
+        return Occurrence((choice.way, choice.subject), place, owner=choice.symbol)
+
+    return introduced(review, choices, in_base, describe)
 
 
 def _only_moved(review: Review, symbol: Symbol) -> bool:

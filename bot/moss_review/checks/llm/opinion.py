@@ -5,12 +5,12 @@ from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
 from moss_review.model.language_model import NoAnswerError
 from moss_review.model.prose import code, counted
-from moss_review.model.report import Severity
+from moss_review.model.report import Confidence, Severity
 
 LONGEST_SENTENCE = 500
 
 
-@rule("llm", Severity.SUGGESTION)
+@rule("llm", Severity.SUGGESTION, confidence=Confidence.POSSIBLE)
 def opinion(review: Review) -> Iterator[Claim]:
     """With `--llm`, a language model's remark on a changed line: `llm/bug`, `llm/security`, `llm/performance` or
     `llm/style`.

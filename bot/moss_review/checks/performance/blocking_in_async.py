@@ -1,6 +1,6 @@
-from collections import Counter
 from collections.abc import Iterator
 
+from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.performance._slow_calls import DEEPEST, SEARCH_BYTES, Tracer, Trail, edited_functions, own_calls
 from moss_review.checks.rule import rule
@@ -28,16 +28,21 @@ def blocking_in_async(review: Review) -> Iterator[Claim]:
     head, base = (Tracer(side, "blocking", _runs_inline) for side in (review.head, review.base))
     edited = edited_functions(review)
     suspects = [function for function in edited if function.has(Trait.ASYNC)]
-    for function in dict.fromkeys([*suspects, *_async_callers(review, head, edited)]):
-        if not (trails := _trails(head, function)):
-            continue
-        old = review.in_base(function)
-        before = Counter(trail.names[-1] for trail in _trails(base, old)) if old and old.has(Trait.ASYNC) else Counter()
-        # The untouched calls use up what was there before, so that the new one is blamed.
-        for trail in sorted(trails, key=lambda trail: any(review.edits(f.path, call) for f, call in trail.links)):
-            before[trail.names[-1]] -= 1
-            if before[trail.names[-1]] < 0:
-                yield _claim(function, trail)
+    functions = list(dict.fromkeys([*suspects, *_async_callers(review, head, edited)]))
+    found = [(function, trail) for function in functions for trail in _trails(head, function)]
+    # A call that the change wrote, at any depth, comes last, so that it is the one left to blame.
+    found.sort(key=lambda each: any(review.edits(function.path, call) for function, call in each[1].links))
+
+    def in_base(_: list[str]) -> list[tuple[Symbol, Trail]]:
+        formers = filter(None, map(review.in_base, dict.fromkeys(function for function, _ in found)))
+        return [(old, trail) for old in formers if old.has(Trait.ASYNC) for trail in _trails(base, old)]
+
+    for function, trail in introduced(review, found, in_base, lambda each: _occurrence(*each)):
+        yield _claim(function, trail)
+
+
+def _occurrence(function: Symbol, trail: Trail) -> Occurrence:
+    return Occurrence(trail.names[-1], Place.at(function.file, trail.call), owner=function)
 
 
 def _runs_inline(function: Symbol, call: Call) -> bool:

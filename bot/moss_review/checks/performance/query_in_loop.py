@@ -1,8 +1,8 @@
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from moss_review.change.drift.difference import quote
+from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.performance._loops import Loop, dependent_calls, loops_in
 from moss_review.checks.performance._slow_calls import Tracer, Trail, edited_functions, own_calls
@@ -17,6 +17,8 @@ from moss_review.resolve.codebase import Codebase
 
 DEEPEST = 2
 
+Query = tuple[Symbol, Loop, Trail]
+
 
 @rule("query-in-loop", Severity.SUGGESTION)
 def query_in_loop(review: Review) -> Iterator[Claim]:
@@ -29,19 +31,26 @@ def query_in_loop(review: Review) -> Iterator[Claim]:
     tests and migrations. It does not see the query that an ORM sends when a relation is read, nor an ORM's writes.
     """
     head, base = (Tracer(side, "queries", partial(_uses_a_parameter, side)) for side in (review.head, review.base))
+    found: list[Query] = []
     for function in edited_functions(review):
         added = review.added_lines(function.path)
         loops = [loop for loop in loops_in(review.head.syntax(function).body) if _is_edited(loop, added)]
-        if not (found := _queries(head, function, loops)):
-            continue
-        old = review.in_base(function)
-        former = _queries(base, old, list(loops_in(review.base.syntax(old).body))) if old else []
-        before, told = Counter(trail.names[-1] for _, trail in former), set[int]()
-        for loop, trail in sorted(found, key=lambda each: review.edits(function.path, each[1].call)):
-            before[trail.names[-1]] -= 1
-            if before[trail.names[-1]] < 0 and loop.head.start not in told:
-                told.add(loop.head.start)
-                yield _claim(function, loop, trail)
+        found += _queries(head, function, loops)
+
+    def in_base(_: list[str]) -> Iterator[Query]:
+        for old in filter(None, map(review.in_base, dict.fromkeys(function for function, _, _ in found))):
+            yield from _queries(base, old, list(loops_in(review.base.syntax(old).body)))
+
+    told: set[tuple[Symbol, int]] = set()
+    for function, loop, trail in introduced(review, found, in_base, _occurrence):
+        if (function, loop.head.start) not in told:
+            told.add((function, loop.head.start))
+            yield _claim(function, loop, trail)
+
+
+def _occurrence(query: Query) -> Occurrence:
+    function, _, trail = query
+    return Occurrence(trail.names[-1], Place.at(function.file, trail.call), owner=function)
 
 
 def _is_edited(loop: Loop, added: set[int]) -> bool:
@@ -54,10 +63,12 @@ def _uses_a_parameter(codebase: Codebase, function: Symbol, call: Call) -> bool:
     return call.end in dependent_calls([codebase.syntax(function).body], names)
 
 
-def _queries(tracer: Tracer, function: Symbol, loops: list[Loop]) -> list[tuple[Loop, Trail]]:
+def _queries(tracer: Tracer, function: Symbol, loops: list[Loop]) -> list[Query]:
     innermost = {end: loop for loop in loops for end in loop.calls}
     calls = [call for call in own_calls(function) if call.end in innermost]
-    return [(innermost[call.end], trail) for call in calls if (trail := tracer.trail(function, call, DEEPEST))]
+    return [
+        (function, innermost[call.end], trail) for call in calls if (trail := tracer.trail(function, call, DEEPEST))
+    ]
 
 
 def _claim(function: Symbol, loop: Loop, trail: Trail) -> Claim:

@@ -1,18 +1,16 @@
 """Runs the scanners, and weighs their alerts by what else we know."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from moss_review.change.introduced import function_at, introduced, of_alert
 from moss_review.change.review import Review
+from moss_review.checks.security._alerts import claim_of
 from moss_review.checks.security._focus import sources_of
-from moss_review.checks.security._ledger import Ledger
-from moss_review.checks.security._novelty import function_at, only_new
 from moss_review.checks.security._weaknesses import HAZARDS, lowered
 from moss_review.model.claims import Claim
-from moss_review.model.errors import ReviewError
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
 from moss_review.resolve.codebase import Codebase
@@ -26,7 +24,6 @@ class Scans:
         self._review = review
         self._sides: dict[str, tuple[list[Source], list[Source]]] = {}
         self._started: list[tuple[Scanner, list[Source], list[Source]]] = []
-        self._failures: dict[str, ReviewError] = {}
 
     def start(self, name: str) -> None:
         for scanner in (scanner for scanner in self._review.tools.scanners if scanner.name == name):
@@ -42,22 +39,9 @@ class Scans:
                 self._started.append((scanner, old, new))
 
     def report(self, name: str) -> Iterator[Claim]:
-        yield from (claim for tool, claim in self.claims if tool == name)
-        if name in self._failures:
-            raise self._failures[name]
-
-    @cached_property
-    def claims(self) -> list[tuple[str, Claim]]:
-        """Those of all the scanners at once, so that the graver of two alerts on one flaw is the one kept."""
-        alerts: list[Alert] = []
         for scanner, old, new in self._started:
-            try:
-                alerts += self._introduced(scanner, old, new)
-            except ReviewError as error:
-                self._failures[scanner.name] = error
-        ledger = self._review.derived(Ledger)
-        alerts.sort(key=lambda alert: alert.severity.rank)
-        return [(alert.tool, claim) for alert in alerts if (claim := ledger.claim(alert.tool, alert.rule, alert))]
+            if scanner.name == name:
+                yield from (claim_of(self._review, alert.rule, alert) for alert in self._introduced(scanner, old, new))
 
     def _introduced(self, scanner: Scanner, old: list[Source], new: list[Source]) -> list[Alert]:
         review = self._review
@@ -74,12 +58,12 @@ class Scans:
             if (alert.path not in unread or touches_added_lines(review, alert))
             and (weighed := _weighed(review, review.head, alert))
         ]
-        if not found:
-            return []
-        known = [
-            weighed for scan in before for alert in scan.alerts if (weighed := _weighed(review, review.base, alert))
-        ]
-        return [_by_its_callers(review, alert) for alert in only_new(review, known, found)]
+
+        def in_base(paths: list[str]) -> list[Alert]:
+            alerts = [alert for scan in before for alert in scan.alerts if alert.path in paths]
+            return [weighed for alert in alerts if (weighed := _weighed(review, review.base, alert))]
+
+        return [_by_its_callers(review, alert) for alert in introduced(review, found, in_base, of_alert)]
 
 
 def touches_added_lines(review: Review, alert: Alert) -> bool:
@@ -109,7 +93,7 @@ def _by_its_callers(review: Review, alert: Alert) -> Alert:
 
 def _uses(review: Review, code: Codebase, alert: Alert) -> "list[Use]":
     """What the interpreter knows of the call that an alert is about."""
-    function = function_at(code, alert) if language_of(alert.path) == "python" else None
+    function = function_at(code, alert.path, alert.line) if language_of(alert.path) == "python" else None
     if not function or all(cwe != alert.cwe for cwe, _, _ in HAZARDS.values()):
         return []
     from moss_review.flow.taint.flows import tracers

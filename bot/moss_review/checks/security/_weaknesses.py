@@ -33,9 +33,9 @@ CREDENTIAL = 798
 _KIN = {259: CREDENTIAL, 321: CREDENTIAL, 94: 95, 328: 327, 77: 78, 80: 79}
 
 
-def family(cwe: int) -> int:
-    """Tools file one flaw under neighbouring entries."""
-    return _KIN.get(cwe, cwe)
+def fault_name(cwe: int) -> str:
+    """A claim's `fault`. Tools file one flaw under neighbouring entries."""
+    return cwe_name(_KIN.get(cwe, cwe))
 
 
 def cwe_name(cwe: int) -> str:

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
-from moss_review.checks.security._ledger import Ledger
-from moss_review.checks.security._scans import Scans, touches_added_lines
+from moss_review.checks.security._alerts import claim_of
+from moss_review.checks.security._scans import touches_added_lines
 from moss_review.model.claims import Claim
 from moss_review.model.report import Severity
 
@@ -19,17 +19,10 @@ def sarif(review: Review) -> Iterator[Claim]:
 
     The file must have been made from head: its line numbers are taken as they are.
     """
-    if not review.tools.imported_alerts:
-        return
-    # The scanners enter their flaws first, since they come with a remedy.
-    review.derived(Scans).claims  # noqa: B018
-    ledger = review.derived(Ledger)
     for alert in review.tools.imported_alerts:
         placed = replace(alert, path=_in_repository(review, alert.path))
-        if touches_added_lines(review, placed) and (
-            claim := ledger.claim("sarif", f"{alert.tool}/{alert.rule}", placed)
-        ):
-            yield claim
+        if touches_added_lines(review, placed):
+            yield claim_of(review, f"{alert.tool}/{alert.rule}", placed)
 
 
 def _in_repository(review: Review, path: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
-from moss_review.checks.security._ledger import Ledger, symbol_at
-from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, owasp_name
+from moss_review.checks.security._alerts import symbol_at
+from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, fault_name, owasp_name
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.report import Severity
@@ -22,7 +22,6 @@ def secret(review: Review) -> Iterator[Claim]:
     It stays quiet for a placeholder, and for a credential that the change only moved. It knows formats, so it
     cannot see a plain password, or a token that is encoded or split up. It reads head, not each commit.
     """
-    ledger = review.derived(Ledger)
     for path in (diff.new_path for diff in review.files if diff.new_path and diff.hunks):
         for found, lines, values in _located(review.head.text(path)):
             if found.is_placeholder or review.added_lines(path).isdisjoint(lines):
@@ -31,7 +30,6 @@ def secret(review: Review) -> Iterator[Claim]:
                 continue
             place = Place(path, lines[0], lines[-1])
             severity = Severity.WARNING if review.head.is_test(path) else Severity.CRITICAL
-            ledger.enter("secret", place, CREDENTIAL, severity)
             yield Claim(
                 place,
                 symbol_at(review, place),
@@ -40,6 +38,7 @@ def secret(review: Review) -> Iterator[Claim]:
                 remedy="Revoke it, since it stays in the history, and read its successor from a secret store.",
                 cwe=cwe_name(CREDENTIAL),
                 owasp=owasp_name(CREDENTIAL),
+                fault=fault_name(CREDENTIAL),
             )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from moss_review.change.review import Review
 from moss_review.checks.ignores import added_ignores, is_ignored
 from moss_review.checks.rule import rule
-from moss_review.checks.security._ledger import Ledger, symbol_at
+from moss_review.checks.security._alerts import symbol_at
 from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
@@ -94,7 +94,8 @@ def _claim(review: Review, place: Place, mark: str, *, is_grave: bool = False) -
 
 def _critical_near(review: Review, place: Place) -> list[Place]:
     """The new critical flaws of its file, and the old flows of its function."""
-    flaws = [flaw for flaw in review.derived(Ledger).critical if flaw.path == place.path]
+    critical = [claim.place for claim in review.claims.get("security", ()) if claim.severity is Severity.CRITICAL]
+    flaws = [flaw for flaw in critical if flaw.path == place.path]
     file = review.head.source(place.path)
     if file and file.language == "python" and not review.head.is_test(place.path):
         from moss_review.flow.taint.flows import flows_in, tracers

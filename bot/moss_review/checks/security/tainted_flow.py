@@ -2,8 +2,7 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
-from moss_review.checks.security._ledger import Ledger
-from moss_review.checks.security._weaknesses import HAZARDS, cwe_name, owasp_name
+from moss_review.checks.security._weaknesses import HAZARDS, cwe_name, fault_name, owasp_name
 from moss_review.flow.taint.starts import starting_points
 from moss_review.flow.taint.values import Hazard
 from moss_review.model.claims import Claim
@@ -31,7 +30,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
         return
     from moss_review.flow.taint.flows import new_flows
 
-    ledger = review.derived(Ledger)
+    told: set[tuple[Place, int]] = set()
     for flow in new_flows(review, starts):
         use = flow.use
         cwe, name, remedy = HAZARDS[use.hazard]
@@ -39,8 +38,9 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
             Place(use.function.path, use.lines[0], use.lines[-1]),
             _severity(review, flow.entry.path, use.hazard),
         )
-        if not ledger.enter("tainted-flow", place, cwe, severity):
+        if (place, cwe) in told:
             continue
+        told.add((place, cwe))
         sink = "the page that this view returns" if use.name == "return" else code(use.name)
         origin = "" if flow.entry is use.function else f", from {code(flow.entry.qualified)},"
         yield Claim(
@@ -52,6 +52,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
             remedy=remedy,
             cwe=cwe_name(cwe),
             owasp=owasp_name(cwe),
+            fault=fault_name(cwe),
         )
 
 

@@ -1,10 +1,10 @@
 """Finds the flows from a request to a dangerous call that head has and base lacks."""
 
 from collections import deque
-from collections.abc import Callable
 
 from msgspec import Struct
 
+from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.flow.taint.frame import Use
 from moss_review.flow.taint.starts import SEARCHED_BYTES, is_python
@@ -12,6 +12,7 @@ from moss_review.flow.taint.tracer import Study, Tracer
 from moss_review.flow.taint.values import SENT, Origin, Taint
 from moss_review.graph.uses import Budget
 from moss_review.model.facts import Role, Trait
+from moss_review.model.links import Place
 from moss_review.model.symbols import Symbol
 
 HIGHEST_CALLER = 6
@@ -42,36 +43,21 @@ def flows_in(study: Study) -> list[Flow]:
 
 def new_flows(review: Review, starts: list[Symbol]) -> list[Flow]:
     studied = _climb(review, starts)
-    found = [flow for study in studied for flow in flows_in(study)]
-    if not found:
-        return []
-    before = review.derived(tracers)[0]
-    formers = [review.in_base(study.function) for study in studied]
-    formers += [change.old for change in review.changes if not change.new]
-    old = [flow for former in formers if former and is_python(former) for flow in flows_in(before.study(former))]
 
-    def same_entry(new: Flow, former: Flow) -> bool:
-        return review.in_base(new.entry) is former.entry
+    def in_base(_: list[str]) -> list[Flow]:
+        before = review.derived(tracers)[0]
+        formers = [review.in_base(study.function) for study in studied]
+        formers += [change.old for change in review.changes if not change.new]
+        return [flow for former in formers if former and is_python(former) for flow in flows_in(before.study(former))]
 
-    def same_call(new: Flow, former: Flow) -> bool:
-        line = review.line_in_head(former.use.function.path, former.use.lines.start)
-        return review.in_base(new.use.function) is former.use.function and line in new.use.lines
+    return introduced(review, [flow for study in studied for flow in flows_in(study)], in_base, _occurrence)
 
-    def same_ends(new: Flow, former: Flow) -> bool:
-        return (new.taint.key, new.use.name) == (former.taint.key, former.use.name)
 
-    likenesses: list[Callable[[Flow, Flow], bool]] = [
-        lambda new, former: same_entry(new, former) and same_call(new, former),
-        lambda new, former: same_entry(new, former) and same_ends(new, former),
-        same_entry,
-        same_ends,
-    ]
-    for is_like in likenesses:
-        for flow in list(found):
-            if twin := next((f for f in old if f.use.hazard is flow.use.hazard and is_like(flow, f)), None):
-                old.remove(twin)
-                found.remove(flow)
-    return found
+def _occurrence(flow: Flow) -> Occurrence:
+    """The view answers for a flow, so a new view that reaches an old call is new."""
+    use = flow.use
+    place = Place(use.function.path, use.lines[0], use.lines[-1])
+    return Occurrence(use.hazard, place, owner=flow.entry, detail=(flow.taint.key, use.name))
 
 
 def is_only_given_safe_values(review: Review, use: Use) -> bool:
