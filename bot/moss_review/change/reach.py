@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from moss_review.change.review import Review
 from moss_review.graph.reach.search import EXISTENCE, GLANCE, Reach, Reached
 from moss_review.graph.reach.steps import Proof, Step
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.coverage import Coverage
 from moss_review.model.symbols import Symbol
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from moss_review.change.changes import local_names
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol

@@ -4,40 +4,29 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from moss_review.graph.uses import INERT_ROLES, Budget
+from moss_review.graph.graph import graph_of
+from moss_review.graph.outgoing import functions_run
+from moss_review.index.budget import Budget
 from moss_review.languages.language import Language
-from moss_review.model.facts import Call, Passing, Trait
+from moss_review.model.facts import Call, Passing
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import ANYTHING, Class, Function, Instance, Passed, Value, Values, union
+from moss_review.model.values import ANYTHING, Passed, Values, union
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.references import INERT_ROLES
 from moss_review.resolve.resolver import Resolver
 
 SEARCH_BYTES = 3_000_000
 
 
-class Site(Struct, frozen=True):
+class CallSite(Struct, frozen=True):
     file: SourceFile
     call: Call
     filled: int
     """How many of the function's parameters come before the call's own arguments."""
 
 
-def functions_run(resolver: Resolver, callee: Value) -> list[Function]:
-    """The functions that calling a value runs: itself, a class's constructor, or an instance's call method."""
-    if isinstance(callee, Function):
-        return [callee]
-    if not isinstance(callee, Class | Instance):
-        return []
-    language = resolver.language
-    names = language.semantics.protocol_methods.get("construct" if isinstance(callee, Class) else "call", ())
-    found = [value for name in names for value in resolver.member((Instance(callee.symbol),), name).values]
-    if isinstance(callee, Class) and not names:
-        return [Function(child) for child in callee.symbol.children if child.has(Trait.CONSTRUCTOR)]
-    return [value for value in found if isinstance(value, Function)]
-
-
 def inferring_resolver(
-    code: Codebase, language: Language, sites: Callable[[Symbol], Iterable[Site | None]]
+    code: Codebase, language: Language, sites: Callable[[Symbol], Iterable[CallSite | None]]
 ) -> Resolver:
     """`sites` gives a function's calls, with None where it has callers that cannot be seen."""
 
@@ -48,7 +37,7 @@ def inferring_resolver(
     return resolver
 
 
-def _given(resolver: Resolver, site: Site | None, passed: Passed) -> Values:
+def _given(resolver: Resolver, site: CallSite | None, passed: Passed) -> Values:
     function = passed.function
     parameter = function.definition.parameters[passed.position]
     if site is None or site.call.spreads or parameter.passing >= Passing.REST:
@@ -63,14 +52,14 @@ def searching_resolver(code: Codebase, language: Language) -> Resolver:
     """Finds each function's calls when it is first asked about."""
     budget = Budget(SEARCH_BYTES)
 
-    def sites(function: Symbol) -> Iterator[Site | None]:
-        search = code.uses(function, budget)
+    def sites(function: Symbol) -> Iterator[CallSite | None]:
+        search = graph_of(code).links_to(function, budget)
         for use in search:
             resolver = code.resolver(use.file)
-            if (call := use.call) and use.certain:
+            if (call := use.call) and use.is_certain:
                 run = [each for callee in resolver.callees(use.file, call) for each in functions_run(resolver, callee)]
-                yield from (Site(use.file, call, each.filled) for each in run)
-            elif use.place.role not in INERT_ROLES:
+                yield from (CallSite(use.file, call, each.filled) for each in run)
+            elif use.role not in INERT_ROLES:
                 yield None
         if not search.complete:
             yield None

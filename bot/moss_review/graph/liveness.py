@@ -1,25 +1,22 @@
-"""Whether anything could use a symbol. Only the absence of even a possible use makes it dead."""
+"""Whether anything could use a symbol. Only the absence of even a conceivable link makes it dead.
 
-import re
+A *root* is alive with no link to it: an export, an entry point, an override. The *suspects* are the symbols in
+question. All are taken to be dead, and then each that has a link from outside the dead is revived:
+
+    def _ping(): _pong()     suspects whose only links come from each other stay dead together
+    def _pong(): _ping()
+"""
+
 from collections.abc import Collection, Iterator
 
-from moss_review.graph.reflection import reflective_users
-from moss_review.graph.uses import Use, is_sealed_off, nominated
-from moss_review.languages.registry import language_of
-from moss_review.model.facts import Kind, Member, Role, Trait
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
+from moss_review.model.facts import Kind, Role, Trait
+from moss_review.model.links import Basis, Certainty, Link
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Instance
 from moss_review.resolve.codebase import Codebase
 
-PROSE = re.compile(
-    r"(?i)\.(md|mdx|rst|txt|adoc|patch|diff|pyi|lock|log|po|svg|map)$|(^|/)(change(log|s)|history|news|readme)[^/]*$"
-)
 JUDGED_KINDS = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS, Kind.CONSTANT)
-
-
-def whole_word(word: str) -> re.Pattern[str]:
-    """The word comes first in the pattern, which makes the search many times as fast."""
-    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)")
 
 
 def is_judged(symbol: Symbol) -> bool:
@@ -61,59 +58,25 @@ def may_override_library(code: Codebase, symbol: Symbol) -> bool:
     )
 
 
-def keeps_alive(code: Codebase, use: Use, symbol: Symbol) -> bool:
-    if (symbol.holds(use.user) and use.place.role is not Role.EXPORTED) or (
-        use.place.role is Role.WRITTEN and symbol.is_callable and use.certain
-    ):
+def keeps_alive(code: Codebase, link: Link, symbol: Symbol) -> bool:
+    """Its own recursion does not, nor an assignment that replaces it, nor an import that nothing uses."""
+    if symbol.holds(link.source) and link.role is not Role.EXPORTED and link.basis is not Basis.REFLECTION:
         return False
-    return use.place.role is not Role.IMPORTED or code.language(use.file).modules.passes_imports_on(use.file.path)
+    if link.role is Role.WRITTEN and symbol.is_callable and link.is_certain:
+        return False
+    return link.role is not Role.IMPORTED or code.language(link.file).modules.passes_imports_on(link.file.path)
 
 
 def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
-    """Whatever may use a symbol, surest first. None stands for a user that is not code we can read."""
-    search = code.uses(symbol)
-    yield from (use.user for use in search if keeps_alive(code, use, symbol))
-    if not search.complete or _is_named_in_damage(code, symbol):
+    """Whatever may use a symbol. None stands for a user that is not code we can read."""
+    search = graph_of(code).links_to(symbol, down_to=Certainty.CONCEIVABLE)
+    for link in search:
+        if link.basis in (Basis.DATA, Basis.PLAIN_WORD):
+            yield None
+        elif keeps_alive(code, link, symbol):
+            yield link.source
+    if not search.complete:
         yield None
-    if not is_sealed_off(code, symbol) and _is_named_in_data(code, symbol):
-        yield None
-    yield from reflective_users(code, symbol)
-    if symbol.is_member and not code.language(symbol.file).liveness.is_private(symbol):
-        yield from _duck_users(code, symbol)
-
-
-def _is_named_in_damage(code: Codebase, symbol: Symbol) -> bool:
-    """Whether syntax that the grammar does not know, in the symbol's own file, may use it."""
-    spans = symbol.file.facts.damaged
-    return any(symbol.name in line for first, last in spans for line in code.lines(symbol.path)[first - 1 : last])
-
-
-def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
-    """Settings, templates, scripts and other languages name code in ways that we cannot resolve."""
-    word, family = whole_word(symbol.name), code.language(symbol.file).family
-    return not (symbol.is_local and not symbol.is_member) and any(
-        word.search(code.text(path))
-        for path in code.containing(symbol.name)
-        if not PROSE.search(path)
-        and not (
-            (language := language_of(path))
-            and (language.family == family or code.language(symbol.file).liveness.is_private(symbol))
-        )
-    )
-
-
-def _duck_users(code: Codebase, method: Symbol) -> Iterator[Symbol]:
-    """A receiver's declared type does not stop anyone from passing another class with the same method."""
-    resolver = code.resolver(method.file)
-    for file in code.load(nominated(code, method.file, method.name)):
-        for _, reference in file.references_to(method.name):
-            user = file.symbol_at(reference.line)
-            if isinstance(reference, Member) and not method.holds(user):
-                owners = resolver.values(file, reference.owner)
-                if any(
-                    isinstance(owner, Instance) and not owner.exact and not owner.symbol.holds(user) for owner in owners
-                ):
-                    yield user
 
 
 def dead_closure(code: Codebase, seeds: list[Symbol]) -> dict[Symbol, Symbol | None]:
@@ -164,6 +127,7 @@ def _dead_among(code: Codebase, suspects: Collection[Symbol]) -> dict[Symbol, Sy
 
 
 def referenced_by(code: Codebase, symbol: Symbol) -> list[Symbol]:
-    resolver = code.resolver(symbol.file)
-    lookups = [resolver.lookup(symbol.file, index) for index, _ in symbol.file.references(symbol)]
-    return list(dict.fromkeys(used for lookup in lookups for used in lookup.symbols if not symbol.holds(used)))
+    """What it names outside itself. How sure each link is does not matter, so nothing is read to settle that."""
+    links = graph_of(code).links_from(symbol, Budget(0))
+    targets = [link.target for link in links if link.basis in (Basis.RESOLVED, Basis.FRAMEWORK)]
+    return list(dict.fromkeys(each for each in targets if isinstance(each, Symbol) and not symbol.holds(each)))

@@ -2,9 +2,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from moss_review.graph.edges import all_edges
+from moss_review.graph.whole import all_links
+from moss_review.model.links import LinkKind
+from moss_review.model.symbols import Symbol
 from moss_review.queries.support.declaration import Answer
+from moss_review.queries.support.kinds import edge_kind
 from moss_review.queries.support.workspace import Workspace
+from moss_review.resolve.codebase import Codebase
 
 
 class GraphEdge(Struct, rename={"source": "from", "target": "to"}):
@@ -15,7 +19,7 @@ class GraphEdge(Struct, rename={"source": "from", "target": "to"}):
     line: int
 
 
-class Graph(Answer):
+class CallGraph(Answer):
     edges: list[GraphEdge]
 
     def text(self) -> str:
@@ -35,14 +39,27 @@ def graph(
     path: Annotated[str, Meta(description="only the edges that start or end under this path")] = "",
     *,
     certain: Annotated[bool, Meta(description="leave out the edges that are only possible")] = False,
-) -> Graph:
+) -> CallGraph:
     """Prints the call graph, with the references and type edges beside it."""
     prefix = path.removeprefix("./")
-    return Graph(
-        edges=[
-            GraphEdge(edge.source.address, edge.target.address, edge.kind, edge.certain, edge.line)
-            for edge in all_edges(workspace.code)
-            if (edge.certain or not certain)
-            and (edge.source.address.startswith(prefix) or edge.target.address.startswith(prefix))
-        ]
-    )
+    edges = [
+        edge
+        for edge in _edges(workspace.code)
+        if (edge.certain or not certain) and (edge.source.startswith(prefix) or edge.target.startswith(prefix))
+    ]
+    return CallGraph(edges=edges)
+
+
+def _edges(code: Codebase) -> list[GraphEdge]:
+    """One for each source, target and kind: the first certain link, if any is."""
+    best: dict[tuple[str, str, str], GraphEdge] = {}
+    for link in all_links(code):
+        target = link.target
+        if not isinstance(target, Symbol) or link.kind is LinkKind.IMPORT:
+            continue
+        source_address, target_address, kind = ends = link.source.address, target.address, edge_kind(link, target)
+        if kind == "reference" and target is link.source:
+            continue
+        if ends not in best or link.is_certain > best[ends].certain:
+            best[ends] = GraphEdge(source_address, target_address, kind, link.is_certain, link.place.line)
+    return sorted(best.values(), key=lambda edge: (edge.source.partition("::")[0], edge.line))

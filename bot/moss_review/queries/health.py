@@ -5,11 +5,12 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from moss_review.change.notes import NOTES_PATH, exists, read_notes
-from moss_review.graph.edges import direct_edges
+from moss_review.graph.graph import graph_of
 from moss_review.graph.reach.search import EXISTENCE, Reach
 from moss_review.graph.reach.suite import SIDE_CODE
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Trait
+from moss_review.model.links import LinkKind
 from moss_review.model.prose import counted, listed
 from moss_review.model.report import Skipped, Verdict
 from moss_review.model.settings import matches
@@ -103,9 +104,11 @@ def _most_called(code: Codebase, files: list[SourceFile]) -> list[tuple[Symbol, 
     product = [file for file in files if not (code.is_test(file.path) or SIDE_CODE.search(file.path))]
     ours = {file for file in product if not (matches(code.settings.ignore, file.path) or code.is_generated(file.path))}
     callers = defaultdict[Symbol, set[Symbol]](set)
-    for edge in (edge for file in files if file in ours for edge in direct_edges(code, file.module)):
-        is_call = edge.kind == "call" and edge.certain and edge.source is not edge.target
-        if is_call and edge.target.file in ours and not edge.source.is_test_only:
-            callers[edge.target].add(edge.source)
+    for link in (link for file in files if file in ours for link in graph_of(code).links_from(file.module)):
+        target = link.target
+        if link.kind is not LinkKind.CALL or not link.is_certain or not isinstance(target, Symbol):
+            continue
+        if target.is_callable and target.file in ours and target is not link.source and not link.source.is_test_only:
+            callers[target].add(link.source)
     counts = [(each, len(found)) for each, found in callers.items() if not each.has(Trait.STUB, Trait.ABSTRACT)]
     return sorted(counts, key=lambda pair: (-pair[1], pair[0].address))

@@ -7,7 +7,7 @@ from moss_review.model.report import Verdict
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Tokens, fitted
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Link, Neighbours, walk
+from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbour, Neighbours, walk
 from moss_review.queries.support.places import Place, section
 from moss_review.queries.support.reaching import tests_reaching
 from moss_review.queries.support.workspace import Workspace
@@ -99,7 +99,7 @@ def impact(
     code, subject = workspace.code, workspace.find(symbol)
     near = code.derived(Neighbours)
 
-    def callers_of(each: Symbol) -> list[Link]:
+    def callers_of(each: Symbol) -> list[Neighbour]:
         return near.callers(each) if each is subject else near.callers(each, BYTES_PER_SIDE_SEARCH)
 
     callers = [_user(link, origin, distance) for link, origin, distance in walk(subject, callers_of, depth)]
@@ -135,11 +135,11 @@ def impact(
     return fitted(with_first, max(lengths), tokens)
 
 
-def _user(link: Link, origin: Symbol, depth: int) -> Linked:
+def _user(link: Neighbour, origin: Symbol, depth: int) -> Linked:
     return Linked(link.symbol.qualified, link.symbol.path, link.line, link.kind, link.certain, depth, origin.address)
 
 
-def _used(link: Link, origin: Symbol, depth: int) -> Linked:
+def _used(link: Neighbour, origin: Symbol, depth: int) -> Linked:
     used = link.symbol
     return Linked(used.qualified, used.path, used.line, link.kind, link.certain, depth, origin.address)
 

@@ -8,7 +8,7 @@ from moss_review.model.prose import code as quoted
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Positive, fitted
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import Link, Neighbours, walk
+from moss_review.queries.support.neighbours import Neighbour, Neighbours, walk
 from moss_review.queries.support.notes import Notebook, ShownNote
 from moss_review.queries.support.places import Place, section, source_lines, summary
 from moss_review.queries.support.reaching import tests_reaching
@@ -120,5 +120,5 @@ def _entry_point(near: Neighbours, found: list[Symbol], concept: str) -> Symbol:
     return max(found, key=promise)
 
 
-def _certain(links: list[Link]) -> list[Link]:
+def _certain(links: list[Neighbour]) -> list[Neighbour]:
     return [link for link in links if link.certain]

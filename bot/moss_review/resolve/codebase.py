@@ -1,12 +1,12 @@
-"""A snapshot that can be asked what its names mean and who uses them."""
+"""A snapshot that can be asked what its names mean."""
 
 import re
 from functools import cached_property
 
-from moss_review.graph.uses import Budget, UseSearch
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
 from moss_review.languages.language import Language
+from moss_review.languages.plain import plain_file
 from moss_review.languages.registry import language_name, language_named, language_of
 from moss_review.model.diff import Tree
 from moss_review.model.settings import Settings, matches
@@ -28,6 +28,7 @@ class Codebase(Snapshot):
         super().__init__(tree, index)
         self.settings = settings
         self._resolvers: dict[str, Resolver] = {}
+        self._plain_files: dict[str, SourceFile] = {}
 
     def resolver(self, file: SourceFile) -> Resolver:
         return self._resolvers.get(file.language) or self.resolver_named(file.language)
@@ -41,9 +42,11 @@ class Codebase(Snapshot):
     def language(self, file: SourceFile) -> Language:
         return language_named(file.language)
 
-    def uses(self, symbol: Symbol, budget: Budget | None = None) -> UseSearch:
-        """Iterate over it for the uses, nearest files first. Afterwards it says whether it was `complete`."""
-        return UseSearch(self, symbol, budget or Budget())
+    def plain_file(self, path: str) -> SourceFile:
+        """A file as mere text, with its module as its only symbol."""
+        if path not in self._plain_files:
+            self._plain_files[path] = plain_file(path, self.text(path).count("\n") + 1)
+        return self._plain_files[path]
 
     @cached_property
     def inheritance(self) -> Inheritance:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from moss_review.graph.uses import Budget, Use, UseSearch, nominated
+from moss_review.index.budget import Budget
 from moss_review.model.facts import Role, Trait, Typed
+from moss_review.model.links import Link
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import External, Instance
+from moss_review.resolve.references import ReferenceSearch, nominated
 
 if TYPE_CHECKING:
     from moss_review.resolve.codebase import Codebase
@@ -30,9 +32,9 @@ class Inheritance:
         family, known = [cls], {cls}
         for member in family:
             if member not in self._direct:
-                search = UseSearch(self._code, member, Budget(), as_base=True)
-                bases = [use for use in search if use.place.role is Role.BASE]
-                self._direct[member] = [use.file.symbols[use.place.context] for use in bases]
+                search = ReferenceSearch(self._code, member, Budget(), as_base=True)
+                bases = [use for use in search if use.role is Role.BASE]
+                self._direct[member] = [use.file.symbols[use.context] for use in bases]
             family += [subclass for subclass in self._direct[member] if subclass not in known]
             known.update(self._direct[member])
         return family[1:]
@@ -40,19 +42,22 @@ class Inheritance:
     def implementers(self, interface: Symbol) -> list[Symbol]:
         """The classes that conform to an interface by shape, as far as passing, assigning or returning one shows."""
         declared = (
-            [use for use in self._code.uses(interface) if use.place.role is Role.TYPE]
+            [use for use in self._references(interface) if use.role is Role.TYPE]
             if interface.has(Trait.INTERFACE) and not self._code.language(interface.file).semantics.has_overloads
             else []
         )
         found = [cls for use in declared for cls in self._assigned_as(use) if cls is not interface]
-        for function in dict.fromkeys(use.user for use in declared if use.user.is_callable):
-            for use in self._code.uses(function):
-                found += self._passed_as(interface, use) if use.certain else []
+        for function in dict.fromkeys(use.source for use in declared if use.source.is_callable):
+            for use in self._references(function):
+                found += self._passed_as(interface, use) if use.is_certain else []
         return list(dict.fromkeys(found))
 
-    def _assigned_as(self, use: Use) -> Iterator[Symbol]:
+    def _references(self, symbol: Symbol) -> ReferenceSearch:
+        return ReferenceSearch(self._code, symbol, Budget(), finds_mixins=False)
+
+    def _assigned_as(self, use: Link) -> Iterator[Symbol]:
         """The classes of what a function with this result type returns, or a variable of this type starts with."""
-        file, scope = use.file, use.file.symbols[use.place.scope]
+        file, scope = use.file, use.file.symbols[use.mention.scope] if use.mention else use.source
         given = list(scope.definition.results) if scope.definition.annotation == use.expr else []
         typed = [each for _, each in file.each(Typed, range(use.expr, use.expr + NEARBY))]
         given += [each.value for each in typed if each.annotation == use.expr]
@@ -71,7 +76,7 @@ class Inheritance:
             if symbol.name == method.name and symbol.parent and cls in self.implementers(symbol.parent)
         ]
 
-    def _passed_as(self, interface: Symbol, use: Use) -> Iterator[Symbol]:
+    def _passed_as(self, interface: Symbol, use: Link) -> Iterator[Symbol]:
         resolver, call = self._code.resolver(use.file), use.call
         for signature in (call and resolver.signatures(resolver.callees(use.file, call))) or ():
             for position, parameter in enumerate(signature.parameters):
@@ -112,7 +117,7 @@ class Inheritance:
             if cls and resolver.language.semantics.has_subtypes
             else []
         )
-        return [symbol for meaning in found if meaning for symbol in meaning.symbols]
+        return [symbol for lookup in found if lookup for symbol in lookup.symbols]
 
     def overrides(self, method: Symbol) -> list[Symbol]:
         """What subclasses have in a method's place."""
@@ -122,9 +127,12 @@ class Inheritance:
         cls = resolver.language.types.owner_of(resolver, method)
         if not cls:
             return []
-        heirs = [*(self.subclasses(cls) if resolver.language.semantics.has_subtypes else ()), *self.implementers(cls)]
-        found = [resolver.member((Instance(heir),), method.name) for heir in heirs]
+        subtypes = [
+            *(self.subclasses(cls) if resolver.language.semantics.has_subtypes else ()),
+            *self.implementers(cls),
+        ]
+        found = [resolver.member((Instance(subtype),), method.name) for subtype in subtypes]
         inherited = {method}
         if resolver.language.semantics.has_overloads:
             inherited.update(resolver.member((Instance(cls),), method.name).symbols)
-        return list(dict.fromkeys(each for meaning in found for each in meaning.symbols if each not in inherited))
+        return list(dict.fromkeys(each for lookup in found for each in lookup.symbols if each not in inherited))

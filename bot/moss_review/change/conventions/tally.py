@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from moss_review.change.conventions.choices import Choice, Observer
 from moss_review.change.similarity import STANDS_ALONE
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_name
 from moss_review.resolve.codebase import Codebase
 

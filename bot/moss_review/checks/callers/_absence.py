@@ -1,11 +1,11 @@
 """Whether a name that a lookup does not find will really be missed when the code runs."""
 
 from moss_review.checks.callers._reshaped import expects, lookup
-from moss_review.graph.uses import nominated
 from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Instance, Module, Super, is_vague
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.references import nominated
 
 Owner = Module | Instance | Class | Super
 MOST_SEARCHED = 20

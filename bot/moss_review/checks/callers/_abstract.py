@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import expects, lookup
+from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.links import Place
@@ -24,7 +25,7 @@ def unimplemented_methods(review: Review) -> Iterator[Claim]:
             or not resolver.language.types.enforces_abstract(resolver, cls)
         ):
             continue
-        for use in review.head.uses(cls):
+        for use in graph_of(review.head).links_to(cls):
             call, is_expected = use.call, expects(use.file, use.expr, resolver.language.semantics.misfit_errors)
             if call and not is_expected and resolver.callees(use.file, call) == (Class(cls),):
                 names = listed(code(method.name) for method in missing)

@@ -8,11 +8,12 @@ from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
 from moss_review.checks.callers._absence import is_gone
 from moss_review.checks.callers._reshaped import lookup
-from moss_review.graph.uses import nominated
+from moss_review.graph.graph import graph_of
 from moss_review.model.facts import ExprId, Import, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ABSENT, Instance, Module, is_vague
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.references import nominated
 
 
 class Loss(Struct, frozen=True):
@@ -136,7 +137,11 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
     for change in review.changes:
         old, now = change.old, change.new
         if old and now and change.kind != "cosmetic" and now.kind not in (Kind.MODULE, Kind.CLASS):
-            users = [use.user for use in review.head.uses(now)] if _gives_another_class(review, old, now) else []
+            users = (
+                [use.source for use in graph_of(review.head).links_to(now)]
+                if _gives_another_class(review, old, now)
+                else []
+            )
             for user in dict.fromkeys([now, *users]):
                 yield from ((user.file, index) for index, _ in user.file.references(user))
 

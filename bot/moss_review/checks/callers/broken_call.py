@@ -9,6 +9,7 @@ from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import rule
+from moss_review.graph.graph import graph_of
 from moss_review.graph.inference import searching_resolver
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
@@ -92,7 +93,9 @@ def _suspects(review: Review) -> list[tuple[SourceFile, Call, Symbol | None]]:
         id(call): (file, call, None) for file, call in new_calls(review)
     }
     for symbol in reshaped_symbols(review):
-        found |= {id(call): (use.file, call, symbol) for use in review.head.uses(symbol) if (call := use.call)}
+        found |= {
+            id(call): (use.file, call, symbol) for use in graph_of(review.head).links_to(symbol) if (call := use.call)
+        }
     return list(found.values())
 
 

@@ -8,6 +8,7 @@ from moss_review.checks.callers._compiled import rejected_classes
 from moss_review.checks.callers._reshaped import expects, former_calls, new_calls, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import rule
+from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Parameter, Passing, Role, Trait
 from moss_review.model.links import Place
@@ -134,9 +135,14 @@ def _calls_through(head: Codebase, base: Symbol, override: Symbol) -> Iterator[t
     """The certain calls of the base whose receiver may be of the override's class."""
     resolver = head.resolver(base.file)
     cls = resolver.language.types.owner_of(resolver, override)
-    for use in head.uses(base):
+    for use in graph_of(head).links_to(base):
         call = use.call
-        if cls and call and use.certain and not expects(use.file, use.expr, resolver.language.semantics.misfit_errors):
+        if (
+            cls
+            and call
+            and use.is_certain
+            and not expects(use.file, use.expr, resolver.language.semantics.misfit_errors)
+        ):
             receivers = [
                 each.receiver
                 for each in resolver.callees(use.file, call)

@@ -5,10 +5,10 @@ from msgspec import Struct
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import former_calls, signatures_of
 from moss_review.checks.rule import rule
-from moss_review.graph.uses import Use
+from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Subscript, Trait
-from moss_review.model.links import Place
+from moss_review.model.links import Basis, Link, Place
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -26,7 +26,7 @@ class Shift(Struct, frozen=True):
     """One way in which a contract changed, and how to tell whether a use depends on it."""
 
     cause: str
-    judge: Callable[[Use], Verdict]
+    judge: Callable[[Link], Verdict]
 
 
 @rule("changed-contract", Severity.WARNING, on_merge=True)
@@ -47,16 +47,20 @@ def changed_contract(review: Review) -> Iterator[Claim]:
         if old.has(Trait.STUB) != new.has(Trait.STUB):
             continue
         shifts = [shift for find in FINDERS for shift in find(review, old, new)]
-        for use in review.head.uses(new) if shifts else ():
+        for use in graph_of(review.head).links_to(new) if shifts else ():
             for shift in shifts:
-                if use.certain and (verdict := shift.judge(use)):
-                    cause, place = f"{code(new.name)} {shift.cause}", Place.at(use.file, use.call or use.place)
+                # What a framework does with a result is not written at the mention.
+                if use.is_certain and use.basis is not Basis.FRAMEWORK and (verdict := shift.judge(use)):
+                    cause, place = (
+                        f"{code(new.name)} {shift.cause}",
+                        Place.at(use.file, use.call) if use.call else use.place,
+                    )
                     evidence = [Evidence(new.path, new.line, f"{code(new.name)} is changed here")]
                     yield Claim(place, new.qualified, f"{cause}, but {verdict[0]}.", evidence, cause, verdict[1])
 
 
-def _result_roles(use: Use, *, awaited: bool = False) -> set[Role]:
-    return roles_of(use.file, use.place.context, awaited=awaited) if use.call else set()
+def _result_roles(use: Link, *, awaited: bool = False) -> set[Role]:
+    return roles_of(use.file, use.context, awaited=awaited) if use.call else set()
 
 
 def _is_undecorated(*functions: Symbol) -> bool:
@@ -94,7 +98,7 @@ def _lacks(review: Review, function: Symbol, values: Values, protocol: str) -> b
 def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     is_lazy = review.head.language(new.file).semantics.coroutines_are_lazy
 
-    def unawaited(use: Use) -> Verdict:
+    def unawaited(use: Link) -> Verdict:
         roles = _result_roles(use)
         if Role.AWAITED in roles:
             return None
@@ -103,15 +107,15 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         if roles & CONSUMING:
             return "this call uses its result without awaiting it", CRITICAL if is_lazy else WARNING
         # Where a promise starts by itself, an async function that returns one hands on its result.
-        is_handed_on = not is_lazy and Role.RETURNED in roles and use.user.has(Trait.ASYNC)
-        was_returned = roles <= {Role.RETURNED, Role.DISCARDED} and not (is_handed_on or review.change_of(use.user))
+        is_handed_on = not is_lazy and Role.RETURNED in roles and use.source.has(Trait.ASYNC)
+        was_returned = roles <= {Role.RETURNED, Role.DISCARDED} and not (is_handed_on or review.change_of(use.source))
         return (
             ("this call does not await it", WARNING)
             if roles & {Role.TESTED, Role.FORMATTED} or (roles and was_returned)
             else None
         )
 
-    def awaited(use: Use) -> Verdict:
+    def awaited(use: Link) -> Verdict:
         return ("this call still awaits it", CRITICAL) if Role.AWAITED in _result_roles(use) else None
 
     if old.has(Trait.ASYNC) == new.has(Trait.ASYNC) or new.has(Trait.GENERATOR) or not _is_undecorated(old, new):
@@ -127,8 +131,8 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
 
 def _generation(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    def judge(use: Use) -> Verdict:
-        places = (use.call and consumers(use.file, use.place.context)) or []
+    def judge(use: Link) -> Verdict:
+        places = (use.call and consumers(use.file, use.context)) or []
         roles = {place.role for place in places}
         if roles == {Role.DISCARDED}:
             return "this call does not iterate over it, so it never runs", CRITICAL
@@ -145,7 +149,7 @@ def _generation(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
 
 def _access(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    def called(use: Use) -> Verdict:
+    def called(use: Link) -> Verdict:
         if not (call := use.call):
             return None
         is_untouched = not review.edits(use.file.path, call)
@@ -155,13 +159,17 @@ def _access(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         is_unknown = all(map(is_vague, values))
         return ("this still calls it", WARNING) if is_untouched and is_unknown else None
 
-    def read(use: Use) -> Verdict:
+    def read(use: Link) -> Verdict:
         roles = roles_of(use.file, use.expr)
         if not roles or roles & {Role.CALLED, Role.MOCKED, Role.PROBED, Role.WRITTEN}:
             return None
         if roles & CONSUMING:
             return "this uses it without calling it", CRITICAL
-        return None if review.edits(use.file.path, use.place) else ("this reads it without calling it", WARNING)
+        return (
+            None
+            if use.mention and review.edits(use.file.path, use.mention)
+            else ("this reads it without calling it", WARNING)
+        )
 
     if new.has(Trait.PROPERTY) and not old.has(Trait.PROPERTY):
         yield Shift("is now a property", called)
@@ -183,7 +191,7 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     if place is None:
         return
 
-    def judge(use: Use) -> Verdict:
+    def judge(use: Link) -> Verdict:
         call = use.call
         if not call or call.spreads or place >= len(call.arguments) or call_misfit(now[0], call):
             return None
@@ -230,7 +238,7 @@ def _may_end_in_error(side: Codebase, function: Symbol) -> bool:
 def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     always = all(isinstance(new.file[result], Literal) and _is_null(new, result) for result in new.definition.results)
 
-    def judge(use: Use) -> Verdict:
+    def judge(use: Link) -> Verdict:
         roles = _result_roles(use, awaited=new.has(Trait.ASYNC))
         is_unchecked = Role.TESTED not in roles and roles & CONSUMING
         return ("this call uses its result without a check", CRITICAL if always else WARNING) if is_unchecked else None
@@ -261,8 +269,8 @@ def _tuple_size(side: Codebase, function: Symbol) -> int | None:
 def _arity(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     size = _tuple_size(review.head, new)
 
-    def judge(use: Use) -> Verdict:
-        places = [use.call, *(consumers(use.file, use.place.context) or ())] if use.call else []
+    def judge(use: Link) -> Verdict:
+        places = [use.call, *(consumers(use.file, use.context) or ())] if use.call else []
         counts = [
             place.context
             for place in places
@@ -296,7 +304,7 @@ def _exceptions(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         dropped = {name: ancestry for name, ancestry in dropped.items() if "LookupError" not in ancestry}
     fresh = {name: ancestry for name, ancestry in after.items() if name not in before and ancestry}
 
-    def judge(use: Use) -> Verdict:
+    def judge(use: Link) -> Verdict:
         caught = {name for guard in use.file.guards_around(use.expr) for name in guard.errors} if use.call else set()
         for_old = sorted(name for name in caught if any(name in ancestry for ancestry in dropped.values()))
         escapes = "" not in caught and any(caught.isdisjoint(ancestry) for ancestry in fresh.values())

@@ -8,7 +8,7 @@ from moss_review.change.conventions.tally import Neighbours
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.change.similarity import STANDS_ALONE
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.report import Evidence

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.graph.liveness import dead_closure, may_override_library
-from moss_review.graph.uses import nominated
 from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.references import nominated
 
 RARE_NAME = 6
 """A method name in more files than this is not traced from a receiver of unknown type."""

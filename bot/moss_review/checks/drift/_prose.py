@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from moss_review.change.review import Review
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.languages.registry import is_source
 from moss_review.model.paths import CHANGELOG
 from moss_review.model.symbols import Symbol

@@ -4,7 +4,7 @@ from moss_review.change.drift.steps import steps_of
 from moss_review.change.review import Review
 from moss_review.change.similarity import is_product_function, near_copies, tokens
 from moss_review.checks.rule import rule
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Trait
 from moss_review.model.links import Place

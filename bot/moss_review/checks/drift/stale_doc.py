@@ -5,7 +5,7 @@ from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
 from moss_review.checks.drift._prose import DISTINCTIVE, Passage, doc_lines, is_code, passages, tells_of_the_past
 from moss_review.checks.rule import rule
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Name, Passing, Reference, Trait
 from moss_review.model.links import Place

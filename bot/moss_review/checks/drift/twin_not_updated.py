@@ -6,7 +6,7 @@ from moss_review.change.drift.steps import Step, steps_of
 from moss_review.change.review import Review
 from moss_review.change.similarity import Copy, is_product_function, likeness, masks, near_copies, outline, tokens
 from moss_review.checks.rule import rule
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Member, Trait
 from moss_review.model.links import Place

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from moss_review.change.notes import notes_on_path, notes_on_symbol, read_notes
 from moss_review.change.review import Review
 from moss_review.checks.llm._listing import WIDEST_LINE, Passage, concealed, passages
-from moss_review.graph.edges import direct_edges
-from moss_review.graph.uses import Budget
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Role
+from moss_review.model.links import LinkKind
 from moss_review.model.report import Finding
 from moss_review.model.symbols import Symbol
 
@@ -113,17 +114,17 @@ def _neighbours(review: Review, shown: list[Passage]) -> list[str]:
 
 
 def _callers(review: Review, function: Symbol, shown: list[Symbol], budget: Budget) -> Iterator[str]:
-    for use in review.head.uses(function, budget):
-        is_new = not any(other.holds(use.user) for other in shown) and not review.head.is_test(use.file.path)
-        if use.certain and use.place.role is not Role.IMPORTED and is_new:
+    for use in graph_of(review.head).links_to(function, budget):
+        is_new = not any(other.holds(use.source) for other in shown) and not review.head.is_test(use.file.path)
+        if use.is_certain and use.role is not Role.IMPORTED and is_new:
             call = _source(review, use.file.path, use.place.line, use.place.end_line)
-            yield f"### {use.user.address} uses {function.qualified}\n{_skeleton(review, use.user)}\n{call}"
+            yield f"### {use.source.address} uses {function.qualified}\n{_skeleton(review, use.source)}\n{call}"
 
 
 def _callees(review: Review, function: Symbol, shown: list[Symbol]) -> Iterator[str]:
-    edges = direct_edges(review.head, function)
-    for target in dict.fromkeys(edge.target for edge in edges if edge.certain and edge.kind == "call"):
-        if not any(other.holds(target) for other in shown):
+    links = graph_of(review.head).links_from(function)
+    for target in dict.fromkeys(link.target for link in links if link.is_certain and link.kind is LinkKind.CALL):
+        if isinstance(target, Symbol) and target.is_callable and not any(other.holds(target) for other in shown):
             yield f"### {target.address} is called\n{_skeleton(review, target)}"
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from moss_review.change.review import Review
 from moss_review.change.similarity import is_product_function
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.languages.language import Language
 from moss_review.model.facts import Call, Combined, ExprId, Member, Role, Text, Trait
 from moss_review.model.prose import code

@@ -4,7 +4,8 @@ from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.performance._slow_calls import DEEPEST, SEARCH_BYTES, Tracer, Trail, edited_functions, own_calls
 from moss_review.checks.rule import rule
-from moss_review.graph.uses import Budget
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Role, Trait
 from moss_review.model.links import Place
@@ -67,8 +68,13 @@ def _async_callers(review: Review, tracer: Tracer, edited: list[Symbol]) -> Iter
         and any(review.edits(function.path, call) and tracer.trail(function, call, 0) for call in own_calls(function))
     ]
     for _ in range(DEEPEST):
-        uses = [use for function in ring for use in review.head.uses(function, budget) if use.certain and use.call]
-        users = [user for user in dict.fromkeys(use.user for use in uses) if not review.head.is_test(user.path)]
+        uses = [
+            use
+            for function in ring
+            for use in graph_of(review.head).links_to(function, budget)
+            if use.is_certain and use.call
+        ]
+        users = [user for user in dict.fromkeys(use.source for use in uses) if not review.head.is_test(user.path)]
         yield from (user for user in users if user.has(Trait.ASYNC))
         ring = [user for user in users if user.is_callable and not user.has(Trait.ASYNC)][:MOST_CALLERS]
 

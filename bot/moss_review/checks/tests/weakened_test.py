@@ -5,6 +5,7 @@ from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.tests._assertions import asserts
+from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import referenced_by
 from moss_review.graph.reach.suite import Suite
 from moss_review.languages.testing import testing_of
@@ -37,7 +38,11 @@ def weakened_test(review: Review) -> Iterator[Claim]:
         if not new:
             if _is_loss(review, old):
                 deleted.setdefault(old.path, []).append(old)
-        elif new.name != old.name and not review.head.derived(Suite).is_test(new) and not any(review.head.uses(new)):
+        elif (
+            new.name != old.name
+            and not review.head.derived(Suite).is_test(new)
+            and not any(graph_of(review.head).links_to(new))
+        ):
             message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
             yield Claim(Place.of(new), new.qualified, message)
         elif change.body_changed and not asserts(review.head, new) and _checked_something(review, old):

@@ -10,7 +10,8 @@ from moss_review.flow.taint.frame import Use
 from moss_review.flow.taint.starts import SEARCHED_BYTES, is_python
 from moss_review.flow.taint.tracer import Study, Tracer
 from moss_review.flow.taint.values import SENT, Origin, Taint
-from moss_review.graph.uses import Budget
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
 from moss_review.model.facts import Role, Trait
 from moss_review.model.links import Place
 from moss_review.model.symbols import Symbol
@@ -69,13 +70,11 @@ def is_only_given_safe_values(review: Review, use: Use) -> bool:
 
 
 def _callers_are_safe(review: Review, tracer: Tracer, use: Use, chain: tuple[Symbol, ...], budget: Budget) -> bool:
-    search = review.head.uses(chain[-1], budget)
-    users = [
-        each for each in search if each.place.role is not Role.IMPORTED and not review.head.is_test(each.file.path)
-    ]
-    if not users or not search.complete or not all(each.certain and each.call for each in users):
+    search = graph_of(review.head).links_to(chain[-1], budget)
+    users = [each for each in search if each.role is not Role.IMPORTED and not review.head.is_test(each.file.path)]
+    if not users or not search.complete or not all(each.is_certain and each.call for each in users):
         return False
-    for caller in dict.fromkeys(each.user for each in users):
+    for caller in dict.fromkeys(each.source for each in users):
         reached = [
             each
             for each in tracer.study(caller, chain).uses
@@ -103,8 +102,8 @@ def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
         former = review.in_base(function)
         if not former or not is_python(former) or not _lets_more_through(study, before.study(former)):
             continue
-        search = review.head.uses(function, budget)
-        callers = dict.fromkeys(use.user for use in search if use.certain and use.place.role is not Role.IMPORTED)
+        search = graph_of(review.head).links_to(function, budget)
+        callers = dict.fromkeys(use.source for use in search if use.is_certain and use.role is not Role.IMPORTED)
         fresh = [
             each for each in callers if each not in seen and is_python(each) and not review.head.is_test(each.path)
         ]

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.graph.uses import Budget
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Role
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Function
@@ -37,7 +38,9 @@ def _changed(review: Review) -> Iterator[Symbol]:
         if is_python(new) and (not review.head.is_test(new.path) or _may_be_view(review.head, new)):
             yield new
         elif change.old and new.kind is Kind.FIELD and new.parent and "pydantic" in review.head.text(new.path):
-            yield from filter(is_python, (use.user for use in review.head.uses(new.parent, Budget(SEARCHED_BYTES))))
+            yield from filter(
+                is_python, (use.source for use in graph_of(review.head).links_to(new.parent, Budget(SEARCHED_BYTES)))
+            )
     for diff, _, file in review.sources:
         if file and file.language == "python" and "urlpatterns" in file.module.definition.bindings:
             for expr, reference in file.references():

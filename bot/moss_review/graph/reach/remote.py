@@ -4,12 +4,11 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from moss_review.graph.liveness import PROSE, whole_word
+from moss_review.graph.indirect import PROSE, reflective_links, whole_word
 from moss_review.graph.reach import steps
 from moss_review.graph.reach.leads import Findings
 from moss_review.graph.reach.steps import Proof, Step
 from moss_review.graph.reach.suite import SIDE_CODE
-from moss_review.graph.reflection import reflective_users
 from moss_review.languages.registry import language_of
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Role, Trait
@@ -23,7 +22,7 @@ PATH_BEFORE = re.compile(r"(\w[.:]|\| ?|import |\{[{%] *)\Z")
 
 
 def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
-    for user in dict.fromkeys(reflective_users(graph.code, symbol)):
+    for user in dict.fromkeys(link.source for link in reflective_links(graph.code, symbol)):
         if _dispatches(graph, user, symbol):
             yield Step(user, steps.OVERRIDE, Proof.GUESSED)
         elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):

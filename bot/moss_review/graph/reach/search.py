@@ -13,7 +13,7 @@ from moss_review.graph.reach.leads import LAST, Lead
 from moss_review.graph.reach.ranking import ranked
 from moss_review.graph.reach.steps import Proof, Step, Ways
 from moss_review.graph.reach.suite import Test
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Kind, Member, Receiver, Trait

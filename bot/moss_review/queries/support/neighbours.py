@@ -6,22 +6,26 @@ from itertools import islice
 
 from msgspec import Struct
 
-from moss_review.graph.edges import direct_edges
-from moss_review.graph.uses import Budget, Use, nominated
-from moss_review.model.facts import Kind, Role, Trait
+from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
+from moss_review.model.facts import Kind
+from moss_review.model.links import Link, LinkKind
 from moss_review.model.symbols import Symbol
+from moss_review.queries.support.kinds import edge_kind
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.references import nominated
 
 BYTES_PER_SEARCH = 8_000_000
 BYTES_PER_SIDE_SEARCH = 1_000_000
 """For the symbols around the one that was asked about."""
 MOST_SHARED = 10
 MOST_RELATED = 10
-USE_KINDS = {Role.CALLED: "call", Role.DECORATOR: "call", Role.BASE: "inherits", Role.TYPE: "type"}
 SIGNATURE_KINDS = ("parameter", "return", "field")
 
 
-class Link(Struct, frozen=True):
+class Neighbour(Struct, frozen=True):
+    """The far end of a link, as an answer shows it."""
+
     symbol: Symbol
     kind: str
     certain: bool
@@ -32,30 +36,35 @@ class Link(Struct, frozen=True):
 class Neighbours:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._users: dict[tuple[Symbol, int], tuple[list[Link], bool]] = {}
-        self._used: dict[Symbol, list[Link]] = {}
+        self._users: dict[tuple[Symbol, int], tuple[list[Neighbour], bool]] = {}
+        self._used: dict[Symbol, list[Neighbour]] = {}
 
-    def users(self, symbol: Symbol, size: int = BYTES_PER_SEARCH) -> list[Link]:
+    def users(self, symbol: Symbol, size: int = BYTES_PER_SEARCH) -> list[Neighbour]:
         """Certain ones first, and the product's before the tests'."""
         return self._search(symbol, size)[0]
 
     def are_all_users_known(self, symbol: Symbol) -> bool:
         return self._search(symbol, BYTES_PER_SEARCH)[1]
 
-    def callers(self, symbol: Symbol, size: int = BYTES_PER_SEARCH) -> list[Link]:
+    def callers(self, symbol: Symbol, size: int = BYTES_PER_SEARCH) -> list[Neighbour]:
         return [link for link in self.users(symbol, size) if link.kind not in ("inherits", "type")]
 
-    def used(self, symbol: Symbol) -> list[Link]:
+    def used(self, symbol: Symbol) -> list[Neighbour]:
         if symbol not in self._used:
-            edges = [edge for edge in direct_edges(self._code, symbol) if not symbol.holds(edge.target)]
-            self._used[symbol] = _best(Link(edge.target, edge.kind, edge.certain, edge.line) for edge in edges)
+            self._used[symbol] = _best(
+                _neighbour(link, link.target, edge_kind(link, link.target))
+                for link in graph_of(self._code).links_from(symbol)
+                if isinstance(link.target, Symbol)
+                and link.kind is not LinkKind.IMPORT
+                and not symbol.holds(link.target)
+            )
         return self._used[symbol]
 
-    def callees(self, symbol: Symbol) -> list[Link]:
+    def callees(self, symbol: Symbol) -> list[Neighbour]:
         """With the functions that it hands on, which something else may call."""
         return _distinct(link for link in self.used(symbol) if link.symbol.is_callable)
 
-    def types(self, symbol: Symbol) -> list[Link]:
+    def types(self, symbol: Symbol) -> list[Neighbour]:
         """The classes that it names, and the aliases in its annotations."""
         links = [link for link in self.used(symbol) if not link.symbol.is_callable and not link.symbol.holds(symbol)]
         return _distinct(link for link in links if link.symbol.kind is Kind.CLASS or link.kind != "reference")
@@ -84,26 +93,30 @@ class Neighbours:
             symbol, ([link for link in links if link.kind == "type" and self._is_product(link)] for links in groups)
         )
 
-    def _is_product(self, link: Link) -> bool:
+    def _is_product(self, link: Neighbour) -> bool:
         return link.certain and not self._code.is_test_code(link.symbol)
 
-    def _search(self, symbol: Symbol, size: int) -> tuple[list[Link], bool]:
+    def _search(self, symbol: Symbol, size: int) -> tuple[list[Neighbour], bool]:
         if (symbol, size) not in self._users:
             budget = Budget(size)
-            subjects = symbol.children if symbol.kind is Kind.MODULE else [symbol]
-            searches = [self._code.uses(each, budget) for each in subjects if each.kind is not Kind.LAMBDA]
+            subjects = [symbol, *symbol.children] if symbol.kind is Kind.MODULE else [symbol]
+            searches = [
+                graph_of(self._code).links_to(each, budget) for each in subjects if each.kind is not Kind.LAMBDA
+            ]
             links = _best(
-                Link(use.user, _kind(search.symbol, use), use.certain, use.place.line)
+                _neighbour(link, link.source, link.kind.value)
                 for search in searches
-                for use in search
-                if use.place.role not in (Role.IMPORTED, Role.EXPORTED) and not symbol.holds(use.user)
+                for link in search
+                if link.kind is not LinkKind.IMPORT and not symbol.holds(link.source)
             )
             links.sort(key=lambda link: (not link.certain, self._code.is_test_code(link.symbol)))
             self._users[symbol, size] = links, all(search.complete for search in searches)
         return self._users[symbol, size]
 
 
-def walk(start: Symbol, step: Callable[[Symbol], list[Link]], depth: int) -> Iterator[tuple[Link, Symbol, int]]:
+def walk(
+    start: Symbol, step: Callable[[Symbol], list[Neighbour]], depth: int
+) -> Iterator[tuple[Neighbour, Symbol, int]]:
     """Each symbol within reach once, with the one it was reached from and its distance.
 
     Only certain links are followed further: a guess built on a guess would list half the repository.
@@ -121,27 +134,27 @@ def walk(start: Symbol, step: Callable[[Symbol], list[Link]], depth: int) -> Ite
             return
 
 
-def _kind(symbol: Symbol, use: Use) -> str:
-    return "call" if symbol.has(Trait.PROPERTY) else USE_KINDS.get(use.place.role, "reference")
+def _neighbour(link: Link, end: Symbol, kind: str) -> Neighbour:
+    return Neighbour(end, kind, link.is_certain, link.place.line)
 
 
-def _best(links: Iterable[Link]) -> list[Link]:
+def _best(links: Iterable[Neighbour]) -> list[Neighbour]:
     """One for each symbol and kind, in their order: the first certain one, if any is."""
-    best: dict[tuple[Symbol, str], Link] = {}
+    best: dict[tuple[Symbol, str], Neighbour] = {}
     for link in links:
         if (kept := best.get((link.symbol, link.kind))) is None or link.certain > kept.certain:
             best[link.symbol, link.kind] = link
     return list(best.values())
 
 
-def _distinct(links: Iterable[Link]) -> list[Link]:
-    first: dict[Symbol, Link] = {}
+def _distinct(links: Iterable[Neighbour]) -> list[Neighbour]:
+    first: dict[Symbol, Neighbour] = {}
     for link in sorted(links, key=lambda link: not link.certain):
         first.setdefault(link.symbol, link)
     return list(first.values())
 
 
-def _most_shared(symbol: Symbol, groups: Iterable[list[Link]]) -> list[tuple[Symbol, int]]:
+def _most_shared(symbol: Symbol, groups: Iterable[list[Neighbour]]) -> list[tuple[Symbol, int]]:
     counts = Counter(link.symbol for links in islice(groups, MOST_SHARED) for link in links if link.symbol.is_callable)
     del counts[symbol]
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0].file is not symbol.file))[:MOST_RELATED]

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from moss_review.graph.reach.search import LIKELY, Reach, Reached
-from moss_review.graph.uses import Budget
+from moss_review.index.budget import Budget
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 

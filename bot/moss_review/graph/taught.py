@@ -1,0 +1,89 @@
+"""The links that framework plug-ins teach, and the keys that they lead through."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.registry import frameworks_reading
+from moss_review.languages.registry import language_name
+from moss_review.model.links import Certainty, Key, Link
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
+
+Admits = Callable[[str], bool]
+"""Whether a search may read the file at a path."""
+
+
+def _identity(target: Symbol | Key) -> str | Key:
+    """Equal for all the definitions of one name, such as a property and its setter."""
+    return target if isinstance(target, Key) else target.address
+
+
+class TaughtLinks:
+    def __init__(self, code: Codebase) -> None:
+        self._code, self._knowledge = code, code.derived(Knowledge)
+        self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
+        self._declarations: dict[Key, list[Symbol]] = {}
+
+    def links_to(self, target: Symbol | Key, admits: Admits) -> Iterator[Link]:
+        keys = self.keys_of(target, admits) if isinstance(target, Symbol) else []
+        for end in (target, *keys):
+            for path in filter(admits, self.nominated(end)):
+                yield from self.links_in(path, end, target)
+
+    def nominated(self, end: Symbol | Key) -> list[str]:
+        """The files in which a plug-in may find a symbol or a key."""
+        holding = {path for word in self._knowledge.words(end) for path in self._code.containing(word)}
+        return sorted(path for path in holding if frameworks_reading(self._code, path))
+
+    def links_in(self, path: str, end: Symbol | Key, target: Symbol | Key) -> list[Link]:
+        """A file's links to `end`, which is the target or a key that is declared with it."""
+        if path not in self._by_target:
+            by_target = defaultdict[str | Key, list[Link]](list)
+            for link in self._knowledge.links_in(path):
+                by_target[_identity(link.target)].append(link)
+            self._by_target[path] = by_target
+        links = self._by_target[path].get(_identity(end), [])
+        if isinstance(end, Key) and isinstance(target, Symbol):
+            return [self._led_on(link, end, target) for link in links]
+        return links
+
+    def keys_of(self, symbol: Symbol, admits: Admits) -> list[Key]:
+        """The keys that are declared with a symbol, in its own file or in one that its words nominate."""
+        others = [path for path in self.nominated(symbol) if path != symbol.path and admits(path)]
+        return list(
+            dict.fromkeys(
+                each.key
+                for path in (symbol.path, *others)
+                for each in self._knowledge.declared_in(path)
+                if each.symbol and each.symbol.address == symbol.address and not each.is_pattern
+            )
+        )
+
+    def links_from(self, source: Symbol) -> Iterator[Link]:
+        for link in self._knowledge.links_in(source.path):
+            if source.holds(link.source):
+                yield link
+                if isinstance(key := link.target, Key):
+                    yield from (self._led_on(link, key, symbol) for symbol in self.declarations(key))
+
+    def declarations(self, key: Key) -> list[Symbol]:
+        if key not in self._declarations:
+            symbols = [each.symbol for each in self._knowledge.declarations(key) if each.symbol]
+            self._declarations[key] = list(dict.fromkeys(symbols))
+        return self._declarations[key]
+
+    def plain_files(self) -> list[SourceFile]:
+        """The files that a plug-in reads and no language does."""
+        code = self._code
+        return [
+            code.plain_file(path) for path in code.paths if not language_name(path) and frameworks_reading(code, path)
+        ]
+
+    def _led_on(self, link: Link, key: Key, symbol: Symbol) -> Link:
+        """Of several symbols with one key, any may be the one that the framework picks."""
+        is_shared = len({each.address for each in self.declarations(key)}) > 1
+        certainty = max(link.certainty, Certainty.LIKELY) if is_shared else link.certainty
+        return replace(link, target=symbol, certainty=certainty, key=key)
