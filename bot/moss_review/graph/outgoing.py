@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from moss_review.index.budget import Budget
-from moss_review.model.facts import OPAQUE, Call, Derived, ExprId, Kind, Placed, Reference, Role, Step, Trait
+from moss_review.model.facts import OPAQUE, Call, Derivation, Derived, ExprId, Kind, Placed, Reference, Role, Trait
 from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Instance, Value, Values
@@ -22,7 +22,7 @@ from moss_review.resolve.references import ReferenceSearch
 from moss_review.resolve.resolver import Resolver
 
 ALIAS_BYTES = 8_000_000
-PROTOCOLS = {Step.ELEMENT: ("iterate", "next"), Step.ENTERED: ("enter", "exit")}
+PROTOCOLS = {Derivation.ELEMENT: ("iterate", "next"), Derivation.ENTERED: ("enter", "exit")}
 
 
 def functions_run(resolver: Resolver, callee: Value) -> list[Function]:

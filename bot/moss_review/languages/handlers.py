@@ -9,6 +9,7 @@ from moss_review.languages.lowering import operands, text_of
 from moss_review.model.facts import (
     OPAQUE,
     Combined,
+    Derivation,
     Derived,
     Either,
     ExprId,
@@ -16,7 +17,6 @@ from moss_review.model.facts import (
     Role,
     Shape,
     Shaped,
-    Step,
     Subscript,
 )
 
@@ -45,7 +45,7 @@ def inner(state: BlockLowering, node: Node) -> ExprId:
 
 
 def awaited(state: BlockLowering, node: Node) -> ExprId:
-    return state.add(Derived(Step.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
+    return state.add(Derived(Derivation.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
 
 
 def cast(state: BlockLowering, node: Node) -> ExprId:

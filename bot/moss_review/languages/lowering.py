@@ -22,20 +22,20 @@ from moss_review.model.facts import (
     DefinitionId,
     Dispatch,
     ExprId,
+    ExprPage,
     Facts,
-    Guard,
     Import,
     Kind,
     Member,
     Name,
     Opaque,
-    Page,
     Parameter,
     Placed,
     Reference,
     Role,
     Text,
     Trait,
+    TryBlock,
     Typed,
 )
 
@@ -85,7 +85,7 @@ class Lowering:
         self.imports: list[ExprId] = []
         self.wildcards: list[ExprId] = []
         self.exports: list[str] | None = None
-        self.guards: list[Guard] = []
+        self.try_blocks: list[TryBlock] = []
         self.dispatches: list[Dispatch] = []
         self.type_only: list[tuple[ExprId, ExprId]] = []
         self.package = ""
@@ -106,13 +106,13 @@ class Lowering:
         texts = [expr for expr in self.expressions if isinstance(expr, Text)]
         return Facts(
             self.definitions,
-            [Page.of(self.expressions[start : start + PAGE_SIZE]) for start in range(0, self.position, PAGE_SIZE)],
+            [ExprPage.of(self.expressions[start : start + PAGE_SIZE]) for start in range(0, self.position, PAGE_SIZE)],
             self.mentions,
             [(text.line, text.end_line, text.value) for text in texts if _may_be_code(text.value)],
             self.imports,
             self.wildcards,
             self.exports,
-            self.guards,
+            self.try_blocks,
             self.dispatches,
             self.type_only,
             [self.span(node) for node in _errors(self.root)],

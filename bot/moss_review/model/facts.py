@@ -1,7 +1,18 @@
-"""What one file defines, binds and mentions, read from its bytes alone.
+"""What one file defines, binds and mentions, read from its bytes alone. Every language is lowered to this shape.
 
-Every language is lowered to this one shape. Expressions lie in a flat table in the order in which they are
-evaluated, and name each other by position. A position therefore also says what comes before what.
+A *definition* is a module, class, function, field or constant, and the scope that it opens. An *expression* is a row
+of one flat table, in the order of evaluation. Rows name each other by *position*, so a position also says what comes
+before what. A *binding* gives a name of a scope the value of an expression.
+
+`total = cart.price(3)` is lowered to:
+
+    1  Name "cart"                    role OWNER
+    2  Member "price", owner 1        role CALLED
+    3  Literal int
+    4  Call of 2, arguments [3]       alias "total"
+
+and the scope gains `bindings["total"] = [Binding(value=4, at=5)]`. Nothing here says what `cart` is: that may depend
+on other files, so it is the resolver's job.
 """
 
 from enum import IntEnum, StrEnum
@@ -123,6 +134,8 @@ class Literal(Expr, tag=7):
 
 
 class Shape(StrEnum):
+    """The kinds of library container whose contents are followed."""
+
     SEQUENCE = "sequence"
     TUPLE = "tuple"
     MAPPING = "mapping"
@@ -145,6 +158,8 @@ class Subscript(Expr, tag=9):
 
 
 class Either(Expr, tag=10):
+    """Any one of several values, as `a or b` is."""
+
     options: list[ExprId]
 
 
@@ -155,7 +170,9 @@ class Combined(Expr, tag=11):
     parts: list[ExprId]
 
 
-class Step(IntEnum):
+class Derivation(IntEnum):
+    """How a value is taken from another."""
+
     ELEMENT = 0
     PART = 1
     AWAITED = 2
@@ -172,7 +189,7 @@ class Step(IntEnum):
 class Derived(Expr, tag=12):
     """What a loop, an unpacking or the like takes from its source."""
 
-    step: Step
+    step: Derivation
     source: ExprId
     position: int = 0
 
@@ -185,6 +202,8 @@ class Typed(Expr, tag=13):
 
 
 class Defined(Expr, tag=14):
+    """The function or class that a definition makes."""
+
     definition: DefinitionId
 
 
@@ -229,12 +248,16 @@ class Binding(Struct, array_like=True, gc=False):
     """The start of the loop that carries it back to earlier expressions."""
     stores: bool = False
     """Whether it puts the value into the collection of that name, and does not replace the collection."""
+    is_inner: bool = False
+    """Whether it belongs to one expression and not to the whole scope, as a comprehension's variable does."""
 
     def can_reach(self, position: ExprId) -> bool:
         return not any(start <= position < end for start, end in self.hidden)
 
 
 class Passing(IntEnum):
+    """How an argument reaches a parameter. In order: `a`, `b`, `d`, `c` and `e` in `f(a, /, b, *c, d, **e)`."""
+
     POSITION = 0
     EITHER = 1
     KEYWORD = 2
@@ -338,13 +361,14 @@ class Definition(Struct, array_like=True, gc=False, omit_defaults=True):
     """The type of a method that is declared outside it."""
 
 
-class Guard(Struct, array_like=True, gc=False):
-    """A run of expressions that expects certain errors, as the body of a `try` does."""
+class TryBlock(Struct, array_like=True, gc=False):
+    """A run of expressions in which certain errors are expected: the body of a `try`, or of `pytest.raises`."""
 
     start: ExprId
     end: ExprId
     errors: list[str]
     handlers: list[ExprId] = []
+    """The expressions that name the errors, where it is a real `try`."""
 
 
 class Dispatch(Struct, array_like=True, gc=False):
@@ -357,7 +381,7 @@ class Dispatch(Struct, array_like=True, gc=False):
     line: int
 
 
-class Page(Struct, array_like=True, gc=False):
+class ExprPage(Struct, array_like=True, gc=False):
     """A run of the expression table. It stays encoded until it is read, since most questions need few pages."""
 
     line: int
@@ -365,10 +389,10 @@ class Page(Struct, array_like=True, gc=False):
     encoded: Raw
 
     @staticmethod
-    def of(expressions: list[AnyExpr]) -> "Page":
+    def of(expressions: list[AnyExpr]) -> "ExprPage":
         placed = [expr for expr in expressions if isinstance(expr, Placed)]
         line, end_line = min([expr.line for expr in placed] or [0]), max([expr.end_line for expr in placed] or [0])
-        return Page(line, end_line, Raw(msgpack.encode(expressions)))
+        return ExprPage(line, end_line, Raw(msgpack.encode(expressions)))
 
     def read(self) -> list[AnyExpr]:
         return _PAGE_DECODER.decode(self.encoded)
@@ -379,7 +403,7 @@ _PAGE_DECODER = msgpack.Decoder(list[AnyExpr])
 
 class Facts(Struct, array_like=True, gc=False):
     definitions: list[Definition]
-    pages: list[Page]
+    pages: list[ExprPage]
     mentions: dict[str, list[ExprId]]
     """For each name, the references to it and the strings that spell it."""
     snippets: list[tuple[int, int, str]]
@@ -389,7 +413,7 @@ class Facts(Struct, array_like=True, gc=False):
     """The modules whose every public name is imported."""
     exports: list[str] | None
     """The file's own list of what it offers, where it has one that can be read."""
-    guards: list[Guard]
+    guards: list[TryBlock]
     dispatches: list[Dispatch]
     type_only: list[tuple[ExprId, ExprId]]
     """Runs of expressions that only a type checker evaluates."""

@@ -14,12 +14,12 @@ from moss_review.model.facts import (
     Expr,
     ExprId,
     Facts,
-    Guard,
     Import,
     Kind,
     Placed,
     Reference,
     Trait,
+    TryBlock,
 )
 
 E = TypeVar("E", bound=Expr)
@@ -225,8 +225,8 @@ class SourceFile:
             return self.name_of(found.target)
         return found.name if isinstance(found, Reference) else ""
 
-    def guards_around(self, expr: ExprId) -> list[Guard]:
-        return [guard for guard in self.facts.guards if guard.start <= expr < guard.end]
+    def try_blocks_around(self, expr: ExprId) -> list[TryBlock]:
+        return [block for block in self.facts.guards if block.start <= expr < block.end]
 
     def is_damaged(self, first: int, last: int) -> bool:
         """Whether the grammar failed on any of these lines."""

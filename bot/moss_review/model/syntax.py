@@ -48,6 +48,8 @@ class Node(Struct, eq=False, gc=False):
     start: int
     end: int
     source: bytes
+    stand_in: str = ""
+    """For a variable of one expression, such as a comprehension's, a name that does not depend on its spelling."""
 
     @property
     def text(self) -> str:
@@ -71,7 +73,7 @@ class Node(Struct, eq=False, gc=False):
             (
                 node.form,
                 node.field if node is not self else "",
-                names.get(node.token, node.token) if node.form == Form.NAME else node.token,
+                (node.stand_in or names.get(node.token, node.token)) if node.form == Form.NAME else node.token,
                 len(node.children),
             )
             for node in self.walk()

@@ -1,4 +1,16 @@
-"""What an expression can stand for."""
+"""What an expression can stand for.
+
+A *value* is what the resolver knows of an object without running anything: which module, class or function it is, or
+which class it is an instance of. An expression has a tuple of values, and may be any one of them.
+
+    Order              (Class(Order),)
+    Order()            (Instance(Order, exact=True),)
+    order.total        (Function(Order.total, receiver=Instance(Order), filled=1),)
+    requests.get(url)  (External("requests.get()"),)
+    found or None      (UNKNOWN, NULL)
+
+A `Lookup` is the answer for a name. It is *found*, *absent* or *unknown*, and only an absent one may be reported.
+"""
 
 from collections.abc import Iterable
 from enum import Enum

@@ -1,6 +1,6 @@
 """What a caller does with a value."""
 
-from moss_review.model.facts import Derived, ExprId, Name, Placed, Role, Step, Typed
+from moss_review.model.facts import Derivation, Derived, ExprId, Name, Placed, Role, Typed
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.names import bindings_of
 
@@ -22,7 +22,7 @@ def consumers(file: SourceFile, expr: ExprId, *, awaited: bool = False) -> list[
         found = file[value]
         if isinstance(found, Typed):
             return holds(found.value)
-        return found == Derived(Step.AWAITED, expr) if awaited else value == expr
+        return found == Derived(Derivation.AWAITED, expr) if awaited else value == expr
 
     variables = [
         name for name, bindings in scope.definition.bindings.items() if any(holds(each.value) for each in bindings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from moss_review.model.facts import Derived, Kind, Name, Shape, Step, Trait
+from moss_review.model.facts import Derivation, Derived, Kind, Name, Shape, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import (
     ANYTHING,
@@ -150,25 +150,25 @@ def item_of(resolver: "Resolver", owner: Value, position: int | None) -> Values:
 
 def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Values:
     match derived.step, source:
-        case Step.SCOPE, _:
+        case Derivation.SCOPE, _:
             return ANYTHING if isinstance(source, Function) else (source,)
-        case Step.VALUE, _:
+        case Derivation.VALUE, _:
             return (Instance(source.symbol, exact=True) if isinstance(source, Class) else source,)
-        case Step.PART, Container(shape=Shape.TUPLE):
+        case Derivation.PART, Container(shape=Shape.TUPLE):
             return item_of(resolver, source, derived.position)
-        case ((Step.ELEMENT | Step.PART), _):
+        case ((Derivation.ELEMENT | Derivation.PART), _):
             return elements_of(resolver, source)
-        case Step.AWAITED, _:
+        case Derivation.AWAITED, _:
             is_kept = isinstance(source, External) or not resolver.language.semantics.coroutines_are_lazy
             return awaited(source) or ((source,) if is_kept else ANYTHING)
-        case Step.ENTERED, Container(shape=Shape.CONTEXT):
+        case Derivation.ENTERED, Container(shape=Shape.CONTEXT):
             return source.parts[0]
-        case Step.ENTERED, Instance():
+        case Derivation.ENTERED, Instance():
             return _through(resolver, source, "enter")
-        case Step.ENTERED, External():
+        case Derivation.ENTERED, External():
             return (source,)
-        case Step.PARAMETER, Container(shape=Shape.CALLABLE) if derived.position + 1 < len(source.parts):
+        case Derivation.PARAMETER, Container(shape=Shape.CALLABLE) if derived.position + 1 < len(source.parts):
             return source.parts[derived.position + 1]
-        case Step.SLICE, Container():
+        case Derivation.SLICE, Container():
             return (Container(Shape.SEQUENCE, (elements_of(resolver, source),)),)
     return () if source is NULL else ANYTHING

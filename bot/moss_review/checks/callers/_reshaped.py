@@ -133,7 +133,7 @@ def former_calls(review: Review, file: SourceFile, call: Call) -> list[tuple[Sou
 
 def expects(file: SourceFile, expr: ExprId, errors: frozenset[str]) -> bool:
     """Whether the code around an expression is ready for one of these errors."""
-    return any(not errors.isdisjoint(guard.errors) for guard in file.guards_around(expr))
+    return any(not errors.isdisjoint(block.errors) for block in file.try_blocks_around(expr))
 
 
 def called_as(symbol: Symbol) -> Symbol:

@@ -305,7 +305,9 @@ def _exceptions(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     fresh = {name: ancestry for name, ancestry in after.items() if name not in before and ancestry}
 
     def judge(use: Link) -> Verdict:
-        caught = {name for guard in use.file.guards_around(use.expr) for name in guard.errors} if use.call else set()
+        caught = (
+            {name for block in use.file.try_blocks_around(use.expr) for name in block.errors} if use.call else set()
+        )
         for_old = sorted(name for name in caught if any(name in ancestry for ancestry in dropped.values()))
         escapes = "" not in caught and any(caught.isdisjoint(ancestry) for ancestry in fresh.values())
         return (f"this caller catches only {code(for_old[0])}", WARNING) if for_old and escapes else None

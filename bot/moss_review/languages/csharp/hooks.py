@@ -9,7 +9,7 @@ import tree_sitter_c_sharp
 from tree_sitter import Node
 
 from moss_review.languages.csharp import definitions, expressions
-from moss_review.languages.csharp.layout import CSharpLayout
+from moss_review.languages.csharp.layout import CSharpTypeIndex
 from moss_review.languages.language import Files, Language, Resolving
 from moss_review.languages.nominal.hooks import (
     NOMINAL,
@@ -81,7 +81,7 @@ class CSharpSyntax(NominalSyntax):
 
 
 class CSharpModules(NominalModules):
-    layout = CSharpLayout
+    layout = CSharpTypeIndex
     standard_types = frozenset(
         """bool byte char decimal double dynamic float int long nint nuint object sbyte short string uint ulong
         ushort void Action ArgumentException ArgumentNullException Array Assert CancellationToken Console
@@ -94,7 +94,7 @@ class CSharpModules(NominalModules):
     def find_module(self, files: Files, importer: str, specifier: str) -> Values:
         """The platform's namespaces count as open to view, or no type could ever be missed."""
         is_platform = specifier.partition(".")[0] in ("System", "Microsoft", "Xunit", "NUnit")
-        is_seen = is_platform or not specifier or files.derived(CSharpLayout).has_namespace(specifier)
+        is_seen = is_platform or not specifier or files.derived(CSharpTypeIndex).has_namespace(specifier)
         return (Module(specifier, ()) if is_seen else External(specifier),)
 
     def own_namespaces(self, file: SourceFile) -> list[str]:
@@ -105,13 +105,13 @@ class CSharpModules(NominalModules):
         return sorted(around | {""}, key=lambda namespace: (-len(namespace), namespace))
 
     def _importers(self, resolver: Resolving, file: SourceFile) -> list[SourceFile]:
-        return list(dict.fromkeys([file, *resolver.files.derived(CSharpLayout).global_files(file.path)]))
+        return list(dict.fromkeys([file, *resolver.files.derived(CSharpTypeIndex).global_files(file.path)]))
 
     def opened(self, resolver: Resolving, file: SourceFile) -> Values:
         written = [NominalModules.opened(self, resolver, each) for each in self._importers(resolver, file)]
         built = [
             (UNKNOWN,) if is_more else self.find_module(resolver.files, file.path, name)
-            for name, is_more in resolver.files.derived(CSharpLayout).project_usings(dirname(file.path))
+            for name, is_more in resolver.files.derived(CSharpTypeIndex).project_usings(dirname(file.path))
         ]
         return tuple(value for values in written + built for value in values)
 
@@ -119,7 +119,9 @@ class CSharpModules(NominalModules):
         importers = self._importers(resolver, file)
         written = [name for each in importers for name in NominalModules.opened_namespaces(self, resolver, each)]
         written += [f"{outer}.{name}" for outer in self.own_namespaces(file)[:-1] for name in written]
-        return written + [name for name, _ in resolver.files.derived(CSharpLayout).project_usings(dirname(file.path))]
+        return written + [
+            name for name, _ in resolver.files.derived(CSharpTypeIndex).project_usings(dirname(file.path))
+        ]
 
     def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         for other in self._importers(resolver, file)[1:]:
@@ -137,7 +139,7 @@ class CSharpTypes(NominalTypes):
     def parts_of(self, resolver: Resolving, cls: Symbol) -> list[Symbol]:
         if not is_marked(cls, "partial"):
             return [cls]
-        layout, top = resolver.files.derived(CSharpLayout), [cls, *cls.enclosing()][-2]
+        layout, top = resolver.files.derived(CSharpTypeIndex), [cls, *cls.enclosing()][-2]
         rivals = [each for each in layout.types("", top.name) if namespace_of(each) == namespace_of(top)]
         parts = [part for each in layout.nearest(rivals, cls.path) for part in each.file.named.get(cls.qualified, ())]
         same = [part for part in parts if part.kind is Kind.CLASS and variables_of(part) == variables_of(cls)]
@@ -149,7 +151,7 @@ class CSharpTypes(NominalTypes):
         return is_of_nullable or super().is_given_to_all(cls, name)
 
     def extensions(self, resolver: Resolving, file: SourceFile, name: str) -> list[Symbol]:
-        found = resolver.files.derived(CSharpLayout).extensions(name)
+        found = resolver.files.derived(CSharpTypeIndex).extensions(name)
         if not found:
             return []
         modules = CSharpModules()

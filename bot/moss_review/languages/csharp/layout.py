@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from posixpath import dirname
 
 from moss_review.languages.language import Files
-from moss_review.languages.nominal.layout import Layout
+from moss_review.languages.nominal.layout import TypeIndex
 from moss_review.model.symbols import SourceFile, Symbol
 
 TYPE = re.compile(
@@ -17,7 +17,7 @@ GLOBAL_USING = re.compile(r"(?m)^\s*global\s+using\s")
 PROJECT_USING = re.compile(r'<Using\s+Include="([\w.]+)"([^>]*)')
 
 
-class CSharpLayout(Layout):
+class CSharpTypeIndex(TypeIndex):
     manifest = re.compile(r"\.csproj$")
     program = re.compile(r"(?i)<OutputType>(Win)?Exe|Sdk=\"Microsoft\.NET\.Sdk\.(Web|Worker|Blazor)")
     kindred = (".razor", ".cshtml", ".xaml", ".axaml", ".resx", ".tt", ".vb", ".fs", ".proto")

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from moss_review.languages import handlers
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.lowering import operands, text_of
-from moss_review.model.facts import OPAQUE, Call, Collection, Derived, ExprId, Name, Role, Shape, Step, Subscript
+from moss_review.model.facts import OPAQUE, Call, Collection, Derivation, Derived, ExprId, Name, Role, Shape, Subscript
 
 
 def call(state: BlockLowering, node: Node) -> ExprId:
@@ -35,7 +35,7 @@ def conversion(state: BlockLowering, node: Node) -> ExprId:
 def unary(state: BlockLowering, node: Node) -> ExprId:
     value, operator = state.field(node, "operand"), node.children[0].type
     if operator == "<-":
-        return state.add(Derived(Step.ELEMENT, value))
+        return state.add(Derived(Derivation.ELEMENT, value))
     return state.mark(value, Role.TESTED) if operator == "!" else value
 
 
@@ -84,7 +84,7 @@ def assigned_values(state: BlockLowering, right: Node | None, count: int) -> lis
     if len(values) == 1 and isinstance(state.expressions[values[0]], Call):
         state.mark(values[0], Role.UNPACKED, count)
         if count > 1:
-            return [state.add(Derived(Step.PART, values[0], position)) for position in range(count)]
+            return [state.add(Derived(Derivation.PART, values[0], position)) for position in range(count)]
     return (values + [OPAQUE] * count)[:count]
 
 

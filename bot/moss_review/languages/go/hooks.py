@@ -93,7 +93,7 @@ class GoLiveness(Liveness):
 
     def promised_names(self, resolver: Resolving, file: SourceFile) -> list[str]:
         """Programs have importable packages too, so only the one at a module's root counts as a promise."""
-        module = resolver.files.derived(packages.Layout).modules.get(dirname(file.path), "")
+        module = resolver.files.derived(packages.ModuleRoots).modules.get(dirname(file.path), "")
         if "." not in module or not _is_importable(file):
             return []
         return [

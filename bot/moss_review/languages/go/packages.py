@@ -27,7 +27,7 @@ def is_public_name(name: str) -> bool:
     return name[:1].isupper()
 
 
-class Layout:
+class ModuleRoots:
     def __init__(self, files: Files) -> None:
         self.folders: dict[str, list[str]] = {}
         self.modules: dict[str, str] = {}
@@ -64,7 +64,7 @@ class Layout:
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
-    layout = files.derived(Layout)
+    layout = files.derived(ModuleRoots)
     if (folder := layout.folder_of(importer, specifier)) is None:
         return (External(specifier),)
     sees_tests = folder == dirname(importer)
@@ -73,7 +73,7 @@ def find_module(files: Files, importer: str, specifier: str) -> Values:
 
 
 def module_of(files: Files, path: str) -> Module:
-    return Module(dirname(path), tuple(files.derived(Layout).folders.get(dirname(path), ())))
+    return Module(dirname(path), tuple(files.derived(ModuleRoots).folders.get(dirname(path), ())))
 
 
 def files_naming(files: Files, path: str, name: str) -> list[str]:
@@ -89,7 +89,7 @@ def module_offers(file: SourceFile, name: str) -> bool:
 
 def siblings(files: Files, file: SourceFile, name: str) -> list[SourceFile | None]:
     """The files of its package that hold a name. None stands for one that cannot be read."""
-    folder = files.derived(Layout).folders.get(dirname(file.path), [])
+    folder = files.derived(ModuleRoots).folders.get(dirname(file.path), [])
     found = [files.source(path) for path in sorted(set(folder).intersection(files.containing(name)))]
     return [other for other in found if not other or other.facts.package == file.facts.package]
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from moss_review.languages.java.lowering import JavaLowering
 from moss_review.languages.language import Files, Language
 from moss_review.languages.nominal.hooks import NOMINAL, NominalLibrary, NominalLiveness, NominalModules, NominalTypes
-from moss_review.languages.nominal.layout import Layout
+from moss_review.languages.nominal.layout import TypeIndex
 from moss_review.languages.nominal.syntax import FORMS, NominalSyntax
 from moss_review.model.facts import Shape, Trait
 from moss_review.model.symbols import SourceFile, Symbol
@@ -23,7 +23,7 @@ DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+(\w+)")
 GENERATED_NAME = re.compile(r"(get|set|is|with)[A-Z]\w*|builder|toBuilder|of")
 
 
-class JavaLayout(Layout):
+class JavaTypeIndex(TypeIndex):
     """A package is every folder that ends with its name, whatever the source root."""
 
     manifest = re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$")
@@ -90,7 +90,7 @@ class JavaSyntax(NominalSyntax):
 
 
 class JavaModules(NominalModules):
-    layout = JavaLayout
+    layout = JavaTypeIndex
     standard_types = frozenset(
         """boolean byte char double float int long short void com io java javax net org AutoCloseable Boolean
         Byte CharSequence Character Class ClassLoader Cloneable Comparable Deprecated Double Enum Error
@@ -101,7 +101,7 @@ class JavaModules(NominalModules):
 
     def find_module(self, files: Files, importer: str, specifier: str) -> Values:
         """A package, or the file of a class."""
-        layout = files.derived(JavaLayout)
+        layout = files.derived(JavaTypeIndex)
         package, _, name = specifier.rpartition(".")
         if types := [cls for cls in layout.types(package, name) if cls.file.facts.package == package]:
             return (Module(specifier, tuple(dict.fromkeys(cls.path for cls in layout.nearest(types, importer)))),)

@@ -13,17 +13,17 @@ from moss_review.model.facts import (
     OPAQUE,
     Collection,
     Combined,
+    Derivation,
     Derived,
     ExprId,
-    Guard,
     Kind,
     Member,
     Name,
     Receiver,
     Role,
     Shape,
-    Step,
     Trait,
+    TryBlock,
 )
 
 TEST_CALL = re.compile(
@@ -151,7 +151,7 @@ def yielded(state: ScriptState, node: Node) -> None:
 
 
 def spread(state: ScriptState, node: Node) -> ExprId:
-    return state.add(Derived(Step.ELEMENT, handlers.inner(state, node)))
+    return state.add(Derived(Derivation.ELEMENT, handlers.inner(state, node)))
 
 
 def array(state: ScriptState, node: Node) -> ExprId:
@@ -175,7 +175,7 @@ def decorator(state: ScriptState, node: Node) -> ExprId:
 def for_each(state: ScriptState, node: Node) -> None:
     source = state.mark(state.field(node, "right"), Role.ITERATED)
     is_of = key_name(node.child_by_field_name("operator")) == "of"
-    element = state.add(Derived(Step.ELEMENT, source)) if is_of else OPAQUE
+    element = state.add(Derived(Derivation.ELEMENT, source)) if is_of else OPAQUE
     kind = key_name(node.child_by_field_name("kind"))
     block = next(each for each in state.blocks if each.scope == state.scope) if kind == "var" else None
     state.open_block()
@@ -193,7 +193,9 @@ def try_statement(state: ScriptState, node: Node) -> None:
     state.field(node, "body")
     if handler := node.child_by_field_name("handler"):
         # Any error is caught, but only around an import does that show that something may be missing.
-        state.guards.append(Guard(start, state.position, ["", *(ERRORS if state.imports[first_import:] else ())]))
+        state.try_blocks.append(
+            TryBlock(start, state.position, ["", *(ERRORS if state.imports[first_import:] else ())])
+        )
         state.open_block()
         for target, part in state.destructure(handler.child_by_field_name("parameter"), OPAQUE):
             state.declare(text_of(target), part)

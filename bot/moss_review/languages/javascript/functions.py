@@ -12,6 +12,7 @@ from moss_review.model.facts import (
     OPAQUE,
     Defined,
     DefinitionId,
+    Derivation,
     Derived,
     ExprId,
     Kind,
@@ -19,7 +20,6 @@ from moss_review.model.facts import (
     Parameter,
     Passing,
     Role,
-    Step,
     Trait,
 )
 
@@ -97,7 +97,7 @@ def _parameter(state: ScriptState, node: Node, expected: ExprId) -> None:
     passing = Passing.REST if is_rest else Passing.POSITION
     value = state.declare_parameter(Parameter(name, passing, is_optional, annotation, state.value(default)))
     if expected and not declared and not is_rest:
-        value = state.add(Derived(Step.PARAMETER, state.typed(expected, OPAQUE), len(function.parameters) - 1))
+        value = state.add(Derived(Derivation.PARAMETER, state.typed(expected, OPAQUE), len(function.parameters) - 1))
     for target, part in state.destructure(pattern, value):
         state.declare(text_of(target), part)
     if Trait.CONSTRUCTOR in function.traits and any(part.type in FIELD_MARKS for part in node.children):

@@ -37,7 +37,7 @@ class JavaScriptModules(Modules):
     unbound_name = staticmethod(library.unbound_name)
 
     def is_dependency(self, files: Files, specifier: str) -> bool:
-        name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.Layout).by_folder.values()
+        name, packages = manifests.split_specifier(specifier)[0], files.derived(modules.NpmPackages).by_folder.values()
         return any(name in package.dependencies for package in packages)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from moss_review.languages.javascript.modules import SUFFIX, Layout, importers
+from moss_review.languages.javascript.modules import SUFFIX, NpmPackages, importers
 from moss_review.languages.language import Files, Resolving, is_listed_entry_point
 from moss_review.model.facts import Import, Kind, Name, Role, Trait
 from moss_review.model.settings import Settings
@@ -28,7 +28,7 @@ class Openness:
     """Finds the files of which any export may be used with no import that names it."""
 
     def __init__(self, files: Files) -> None:
-        self._files, self._layout = files, files.derived(Layout)
+        self._files, self._layout = files, files.derived(NpmPackages)
         self._known: dict[str, bool] = {}
 
     def is_entry(self, path: str) -> bool:
@@ -77,7 +77,7 @@ def is_exported(resolver: Resolving, symbol: Symbol) -> bool:
         return False
     if symbol.is_member:
         # An instance of any class can be handed out, whichever module defines it.
-        package = resolver.files.derived(Layout).package_of(symbol.path)
+        package = resolver.files.derived(NpmPackages).package_of(symbol.path)
         return not package or package.is_published or is_exported(resolver, symbol.parent or symbol.file.module)
     return symbol.parent is not symbol.file.module or resolver.files.derived(Openness).is_open(symbol.path)
 
@@ -98,6 +98,6 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
 
 
 def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
-    package = resolver.files.derived(Layout).package_of(file.path)
+    package = resolver.files.derived(NpmPackages).package_of(file.path)
     is_promise = package and package.is_published and resolver.files.derived(Openness).is_entry(file.path)
     return list(dict.fromkeys(file.facts.exports or ())) if is_promise else []

@@ -53,7 +53,7 @@ def substituted(patterns: dict[str, list[str]], specifier: str) -> list[str]:
     return []
 
 
-class Package(Struct):
+class NpmPackage(Struct):
     folder: str
     name: str
     is_published: bool
@@ -65,7 +65,7 @@ class Package(Struct):
     dependencies: dict[str, object]
 
 
-def read_package(files: Files, path: str) -> Package:
+def read_package(files: Files, path: str) -> NpmPackage:
     manifest, folder = read_json(files, path), dirname(path)
 
     def placed(patterns: dict[str, object]) -> dict[str, list[str]]:
@@ -82,7 +82,7 @@ def read_package(files: Files, path: str) -> Package:
         for key, value in table(manifest[part]).items()
     }
     is_published = bool(name) and not manifest.get("private")
-    return Package(folder, name, is_published, entries, bool(exports), placed(table(manifest.get("imports"))), needs)
+    return NpmPackage(folder, name, is_published, entries, bool(exports), placed(table(manifest.get("imports"))), needs)
 
 
 class Aliases(Struct):
@@ -93,7 +93,7 @@ class Aliases(Struct):
     declared_in: str = ""
 
 
-def read_aliases(files: Files, path: str, packages: dict[str, list[Package]]) -> Aliases:
+def read_aliases(files: Files, path: str, packages: dict[str, list[NpmPackage]]) -> Aliases:
     aliases, pending, seen = Aliases(), [path], set[str]()
     while pending and len(seen) < MOST_EXTENDED:
         if (path := pending.pop()) in seen:
@@ -112,7 +112,7 @@ def read_aliases(files: Files, path: str, packages: dict[str, list[Package]]) ->
     return aliases
 
 
-def _config_files(files: Files, folder: str, name: str, packages: dict[str, list[Package]]) -> list[str]:
+def _config_files(files: Files, folder: str, name: str, packages: dict[str, list[NpmPackage]]) -> list[str]:
     package, subpath = split_specifier(name)
     places = [within(folder, name), *(within(each.folder, subpath) for each in packages.get(package, ()))]
     options = [option for place in places for option in (place, f"{place}.json", join(place, "tsconfig.json"))]

@@ -4,7 +4,7 @@ import re
 from posixpath import basename, dirname, join
 
 from moss_review.languages.javascript import manifests
-from moss_review.languages.javascript.manifests import Aliases, Package, substituted, within
+from moss_review.languages.javascript.manifests import Aliases, NpmPackage, substituted, within
 from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import Trait
@@ -19,18 +19,18 @@ COMPILED = re.compile(r"\.[cm]?jsx?$")
 BUILT = re.compile(r"^(dist|lib|build|out|esm?|cjs|types)(/(types|esm?|cjs|commonjs|src))*/")
 
 
-class Layout:
+class NpmPackages:
     def __init__(self, files: Files) -> None:
         self.files = files
         found = [manifests.read_package(files, path) for path in files.paths if manifests.is_manifest(path)]
         self.by_folder = {package.folder: package for package in found}
-        self.by_name: dict[str, list[Package]] = {}
+        self.by_name: dict[str, list[NpmPackage]] = {}
         for package in found:
             self.by_name.setdefault(package.name, []).append(package)
         self._aliases: dict[str, Aliases] = {}
         self._found: dict[tuple[str, str], Values] = {}
 
-    def package_of(self, path: str) -> Package | None:
+    def package_of(self, path: str) -> NpmPackage | None:
         """The nearest with a name. One without only says how its folder's files are to be loaded."""
         while path:
             if (package := self.by_folder.get(path := dirname(path))) and (package.name or not path):
@@ -52,13 +52,13 @@ class Layout:
         options = [*([] if is_folder else [place]), *options, *(join(place, f"index{each}") for each in SUFFIXES)]
         return next((option for option in options if option in self.files.paths), None)
 
-    def source_of(self, package: Package, target: str) -> str | None:
+    def source_of(self, package: NpmPackage, target: str) -> str | None:
         """A manifest names built files, which mirror the sources."""
         inner = BUILT.sub("", SUFFIX.sub("", target[len(package.folder) :].lstrip("/")))
         places = [target, join(package.folder, "src", inner), join(package.folder, inner)]
         return next(filter(None, map(self.file_at, places)), None)
 
-    def entry_of(self, package: Package, subpath: str) -> str | None:
+    def entry_of(self, package: NpmPackage, subpath: str) -> str | None:
         targets = substituted(package.entries, subpath)
         targets = [*targets, *([] if package.is_sealed and not targets else [within(package.folder, subpath)])]
         return next((found for target in targets if (found := self.source_of(package, target))), None)
@@ -98,7 +98,7 @@ def _module(path: str) -> Values:
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
-    return files.derived(Layout).find(importer, specifier)
+    return files.derived(NpmPackages).find(importer, specifier)
 
 
 def module_words(path: str) -> list[str]:
@@ -108,7 +108,7 @@ def module_words(path: str) -> list[str]:
 
 def importers(files: Files, path: str) -> list[str]:
     """The files that may import this one: by its name, by its package's, or from within its folder."""
-    layout = files.derived(Layout)
+    layout = files.derived(NpmPackages)
     words, package = module_words(path), layout.package_of(path)
     is_index = basename(path).startswith("index.")
     if package and package.name and (is_index or path == layout.entry_of(package, ".")):

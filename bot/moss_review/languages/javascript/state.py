@@ -4,7 +4,7 @@ from tree_sitter import Node, Parser
 
 from moss_review.languages.blocks import BlockLowering
 from moss_review.languages.lowering import operands, text_of
-from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, Derived, ExprId, Kind, Role, Step
+from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, Derivation, Derived, ExprId, Kind, Role
 
 DEFAULT = "default"
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -73,7 +73,7 @@ class ScriptState(BlockLowering):
         if pattern.type == "array_pattern":
             self.mark(value, Role.UNPACKED)
             has_holes = len(parts := operands(pattern)) < sum(part.type == "," for part in pattern.children)
-            items = [OPAQUE if has_holes else self.add(Derived(Step.PART, value, at)) for at in range(len(parts))]
+            items = [OPAQUE if has_holes else self.add(Derived(Derivation.PART, value, at)) for at in range(len(parts))]
             return [found for part, item in zip(parts, items, strict=True) for found in self.destructure(part, item)]
         if pattern.type == "object_pattern":
             return [found for part in operands(pattern) for found in self._property(part, value)]

@@ -15,7 +15,7 @@ from moss_review.languages.language import (
     TypeSystem,
     is_listed_entry_point,
 )
-from moss_review.languages.nominal.layout import Layout
+from moss_review.languages.nominal.layout import TypeIndex
 from moss_review.languages.nominal.lowering import NAMESPACE, SUPERCLASS
 from moss_review.model.facts import ExprId, Import, Kind, Shape, Trait
 from moss_review.model.settings import Settings
@@ -70,7 +70,7 @@ def variables_of(cls: Symbol) -> int:
 
 
 class NominalModules(Modules):
-    layout: ClassVar[type[Layout]]
+    layout: ClassVar[type[TypeIndex]]
     standard_types: ClassVar[frozenset[str]]
     """The library's types that need no import, or that projects declare only until their platform has them."""
 
@@ -108,7 +108,7 @@ class NominalModules(Modules):
         is_unsure = is_hidden or not all(each.absent for each in members) or layout.may_hide(name, file.path)
         return NOT_KNOWN if is_unsure else NOT_THERE
 
-    def _in_namespaces(self, layout: Layout, namespaces: Iterable[str], name: str, near: str) -> Lookup | None:
+    def _in_namespaces(self, layout: TypeIndex, namespaces: Iterable[str], name: str, near: str) -> Lookup | None:
         types = [cls for each in namespaces for cls in layout.types(each, name) if namespace_of(cls) == each]
         if any(layout.is_standard(namespace_of(cls)) for cls in types):
             # It stands in for the library's own on older platforms.

@@ -10,7 +10,7 @@ from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
 
 
-class Layout(ABC):
+class TypeIndex(ABC):
     manifest: ClassVar[re.Pattern[str]]
     program: ClassVar[re.Pattern[str]]
     """What the manifest of a program says, and that of a library does not."""

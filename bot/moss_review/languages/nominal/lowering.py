@@ -14,6 +14,7 @@ from moss_review.model.facts import (
     Defined,
     Definition,
     DefinitionId,
+    Derivation,
     Derived,
     ExprId,
     Kind,
@@ -21,7 +22,6 @@ from moss_review.model.facts import (
     Parameter,
     Receiver,
     Role,
-    Step,
     Subscript,
     Trait,
 )
@@ -153,7 +153,7 @@ def lambda_expression(state: NominalLowering, node: Node) -> ExprId:
 
 def for_each(state: NominalLowering, node: Node, name: Node | None, source: Node | None) -> None:
     state.open_block()
-    element = state.add(Derived(Step.ELEMENT, state.mark(state.value(source), Role.ITERATED)))
+    element = state.add(Derived(Derivation.ELEMENT, state.mark(state.value(source), Role.ITERATED)))
     annotation = state.declared_type(node.child_by_field_name("type"))
     if name and name.type == "identifier":
         state.local(name, annotation, element)

@@ -13,12 +13,12 @@ from moss_review.model.facts import (
     Collection,
     Combined,
     DefinitionId,
+    Derivation,
     Derived,
     ExprId,
     Kind,
     Name,
     Role,
-    Step,
     Text,
 )
 
@@ -103,13 +103,13 @@ def assign(state: PythonState, target: Node | None, value: ExprId, statement: No
 def _unpack(state: PythonState, targets: list[Node], value: ExprId, statement: Node | None) -> None:
     starred = next((index for index, target in enumerate(targets) if target.type in SPLATS), None)
     source = state.expressions[value]
-    unpacked = source.source if isinstance(source, Derived) and source.step is Step.AWAITED else value
+    unpacked = source.source if isinstance(source, Derived) and source.step is Derivation.AWAITED else value
     if isinstance(call := state.expressions[unpacked], Call) and starred is None:
         call.context = len(targets)
     state.mark(value, Role.UNPACKED, len(targets) if starred is None else 0)
     for index, target in enumerate(targets):
         position = index if starred is None or index < starred else index - len(targets)
-        part = Derived(Step.SLICE, value) if index == starred else Derived(Step.PART, value, position)
+        part = Derived(Derivation.SLICE, value) if index == starred else Derived(Derivation.PART, value, position)
         assign(state, target, state.add(part), statement)
 
 

@@ -12,13 +12,13 @@ from moss_review.model.facts import (
     OPAQUE,
     Collection,
     Combined,
+    Derivation,
     Derived,
     Either,
     ExprId,
     Literal,
     Role,
     Shape,
-    Step,
     Subscript,
     Trait,
 )
@@ -50,7 +50,7 @@ def subscript(state: PythonState, node: Node) -> ExprId:
         key_nodes = operands(key_nodes[0])
     if key_nodes and key_nodes[0].type == "slice":
         state.visit_children(key_nodes[0])
-        return state.add(Derived(Step.SLICE, owner))
+        return state.add(Derived(Derivation.SLICE, owner))
     # A literal type's keys and an annotated type's extras are values, though they stand in a type.
     types = {"Literal": 0, "Annotated": 1}.get(state.name_of(owner), len(key_nodes))
     keys = [state.value(key) for key in key_nodes[:types]]
@@ -101,7 +101,7 @@ def pair(state: PythonState, node: Node) -> ExprId:
 
 
 def splat(state: PythonState, node: Node) -> ExprId:
-    return state.add(Derived(Step.ELEMENT, state.mark(inner(state, node), Role.ITERATED)))
+    return state.add(Derived(Derivation.ELEMENT, state.mark(inner(state, node), Role.ITERATED)))
 
 
 def inner(state: PythonState, node: Node) -> ExprId:
@@ -115,7 +115,7 @@ def comprehension(state: PythonState, node: Node) -> ExprId:
         for clause in clauses:
             if clause.type == "for_in_clause":
                 source = state.mark(state.field(clause, "right"), Role.ITERATED)
-                element = state.add(Derived(Step.ELEMENT, source))
+                element = state.add(Derived(Derivation.ELEMENT, source))
                 assign(state, clause.child_by_field_name("left"), element)
             else:
                 state.mark(inner(state, clause), Role.TESTED)
@@ -147,7 +147,7 @@ def comparison(state: PythonState, node: Node) -> ExprId:
 
 
 def awaited(state: PythonState, node: Node) -> ExprId:
-    return state.add(Derived(Step.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
+    return state.add(Derived(Derivation.AWAITED, state.mark(inner(state, node), Role.AWAITED)))
 
 
 def yielded(state: PythonState, node: Node) -> None:

@@ -10,7 +10,7 @@ from moss_review.languages.language import Files, Resolving, is_listed_entry_poi
 from moss_review.languages.python import manifests
 from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
-from moss_review.languages.python.modules import SIDE_FOLDER, Layout, is_special, package_files
+from moss_review.languages.python.modules import SIDE_FOLDER, ImportRoots, is_special, package_files
 from moss_review.languages.python.testing import is_test, is_test_file
 from moss_review.model.facts import Import, Kind, Role, Trait
 from moss_review.model.settings import Settings
@@ -44,7 +44,7 @@ def _published_project(resolver: Resolving, path: str) -> manifests.Project | No
     project = manifests.project_of(resolver.files, path)
     if not project or not project.published or is_test_file(path) or SIDE_FOLDER.search(path[len(project.folder) :]):
         return None
-    layout, folder = resolver.files.derived(Layout), path.rpartition("/")[0]
+    layout, folder = resolver.files.derived(ImportRoots), path.rpartition("/")[0]
     in_source = layout.is_in_package(folder) or folder in layout.roots or "/src/" in f"/{path}"
     return project if in_source else None
 

@@ -28,7 +28,7 @@ BUILTINS = frozenset(dir(builtins)) | {"WindowsError", "reveal_type", "exit", "q
 ALIASES = {"typing_extensions": "typing"}
 
 
-class Layout:
+class ImportRoots:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.modules = {path for path in files.paths if path.endswith(".py")}
@@ -121,7 +121,7 @@ class Layout:
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
-    layout = files.derived(Layout)
+    layout = files.derived(ImportRoots)
     dotted = specifier.lstrip(".")
     names = dotted.split(".") if dotted else []
     if level := len(specifier) - len(dotted):
@@ -138,7 +138,7 @@ def find_module(files: Files, importer: str, specifier: str) -> Values:
     return found
 
 
-def _submodule(layout: Layout, package: Value, name: str, is_own: bool) -> Value:
+def _submodule(layout: ImportRoots, package: Value, name: str, is_own: bool) -> Value:
     if isinstance(package, External):
         return External(f"{package.name}.{name}")
     if not isinstance(package, Module):
@@ -158,7 +158,7 @@ def module_words(path: str) -> list[str]:
 
 def module_of(files: Files, path: str) -> Module:
     is_package = basename(path) == "__init__.py"
-    return files.derived(Layout).package_at(dirname(path)) if is_package else Module(path[:-3], (path,))
+    return files.derived(ImportRoots).package_at(dirname(path)) if is_package else Module(path[:-3], (path,))
 
 
 def package_files(path: str) -> list[str]:
@@ -178,7 +178,7 @@ def unbound_name(file: SourceFile, name: str) -> Lookup:
 
 
 def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
-    layout = resolver.files.derived(Layout)
+    layout = resolver.files.derived(ImportRoots)
     if submodule := layout.module_in(module.folders, name):
         return Lookup((submodule,))
     file = resolver.files.source(module.paths[0]) if module.paths else None

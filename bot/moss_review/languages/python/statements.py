@@ -12,15 +12,15 @@ from moss_review.model.facts import (
     Binding,
     Call,
     Collection,
+    Derivation,
     Derived,
     Either,
     ExprId,
-    Guard,
     Kind,
     Literal,
     Name,
     Role,
-    Step,
+    TryBlock,
 )
 
 EXITS = ("return_statement", "raise_statement")
@@ -105,7 +105,7 @@ def if_statement(state: PythonState, node: Node) -> None:
         for check in otherwise:
             _narrow(state, check)
     if VERSION_CHECK.search(node.named_children[0].text or b""):
-        state.guards.append(Guard(start, state.position, ["NameError", "TypeError"]))
+        state.try_blocks.append(TryBlock(start, state.position, ["NameError", "TypeError"]))
 
 
 def assert_statement(state: PythonState, node: Node) -> None:
@@ -119,7 +119,7 @@ def assert_statement(state: PythonState, node: Node) -> None:
 def for_statement(state: PythonState, node: Node) -> None:
     source = state.mark(state.field(node, "right"), Role.ITERATED)
     with state.loop():
-        assign(state, node.child_by_field_name("left"), state.add(Derived(Step.ELEMENT, source)))
+        assign(state, node.child_by_field_name("left"), state.add(Derived(Derivation.ELEMENT, source)))
         state.field(node, "body")
     with state.branch():
         state.field(node, "alternative")
@@ -161,7 +161,7 @@ def try_statement(state: PythonState, node: Node) -> None:
                 state.value(part)
         if part.type == "block":
             end = state.position
-    state.guards.append(Guard(start, end, [state.name_of(error) for error in caught], caught))
+    state.try_blocks.append(TryBlock(start, end, [state.name_of(error) for error in caught], caught))
 
 
 def with_statement(state: PythonState, node: Node) -> None:
@@ -169,13 +169,13 @@ def with_statement(state: PythonState, node: Node) -> None:
     items = [item for clause in operands(node) if clause.type == "with_clause" for item in operands(clause)]
     for manager_node, alias in (_split_alias(operands(item)[0]) for item in items):
         manager = state.mark(state.value(manager_node), Role.OWNER)
-        assign(state, alias, state.add(Derived(Step.ENTERED, manager)))
+        assign(state, alias, state.add(Derived(Derivation.ENTERED, manager)))
         if isinstance(made := state.expressions[manager], Call) and state.name_of(manager) in EXPECTING_CALLS:
             expected += _flatten(state, made.arguments)
     start = state.position
     state.field(node, "body")
     if expected:
-        state.guards.append(Guard(start, state.position, [state.name_of(error) for error in expected]))
+        state.try_blocks.append(TryBlock(start, state.position, [state.name_of(error) for error in expected]))
 
 
 def case_clause(state: PythonState, node: Node) -> None:

@@ -25,22 +25,22 @@ class Target(Struct):
     path: str = ""
 
 
-class Package(Struct):
+class CargoPackage(Struct):
     name: str = ""
     edition: object = "2015"
     publish: object = True
 
 
-class Section(Struct, rename="kebab"):
+class CargoSection(Struct, rename="kebab"):
     dependencies: dict[str, str | Dependency] = {}
     dev_dependencies: dict[str, str | Dependency] = {}
     build_dependencies: dict[str, str | Dependency] = {}
 
 
-class Manifest(Section):
-    package: Package | None = None
-    workspace: Section | None = None
-    target: dict[str, Section] = {}
+class Manifest(CargoSection):
+    package: CargoPackage | None = None
+    workspace: CargoSection | None = None
+    target: dict[str, CargoSection] = {}
     lib: Target | None = None
     bin: list[Target] = []
     test: list[Target] = []
@@ -71,7 +71,7 @@ class Crates:
         parts = path.split("/")
         return [folder for end in reversed(range(len(parts))) if (folder := "/".join(parts[:end])) in self.manifests]
 
-    def package_of(self, path: str) -> Package | None:
+    def package_of(self, path: str) -> CargoPackage | None:
         return next((self.manifests[folder].package for folder in self.folders_above(path)), None)
 
     def library(self, folder: str) -> str | None:

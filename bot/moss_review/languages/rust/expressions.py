@@ -6,7 +6,7 @@ from moss_review.languages import handlers
 from moss_review.languages.lowering import operands, text_of
 from moss_review.languages.rust import paths
 from moss_review.languages.rust.state import RustState, is_conditional
-from moss_review.model.facts import OPAQUE, Collection, Derived, ExprId, Role, Shape, Step, Subscript
+from moss_review.model.facts import OPAQUE, Collection, Derivation, Derived, ExprId, Role, Shape, Subscript
 
 PATHS = ("identifier", "scoped_identifier")
 UNWRAPPED = ("Some", "Ok")
@@ -26,7 +26,7 @@ def _named(state: RustState, node: Node) -> ExprId:
 def name(state: RustState, node: Node) -> ExprId:
     """A struct without fields is its own value."""
     value = _named(state, node)
-    return state.add(Derived(Step.VALUE, value)) if text_of(node).rpartition(":")[2][:1].isupper() else value
+    return state.add(Derived(Derivation.VALUE, value)) if text_of(node).rpartition(":")[2][:1].isupper() else value
 
 
 def field_key(state: RustState, field: str) -> str:
@@ -37,7 +37,7 @@ def field_key(state: RustState, field: str) -> str:
 def field(state: RustState, node: Node) -> ExprId:
     owner, key = state.read(node.child_by_field_name("value")), text_of(node.children[-1])
     if key.isdigit():
-        return state.add(Derived(Step.PART, owner, int(key)))
+        return state.add(Derived(Derivation.PART, owner, int(key)))
     return state.member(owner, field_key(state, key), node)
 
 
@@ -79,12 +79,12 @@ def bind(state: RustState, pattern: Node | None, value: ExprId) -> None:
                 bind(state, part.child_by_field_name("pattern") or key, held)
     elif kind and pattern.type == "tuple_struct_pattern":
         _named(state, kind)
-        held = state.add(Derived(Step.ENTERED, value)) if text_of(kind) in UNWRAPPED else OPAQUE
+        held = state.add(Derived(Derivation.ENTERED, value)) if text_of(kind) in UNWRAPPED else OPAQUE
         for part in parts[1:]:
             bind(state, part, held)
     elif pattern.type == "tuple_pattern" and b".." not in (pattern.text or b""):
         for position, part in enumerate(each for each in pattern.children[1:-1] if each.type != ","):
-            bind(state, part, state.add(Derived(Step.PART, value, position)))
+            bind(state, part, state.add(Derived(Derivation.PART, value, position)))
     elif pattern.type.endswith("_pattern") and pattern.type != "generic_pattern":
         for part in parts:
             bind(state, part, value if pattern.type.startswith(("ref", "mut", "or", "captured")) else OPAQUE)
@@ -121,7 +121,7 @@ def match(state: RustState, node: Node) -> None:
 
 
 def for_loop(state: RustState, node: Node) -> None:
-    element = state.add(Derived(Step.ELEMENT, state.mark(state.field(node, "value"), Role.ITERATED)))
+    element = state.add(Derived(Derivation.ELEMENT, state.mark(state.field(node, "value"), Role.ITERATED)))
     state.open_block()
     bind(state, node.child_by_field_name("pattern"), element)
     state.field(node, "body")
@@ -143,7 +143,7 @@ def closure(state: RustState, node: Node) -> None:
 def indexed(state: RustState, node: Node) -> ExprId:
     owner, *keys = map(state.value, operands(node))
     is_slice = operands(node)[-1].type == "range_expression"
-    return state.add(Derived(Step.SLICE, owner) if is_slice else Subscript(state.mark(owner, Role.INDEXED), keys))
+    return state.add(Derived(Derivation.SLICE, owner) if is_slice else Subscript(state.mark(owner, Role.INDEXED), keys))
 
 
 HANDLERS = {
@@ -159,7 +159,7 @@ HANDLERS = {
     "for_expression": for_loop,
     "closure_expression": closure,
     "await_expression": handlers.awaited,
-    "try_expression": lambda state, node: state.add(Derived(Step.ENTERED, handlers.inner(state, node))),
+    "try_expression": lambda state, node: state.add(Derived(Derivation.ENTERED, handlers.inner(state, node))),
     "index_expression": indexed,
     "type_cast_expression": handlers.cast,
     "tuple_expression": lambda state, node: state.add(Collection(Shape.TUPLE, list(map(state.value, operands(node))))),

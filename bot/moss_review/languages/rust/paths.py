@@ -9,6 +9,7 @@ from moss_review.model.facts import (
     MODULE,
     OPAQUE,
     Defined,
+    Derivation,
     Derived,
     Either,
     ExprId,
@@ -18,7 +19,6 @@ from moss_review.model.facts import (
     Role,
     Shape,
     Shaped,
-    Step,
 )
 
 ROOTS = ("crate", "self", "super")
@@ -71,7 +71,7 @@ def lower_path(state: RustState, parts: list[Node], bound: str = "") -> ExprId:
     for part in parts[used:]:
         if isinstance(owner := state.expressions[value], Reference):
             owner.role = Role.OWNER
-            value = state.add(Derived(Step.SCOPE, value)) if owner.name.islower() else value
+            value = state.add(Derived(Derivation.SCOPE, value)) if owner.name.islower() else value
         value = state.member(value, text_of(part), part)
     return value
 

@@ -11,7 +11,7 @@ from moss_review.languages.javascript.functions import type_parameters
 from moss_review.languages.javascript.lowering import JavaScriptLowering
 from moss_review.languages.javascript.state import ScriptState, key_name
 from moss_review.languages.lowering import operands, text_of
-from moss_review.model.facts import OPAQUE, Either, ExprId, Guard, Kind, Placed, Role, Shape, Shaped, Trait
+from moss_review.model.facts import OPAQUE, Either, ExprId, Kind, Placed, Role, Shape, Shaped, Trait, TryBlock
 
 EXPECTED_ERROR = re.compile(rb"(?://|/\*)\s*@ts-(expect-error|ignore|nocheck)")
 
@@ -156,9 +156,9 @@ class TypeScriptLowering(JavaScriptLowering):
         lines, line, seen = set[int](), self.root.start_point[0] + 1, 0
         for found in EXPECTED_ERROR.finditer(source):
             if found[1] == b"nocheck":
-                self.guards.append(Guard(0, self.position, ERRORS))
+                self.try_blocks.append(TryBlock(0, self.position, ERRORS))
             line, seen = line + source.count(b"\n", seen, found.start()), found.start()
             lines.add(line + 1)
         for index, expr in enumerate(self.expressions) if lines else ():
             if isinstance(expr, Placed) and not lines.isdisjoint(expr.lines):
-                self.guards.append(Guard(index, index + 1, ERRORS))
+                self.try_blocks.append(TryBlock(index, index + 1, ERRORS))
