@@ -9,7 +9,7 @@ from tree_sitter import Parser
 
 from moss_review.languages.registry import language_named
 from moss_review.model.facts import Facts
-from moss_review.model.secrets import mask
+from moss_review.model.secrets import mask_file
 
 DEEPEST_RECURSION = 3000
 
@@ -31,8 +31,7 @@ def extract(language_name: str, content: bytes) -> Facts | str:
     """A file's facts, or why it has none."""
     language = language_named(language_name)
     parser = Parser(language.grammar)
-    # Latin-1 maps each byte to one character, so the offsets stay as they are.
-    masked = mask(content.decode("latin-1")).encode("latin-1")
+    masked = mask_file(content, language_name)
     try:
         return language.lowering(parser.parse(masked).root_node, parser).facts()
     except RecursionError:

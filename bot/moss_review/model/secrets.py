@@ -1,4 +1,8 @@
-"""Credentials in a provider's format: where they stand in a text, and the text without them."""
+"""Where credentials stand in a text, and the text without them.
+
+A token is known by its provider's format, and a password by its surroundings. Both are lost once a piece is cut
+from a file, so a file is masked whole, as it is read, and everything else works on the masked text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +10,14 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from moss_review.model.passwords import find_passwords, looks_generated
+
 BLANK = "x"
 """A letter, so that masked source still parses the same and masked prose gains no markup."""
-SHORTEST = 20
+SHORTEST = 8
+PASSWORD = "password"
+BARE_VALUES = (None, "bash", "markdown")
+"""The languages in which a value needs no quotes. None stands for settings and all other files."""
 
 _ALNUM = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
@@ -61,11 +70,27 @@ class Secret(Struct, frozen=True):
     spans: list[tuple[int, int]]
     """Offsets into the text: one span for a token, one a line for a private key."""
     is_placeholder: bool
+    host: str = ""
+    """The server that a password opens, where the text says."""
 
 
-def find_secrets(text: str) -> Iterator[Secret]:
-    if len(text) < SHORTEST:
-        return
+def find_secrets(text: str, *, bare: bool = False) -> Iterator[Secret]:
+    """Tokens, private keys and passwords. Where a password is also a token, only the token is given."""
+    tokens = list(_tokens(text))
+    yield from tokens
+    ends = {end for token in tokens for _, end in token.spans}
+    for found in find_passwords(text, bare=bare):
+        if found.end not in ends or not _is_whole_token(text[found.start : found.end]):
+            value = text[found.start : found.end]
+            yield Secret(PASSWORD, [(found.start, found.end)], _is_made_up_password(value), found.host)
+
+
+def _is_whole_token(value: str) -> bool:
+    """False for a password that only ends in something like a token."""
+    return bool(re.fullmatch(r"[\w.+/:-]+", value))
+
+
+def _tokens(text: str) -> Iterator[Secret]:
     for kind, prefixes, rest in _FORMATS:
         for prefix in prefixes:
             if prefix in text:
@@ -76,14 +101,44 @@ def find_secrets(text: str) -> Iterator[Secret]:
         yield from _private_keys(text)
 
 
-def mask(text: str) -> str:
+def mask(text: str, *, bare: bool = False) -> str:
     """The text with the value of every credential blanked out. Its length and lines stay the same."""
+    if len(text) < SHORTEST:
+        return text
+    spans = [span for secret in find_secrets(text, bare=bare) for span in secret.spans]
     pieces, done = [], 0
-    for start, end in sorted(span for secret in find_secrets(text) for span in secret.spans):
+    for start, end in sorted([*spans, *_repeats(text, spans)]):
         if end > done:
             pieces += [text[done:start], BLANK * (end - max(start, done))]
             done = end
     return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def mask_file(content: bytes, language: str | None) -> bytes:
+    encoding = encoding_of(content)
+    text = content.decode(encoding, errors="replace")
+    masked = mask(text, bare=language in BARE_VALUES)
+    return content if masked == text else masked.encode(encoding)
+
+
+def encoding_of(content: bytes) -> str:
+    """UTF-16 or UTF-32 where the start says so. Else Latin-1, in which each byte keeps its offset."""
+    if b"\0" not in content[:64]:
+        return "latin-1"
+    from json import detect_encoding
+
+    encoding = detect_encoding(content)
+    is_wide = encoding in ("utf-16", "utf-32") or content[:32].decode(encoding, errors="replace").isascii()
+    return encoding if is_wide and not encoding.startswith("utf-8") else "latin-1"
+
+
+def _repeats(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The same values in other strings, where nothing marks them. An ordinary word may mean anything there."""
+    values = {text[start:end] for start, end in spans if looks_generated(text[start:end])}
+    if values:
+        for string in re.finditer(r"""["'`]([^\s"'`]{8,2000}+)(?=["'`])""", text):
+            if string[1] in values:
+                yield string.span(1)
 
 
 def _starts_a_word(text: str, start: int) -> bool:
@@ -115,3 +170,9 @@ def _is_placeholder(value: str) -> bool:
         or len(set(lowered)) < 7
         or predictable > len(value) * 0.6
     )
+
+
+def _is_made_up_password(value: str) -> bool:
+    spelled_out = value.lower().translate(str.maketrans("013457@$", "oieastas"))
+    is_stock = any(word in spelled_out for word in ("pass", "secret", "test", "hunter", "admin", "change", "qwerty"))
+    return is_stock or not looks_generated(value) or _is_placeholder(value)

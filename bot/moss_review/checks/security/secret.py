@@ -1,39 +1,45 @@
-import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.security._alerts import symbol_at
+from moss_review.checks.security._credentials import Credential, credentials_in
 from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, fault_name, owasp_name
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.report import Severity
-from moss_review.model.secrets import Secret, find_secrets
+from moss_review.model.secrets import PASSWORD
 
 
 @rule("secret", Severity.CRITICAL)
 def secret(review: Review) -> Iterator[Claim]:
-    """An added line, in a file of any kind, holds a provider's token or a private key.
+    """An added line, in a file of any kind or size, holds a provider's token, a private key or a server's password.
 
     Anyone who can read the repository can use it, and deleting the line leaves it in the history. The value
     is blanked out of every report and of the cache. In tests this is a warning.
 
-    It stays quiet for a placeholder, and for a credential that the change only moved. It knows formats, so it
-    cannot see a plain password, or a token that is encoded or split up. It reads head, not each commit.
+    It stays quiet for a placeholder, and for a credential that the change only moved. A password counts only
+    in a connection address or string, and not for a local or example server. It cannot see a token that is encoded
+    or split up. It reads head, not each commit.
     """
-    for path in (diff.new_path for diff in review.files if diff.new_path and diff.hunks):
-        for found, lines, values in _located(review.head.text(path)):
-            if found.is_placeholder or review.added_lines(path).isdisjoint(lines):
+    for diff in review.files:
+        path = diff.new_path
+        if not path or review.head.blobs.get(path) == review.base.blobs.get(diff.old_path or ""):
+            continue
+        in_head = credentials_in(review.head, path)
+        if not in_head:
+            continue
+        in_base = credentials_in(review.base, diff.old_path or "")
+        for found in _only_here(in_head, review.added_lines(path), in_base):
+            if found.digests <= review.derived(_removed):
                 continue
-            if values <= review.derived(_removed_values):
-                continue
-            place = Place(path, lines[0], lines[-1])
+            place = Place(path, found.lines[0], found.lines[-1])
+            kind = "server's password" if found.kind == PASSWORD else found.kind
             severity = Severity.WARNING if review.head.is_test(path) else Severity.CRITICAL
             yield Claim(
                 place,
                 symbol_at(review, place),
-                f"This adds {'an' if found.kind[0] in 'AOn' else 'a'} {found.kind} to the repository.",
+                f"This adds {'an' if kind[0] in 'AOn' else 'a'} {kind} to the repository.",
                 severity=severity,
                 remedy="Revoke it, since it stays in the history, and read its successor from a secret store.",
                 cwe=cwe_name(CREDENTIAL),
@@ -42,20 +48,17 @@ def secret(review: Review) -> Iterator[Claim]:
             )
 
 
-def _located(text: str) -> Iterator[tuple[Secret, list[int], set[str]]]:
-    """Each credential, with its lines and what stands on them."""
-    secrets = list(find_secrets(text))
-    line_ends = [end.start() for end in re.finditer("\n", text)] if secrets else []
-    for found in secrets:
-        lines = [bisect_left(line_ends, start) + 1 for start, _ in found.spans]
-        yield found, lines, {text[start:end] for start, end in found.spans}
+def _only_here(found: list[Credential], changed_lines: set[int], other_side: list[Credential]) -> list[Credential]:
+    """Those on changed lines. A large or binary file has no such lines, so the values are compared too."""
+    known = {digest for each in other_side for digest in each.digests}
+    return [each for each in found if not changed_lines.isdisjoint(each.lines) or not each.digests <= known]
 
 
-def _removed_values(review: Review) -> set[str]:
-    removed: set[str] = set()
+def _removed(review: Review) -> set[bytes]:
+    removed: set[bytes] = set()
     for diff in review.diff.files:
-        removed_lines = diff.removed_lines()
-        for _, lines, values in _located(review.base.text(diff.old_path or "")):
-            if not removed_lines.isdisjoint(lines):
-                removed |= values
+        if in_base := credentials_in(review.base, diff.old_path or ""):
+            in_head = credentials_in(review.head, diff.new_path or "")
+            for found in _only_here(in_base, diff.removed_lines(), in_head):
+                removed |= found.digests
     return removed
