@@ -15,7 +15,7 @@ inputs:
     description: Leave out these checks or rules.
     default: ""
   coverage:
-    description: A Cobertura XML or LCOV file for the pull request's head.
+    description: Coverage files for the pull request's head, one a line.
     default: ""
   key:
     description: Jobs with different keys keep separate comments.
@@ -141,7 +141,9 @@ runs:
         set -- "$@" --report="$(mktemp -d "$FOLDER/report.XXXXXX")/report.json"
         if [ -n "$ONLY" ]; then set -- "$@" --only="$ONLY"; fi
         if [ -n "$SKIP" ]; then set -- "$@" --skip="$SKIP"; fi
-        if [ -n "$COVERAGE" ]; then set -- "$@" --coverage="$COVERAGE"; fi
+        while read -r file; do
+          if [ -n "$file" ]; then set -- "$@" --coverage="$file"; fi
+        done <<<"$COVERAGE"
         if [ "$COMMENT" = false ]; then set -- "$@" --no-comment; fi
         while read -r pattern; do
           if [ -n "$pattern" ]; then set -- "$@" --paths="$pattern"; fi

@@ -80,3 +80,70 @@ def test_a_report_of_another_version_is_set_aside(repo):
     report = json.loads(done.stdout)
     assert [each["rule"] for each in report["findings"]] == ["untested-change"]
     assert [each["path"] for each in report["skipped"]] == ["shop.py"]
+
+
+MONOREPO = ["src/index.js", "api/src/index.js", "api/src/one.js", "web/src/index.js"]
+
+
+@pytest.mark.parametrize(
+    ("names", "folder", "placed"),
+    [
+        (["src/index.js"], ("web", "coverage"), ["web/src/index.js"]),
+        (["src/index.js"], (), ["src/index.js"]),
+        (["src/index.js", "src/one.js"], (), ["api/src/index.js", "api/src/one.js"]),
+        (["/ci/web/src/index.js"], ("api",), ["web/src/index.js"]),
+        (["/app/src/index.js", "/app/src/one.js"], (), ["api/src/index.js", "api/src/one.js"]),
+        (["../src/one.js", "node_modules/left/src/index.js"], (), ["api/src/one.js"]),
+    ],
+)
+def test_namesakes_are_told_apart(names, folder, placed):
+    content = "".join(map(LCOV.format, names)).encode()
+    assert list(read_coverage(content, "lcov.info", MONOREPO, folder).lines) == placed
+
+
+def test_jacoco():
+    content = b"""<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "r.dtd">
+        <report name="a"><group name="b"><package name="org/shop"><sourcefile name="Cart.java">
+        <line nr="3" mi="1" ci="2"/><line nr="5" mi="2" ci="0"/></sourcefile></package></group></report>"""
+    path = "src/main/java/org/shop/Cart.java"
+    assert read_coverage(content, "jacoco.xml", [path, "Cart.java"]).lines == {path: {3: True, 5: False}}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_go_profile_of_a_module_in_a_subfolder(encoding):
+    blocks = ["main.go:3.20,4.11 1 1", "main.go:4.11,6.3 1 0", "tax/rate.go:2.9,2.30 1 0"]
+    content = "mode: set\n" + "".join(f"example.com/shop/{block}\n" for block in blocks)
+    coverage = read_coverage(content.encode(encoding), "c.out", ["svc/main.go", "svc/tax/rate.go", "cli/main.go"])
+    assert coverage.lines == {"svc/main.go": {3: True, 4: True, 5: False, 6: False}, "svc/tax/rate.go": {2: False}}
+
+
+def reviewed(repo, before, after, reports, *options):
+    base, head = repo.commit(before), repo.commit(after)
+    repo.write(reports)
+    report = json.loads(repo.run("--base", base, "--head", head, "--format", "json", *options).stdout)
+    return [(each["path"], each["line"]) for each in report["findings"]], [each["path"] for each in report["skipped"]]
+
+
+def test_reports_are_merged_and_a_statement_counts_whole(repo):
+    code = "def fee(n):\n    if n:\n        return max(\n            n,\n            {0},\n        )\n    return {0}\n"
+    reports = {
+        "a.info": "SF:fee.py\nDA:2,1\nDA:3,0\nDA:7,1\nend_of_record\n",
+        "b.info": "SF:fee.py\nDA:2,0\nDA:3,0\nDA:7,0\nend_of_record\n",
+    }
+    options = ("--only", "uncovered-lines", "--coverage", "a.info", "--coverage", "b.info")
+    found = reviewed(repo, {"fee.py": code.format(1)}, {"fee.py": code.format(2)}, reports, *options)
+    assert found == ([("fee.py", 5)], [])
+
+
+@pytest.mark.parametrize("option", ["--coverage", "--sarif"])
+@pytest.mark.parametrize(
+    ("report", "expected"), [("api/out/r", ([("api/src/fee.py", 2)], [])), ("r", ([], ["api/src/fee.py"]))]
+)
+def test_a_report_of_a_package_is_placed_or_listed(repo, option, report, expected):
+    place = {"artifactLocation": {"uri": "src/fee.py"}, "region": {"startLine": 2}}
+    result = {"message": {"text": "Bad."}, "locations": [{"physicalLocation": place}]}
+    sarif = json.dumps({"runs": [{"tool": {"driver": {"name": "lint"}}, "results": [result]}]})
+    before = dict.fromkeys(["api/src/fee.py", "web/src/fee.py"], "def fee():\n    return 1\n")
+    after = {"api/src/fee.py": "def fee():\n    return 2\n"}
+    reports = {report: sarif if option == "--sarif" else LCOV.format("src/fee.py")}
+    assert reviewed(repo, before, after, reports, "--only", "uncovered-lines,sarif", option, report) == expected

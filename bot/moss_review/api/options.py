@@ -23,7 +23,7 @@ class ReviewOptions(TypedDict, total=False):
     """Whether `base` is the merge base already. A shallow clone cannot work that out."""
     only: Sequence[str]
     skip: Sequence[str]
-    coverage: Path | None
+    coverage: Path | Sequence[Path] | None
     sarif: Sequence[Path]
     run_tests: bool
     mutate: bool

@@ -1,7 +1,9 @@
 """Makes the tools that a review's options ask for. Each is imported only then."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,6 +14,8 @@ from moss_review.git.repository import Repository
 from moss_review.index.snapshot import Snapshot
 from moss_review.index.store import Store
 from moss_review.model.diff import Diff
+from moss_review.model.prose import code
+from moss_review.model.report import Skipped
 from moss_review.model.settings import Settings
 from moss_review.model.tools import Tools
 from moss_review.tools.scanners.installed import installed_scanners
@@ -39,15 +43,10 @@ def review_tools(
         basic_tools(repository, store, settings), scanners=[stack.enter_context(closing(each)) for each in scanners]
     )
     for path in options.get("sarif", ()):
-        from moss_review.tools.scanners.sarif import read_sarif
-
-        alerts = read_sarif(read_input(path, "SARIF file"), str(path), repository.root)
-        tools = replace(tools, imported_alerts=[*tools.imported_alerts, *alerts])
-    if measured := options.get("coverage"):
-        from moss_review.tools.coverage import read_coverage
-
-        content = read_input(measured, "coverage file")
-        tools = replace(tools, coverage=read_coverage(content, str(measured), diff.head.files))
+        tools = _with_sarif(tools, path, repository.root, diff)
+    measured = options.get("coverage") or ()
+    for path in measured if isinstance(measured, Sequence) else [measured]:
+        tools = _with_coverage(tools, path, repository.root, diff)
     if options.get("run_tests") or options.get("mutate"):
         from moss_review.tools.runner.scratch import open_runner
 
@@ -58,3 +57,42 @@ def review_tools(
 
         tools = replace(tools, language_model=model_from_environment())
     return tools
+
+
+def _with_sarif(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tools:
+    from moss_review.tools.placing import folder_of, place
+    from moss_review.tools.scanners.sarif import read_sarif
+
+    alerts = read_sarif(read_input(path, "SARIF file"), str(path), root)
+    placement = place(((alert.path,) for alert in alerts), diff.head.files, folder_of(path, root))
+    placed = [replace(alert, path=placement.paths[alert.path,]) for alert in alerts if (alert.path,) in placement.paths]
+    unplaced = _unplaced(path, placement.doubtful, diff)
+    if alerts and not placed and not placement.doubtful:
+        reason = f"no file that {code(path.name)} has results for, such as {code(alerts[0].path)}, is in the repository"
+        unplaced.append(Skipped("", reason))
+    return replace(
+        tools, imported_alerts=[*tools.imported_alerts, *placed], unplaced_alerts=[*tools.unplaced_alerts, *unplaced]
+    )
+
+
+def _with_coverage(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tools:
+    from moss_review.tools.coverage import read_coverage
+    from moss_review.tools.placing import folder_of
+
+    coverage = read_coverage(read_input(path, "coverage file"), str(path), diff.head.files, folder_of(path, root))
+    if tools.coverage:
+        for measured, lines in tools.coverage.lines.items():
+            coverage.add(measured, lines)
+    return replace(
+        tools,
+        coverage=coverage,
+        unplaced_coverage=[*tools.unplaced_coverage, *_unplaced(path, coverage.doubtful, diff)],
+    )
+
+
+def _unplaced(report: Path, doubtful: set[str], diff: Diff) -> list[Skipped]:
+    reason = (
+        f"{code(report.name)} names a file like it, but not clearly this one, so that entry was not used: "
+        "keep the report in the folder where its tool ran"
+    )
+    return [Skipped(file.path, reason) for file in diff.files if file.new_path in doubtful]

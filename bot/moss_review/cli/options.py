@@ -39,7 +39,14 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         help="critical (default), warning, suggestion or never",
     )
     add_selection_options(parser)
-    add("--coverage", type=Path, metavar="FILE", help="a Cobertura XML or LCOV file for head")
+    add(
+        "--coverage",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="line coverage of head, as Cobertura, JaCoCo, LCOV or a Go profile; may be repeated",
+    )
     add(
         "--sarif",
         type=Path,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from moss_review.model.report import Skipped
 from moss_review.model.scanning import Alert, Scanner
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ class Tools(Struct, frozen=True, kw_only=True):
     scanners: Sequence[Scanner] = ()
     imported_alerts: Sequence[Alert] = ()
     coverage: "Coverage | None" = None
+    unplaced_alerts: Sequence[Skipped] = ()
+    unplaced_coverage: Sequence[Skipped] = ()
+    """The changed files of which an imported report may speak, under a name that could not be placed."""
     runner: "TestRunner | None" = None
     mutate: bool = False
     language_model: "LanguageModel | None" = None

@@ -1,7 +1,5 @@
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.security._alerts import claim_of
@@ -19,14 +17,7 @@ def sarif(review: Review) -> Iterator[Claim]:
 
     The file must have been made from head: its line numbers are taken as they are.
     """
+    review.skipped += review.tools.unplaced_alerts
     for alert in review.tools.imported_alerts:
-        placed = replace(alert, path=_in_repository(review, alert.path))
-        if touches_added_lines(review, placed):
-            yield claim_of(review, f"{alert.tool}/{alert.rule}", placed)
-
-
-def _in_repository(review: Review, path: str) -> str:
-    """An absolute path may be from another checkout. Its longest ending that is a file here is the one."""
-    parts = path.split("/")
-    endings = ("/".join(parts[start:]) for start in range(len(parts)))
-    return next((ending for ending in endings if ending in review.head.paths), path) if path[:1] == "/" else path
+        if touches_added_lines(review, alert):
+            yield claim_of(review, f"{alert.tool}/{alert.rule}", alert)

@@ -5,6 +5,7 @@ from moss_review.change.logic import is_product
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
+from moss_review.checks.tests._missed import missed_lines
 from moss_review.checks.tests._trial import measure_by_running
 from moss_review.model.claims import Claim
 from moss_review.model.coverage import Coverage
@@ -18,17 +19,18 @@ from moss_review.model.report import Severity
 def uncovered_lines(review: Review) -> Iterator[Claim]:
     """With `--coverage` or `--run-tests`: the change adds or edits lines that the measured tests never ran.
 
-    There is one finding for each function. The file must be a Cobertura XML or LCOV report of head.
+    There is one finding for each function. The reports must be of head, and a line ran if any of them says so.
 
     It stays quiet about code that only moved or was laid out anew, and about files that the report does not
     measure. A line that ran may still hold a branch that did not, or lack an assertion.
     """
+    review.skipped += review.tools.unplaced_coverage
     if not (coverage := review.derived(ChangeReach).coverage):
         return
     for _, _, file in review.sources:
         if not file or file.path not in coverage.lines or not is_product(review.head, file.path):
             continue
-        missed = coverage.missed(file.path, review.added_lines(file.path))
+        missed = missed_lines(review, coverage, file)
         owners = {line: file.symbol_at(line) for line in missed}
         for symbol in dict.fromkeys(owners.values()):
             change = review.change_of(symbol)
@@ -47,6 +49,8 @@ def _runs(coverage: Coverage, path: str, lines: list[int]) -> list[tuple[int, in
     """The first and last of each run of these lines that no other executable line parts."""
     wanted = set(lines)
     groups = [
-        list(group) for is_wanted, group in groupby(sorted(coverage.lines[path]), wanted.__contains__) if is_wanted
+        list(group)
+        for is_wanted, group in groupby(sorted({*coverage.lines[path], *lines}), wanted.__contains__)
+        if is_wanted
     ]
     return [(group[0], group[-1]) for group in groups]

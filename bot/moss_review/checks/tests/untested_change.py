@@ -6,6 +6,7 @@ from moss_review.change.logic import changed_logic
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
+from moss_review.checks.tests._missed import missed_lines
 from moss_review.checks.tests._trial import measure_by_running
 from moss_review.graph.reach.suite import Suite
 from moss_review.model.claims import Claim
@@ -56,4 +57,4 @@ def untested_change(review: Review) -> Iterator[Claim]:
 def _is_measured(review: Review, change: ChangedSymbol) -> bool:
     """Whether `uncovered-lines` speaks for it."""
     coverage, symbol = review.derived(ChangeReach).coverage, change.symbol
-    return bool(coverage and coverage.missed(symbol.path, review.added_lines(symbol.path).intersection(symbol.lines)))
+    return bool(coverage and any(line in symbol.lines for line in missed_lines(review, coverage, symbol.file)))
