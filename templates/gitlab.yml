@@ -10,8 +10,13 @@ spec:
     image:
       description: One built from moss-review's Dockerfile, or any with git and Python 3.11 or later.
       default: python:3.13
+    pipeline:
+      description: The kind of pipeline that runs your tests. With `any`, keep the stage `.post`.
+      options: [any, branch, merge_request]
+      default: "any"
     stage:
-      default: test
+      description: GitLab starts no pipeline for `.post` alone, so a job there can only join yours. It starts at once.
+      default: ".post"
     fail-on:
       description: The least level that fails the job.
       options: [critical, warning, suggestion, never]
@@ -62,7 +67,12 @@ spec:
 "moss-review:$[[ inputs.key ]]":
   extends: ".moss-review:$[[ inputs.key ]]"
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: '$CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.pipeline ]]" != "branch"'
+    - if: '"$[[ inputs.pipeline ]]" == "merge_request" || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH'
+      when: never
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+    # A request that is opened later is judged by this pipeline.
+    - if: $CI_COMMIT_BRANCH && $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_REF_PROTECTED != "true"
   script:
     - >-
       moss-review ci --fail-on $[[ inputs.fail-on ]] --key "$[[ inputs.key ]]" --cache-dir .moss-review-cache

@@ -3,7 +3,7 @@ import subprocess
 import msgspec
 import pytest
 
-from moss_review.git import compare
+from moss_review.git import compare, merge
 from moss_review.git.history import merged_changes
 from moss_review.git.hunks import LARGEST_FILE
 from moss_review.model.errors import ReviewError
@@ -143,7 +143,7 @@ def test_settings_and_attributes_alter_nothing_and_run_nothing(repo, opened, tmp
 
     repository = opened(repo.path)
     assert compare.work_tree(repository, None) == expected
-    assert compare.merged(repository, expected).files == expected.files
+    assert merge.merged(repository, expected).files == expected.files
     repository.export(expected.head.id, tmp_path / "export")
     assert not (tmp_path / "ran").exists()
     assert {file: file.read_bytes() for file in repo.path.rglob("*") if file.is_file()} == before
@@ -152,11 +152,20 @@ def test_settings_and_attributes_alter_nothing_and_run_nothing(repo, opened, tmp
 def test_the_merge_holds_both_sides_and_keeps_conflicts_as_the_target_has_them(repo, opened):
     _, tip = diverge(repo, {"b.py": "main\n", "caller.py": "c\n"}, {"b.py": "feature\n", "a.py": "a\n"})
     repository = opened(repo.path)
-    merged = compare.merged(repository, compare.commits(repository, "main", "feature"))
+    merged = merge.merged(repository, compare.commits(repository, "main", "feature"))
     assert (merged.base.id, paths(merged)) == (tip, ["a.py"])
     assert "caller.py" in merged.head.files
     assert merged.skipped == [Skipped("b.py", "conflicts with the target branch")]
-    assert compare.merged(repository, compare.commits(repository, "feature~", "feature")) is None
+    assert merge.merged(repository, compare.commits(repository, "feature~", "feature")) is None
+
+
+def test_the_merge_follows_a_rename_and_joins_edits_of_one_file(repo, opened):
+    ours, theirs = LINES.replace("line 2\n", "two\n"), LINES.replace("line 17", "seventeen")
+    diverge(repo, {"a.py": None, "lib/a.py": ours}, {"a.py": theirs, "b.py": None})
+    repository = opened(repo.path)
+    merged = merge.merged(repository, compare.commits(repository, "main", "feature"))
+    assert (list(merged.head.files), merged.skipped) == (["lib/a.py"], [])
+    assert next(repository.read([merged.head.files["lib/a.py"]])).decode() == ours.replace("line 17", "seventeen")
 
 
 @pytest.mark.parametrize("name", ["nowhere", "--output=x", "", "main..main", "^main", "a\0b"])

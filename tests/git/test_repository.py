@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from moss_review.git import compare
+from moss_review.api import review
+from moss_review.git import compare, merge
+from moss_review.git.partial import LARGEST_FETCHED
 from moss_review.git.patch import apply_patch
 from moss_review.git.repository import Repository
 from moss_review.model.errors import ReviewError
@@ -56,7 +58,7 @@ def test_kinds_of_clone(repo, opened, option):
         b"b\n",
         b"new\n",
     ]
-    assert paths(diff) == paths(compare.merged(repository, diff)) == ["src/a.py"]
+    assert paths(diff) == paths(merge.merged(repository, diff)) == ["src/a.py"]
     assert apply_patch(repository, repo.git_bytes("diff", "main...feature")).files == diff.files
     assert repository.default_branch() == repo.git("rev-parse", "main")
     if option != "--no-checkout":
@@ -86,6 +88,49 @@ def test_a_blobless_clone_whose_remote_is_gone(repo, opened):
     repo.path.rename(repo.path.with_name("gone"))
     with pytest.raises(ReviewError, match="partial clone lacks"):
         opened(folder).tree("origin/feature")
+
+
+def with_large_files(repo):
+    """One is there from the start, and the target branch adds another."""
+    repo.commit({"docs/film.bin": b"1" * (LARGEST_FETCHED + 1), "docs/caller.py": "caller\n"})
+    with_feature(repo)
+    repo.commit({"data.json": b"2" * (LARGEST_FETCHED + 1)})
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0", "blob:limit=1k", "blob:limit=1m"])
+def test_large_files_that_the_change_leaves_alone_are_not_fetched(repo, opened, kind):
+    with_large_files(repo)
+    repository = opened(clone(repo, f"--filter={kind}", "--no-checkout"))
+    result = merge.merged(repository, compare.commits(repository, "origin/main", "origin/feature"))
+    assert (paths(result), result.skipped) == (["src/a.py"], [])
+    held = repository.scratch.git.text("cat-file", "--batch-all-objects", "--batch-check")
+    assert {path for path, blob in result.head.files.items() if blob not in held} == {"docs/film.bin", "data.json"}
+    assert repository.sizes([result.head.files["data.json"]])[0] > LARGEST_FETCHED
+
+
+@pytest.mark.parametrize(("limit", "steps"), [("1m", []), ("100k", [""])])
+def test_large_files_out_of_reach_do_not_stop_the_review(repo, limit, steps):
+    with_large_files(repo)
+    folder = clone(repo, f"--filter=blob:limit={limit}", "--no-checkout")
+    repo.path.rename(repo.path.with_name("gone"))
+    report = review(folder, base="origin/main", head="origin/feature", only=["callers"])
+    assert (report.errors, [item.path for item in report.skipped]) == ([], steps)
+
+
+def test_a_large_file_that_the_change_touches_is_fetched(repo, opened):
+    with_large_files(repo)
+    repo.commit({"data.json": b"3" * (LARGEST_FETCHED + 2)})
+    repository = opened(clone(repo, "--filter=blob:limit=1m", "--no-checkout"))
+    diff = compare.commits(repository, "HEAD~", "HEAD")
+    assert repository.sizes([diff.head.files[path] for path in paths(diff)]) == [LARGEST_FETCHED + 2]
+
+
+def test_git_is_never_taken_from_the_reviewed_folder(repo, opened, monkeypatch):
+    head = repo.commit({"git": "#!/bin/sh\nexit 1\n"})
+    (repo.path / "git").chmod(0o755)
+    monkeypatch.chdir(repo.path)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", "", os.environ["PATH"]]))
+    assert opened(repo.path).commit("HEAD") == head
 
 
 def test_sha256_in_a_detached_linked_worktree(tmp_path, opened):

@@ -106,6 +106,40 @@ def test_a_merge_train_posts_nothing(host, ci):
 
 
 @on_gitlab
+@pytest.mark.parametrize("listed", ["acme/shop!7", "upstream/shop!3,acme/shop!9,acme/shop!7", ""])
+def test_a_branch_pipeline_finds_its_request_and_that_requests_target(host, ci, listed):
+    variables = host.branch_environment() | {"CI_OPEN_MERGE_REQUESTS": listed, "CI_DEFAULT_BRANCH": "trunk"}
+    assert ci(variables=variables).returncode == 1
+    assert "2 critical" in host.summaries[0]
+    assert [(thread["path"], thread["line"]) for thread in host.threads] == [("shop.py", BROKEN_LINE)]
+
+
+@on_gitlab
+@pytest.mark.parametrize("token", [TOKEN, ""])
+def test_a_branch_with_no_request_yet_gets_its_verdict(host, ci, token):
+    host.is_open = False
+    result = ci(variables=host.branch_environment() | {"GITLAB_TOKEN": token})
+    assert (result.returncode, host.writes) == (1, [])
+    assert "warning" not in result.stderr
+
+
+def test_a_break_that_only_the_merge_has_is_found_at_depth_one(host, ci):
+    host.origin.git("switch", "--quiet", "main")
+    host.origin.commit({"gift.py": "from billing import charge\n\ncharge(9)\n"})
+    push(host.origin, {"renew.py": None, "shop.py": BASE["shop.py"].replace("charge(1)", "charge(2, 'EUR')")})
+    assert ci().returncode == 1
+    assert "gift.py:3" in host.summaries[0]
+
+
+@on_github
+def test_the_log_is_utf8_whatever_the_locale(host, ci):
+    push(host.origin, {"счёт.py": BASE["renew.py"]})
+    result = ci("--no-comment", variables={"PYTHONIOENCODING": "cp1252"})
+    assert result.returncode == 1
+    assert "::error file=счёт.py" in result.stdout
+
+
+@on_gitlab
 def test_with_no_token_the_report_and_log_remain(host, ci, tmp_path):
     result = ci("--format", "codequality", "--output", tmp_path / "quality.json", variables={"GITLAB_TOKEN": ""})
     assert result.returncode == 1

@@ -1,8 +1,8 @@
 import ssl
+import subprocess
 import time
 
 import pytest
-import trustme
 
 from moss_review.hosts.failures import HostError
 from support.fake_github import FakeGitHub
@@ -111,12 +111,48 @@ def test_a_host_that_is_down_keeps_the_verdict(host, publish, enter_job):
     assert (publisher.failed, publisher.standing.exit_code()) == (True, 1)
 
 
-def test_gitlab_trusts_the_runners_certificate_authority_and_no_other(origin, enter_job, tmp_path):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    with FakeGitLab(origin, tls) as host:
-        with pytest.raises(HostError):
+@pytest.mark.parametrize("host", [FakeGitHub], indirect=True)
+def test_a_422_for_pacing_is_waited_out_and_any_other_keeps_its_reason(host, publish, waits):
+    host.fail(host.create_inline, 422, message="Validation Failed", errors=[{"message": "was submitted too quickly"}])
+    assert_all_posted_once(host, publish(*FINDINGS))
+    assert (waits, len(host.reviews)) == ([60], 1)
+    host.fail(host.create_inline, 422, times=2, message="Validation Failed", errors=["The issue is locked"])
+    assert "Validation Failed: The issue is locked" in publish(finding(line=35)).problems[0]
+
+
+@pytest.mark.parametrize("host", [FakeGitLab], indirect=True)
+def test_a_thread_that_a_push_resolved_dismisses_nothing(host, publish):
+    publish(*FINDINGS)
+    standing, mended, dismissed = host.threads
+    host.resolve(dismissed, "grace")
+    for thread in host.threads:
+        host.outdate(thread, "grace")
+    assert publish(FINDINGS[0], FINDINGS[2]).standing.findings == [FINDINGS[0]]
+    assert not standing["resolved"]
+    assert "Fixed" in mended["body"]
+    host.resolve(standing, "grace")
+    assert publish(FINDINGS[0], FINDINGS[2]).standing.findings == []
+
+
+@pytest.mark.parametrize(
+    ("fake", "variable"),
+    [
+        (FakeGitLab, "CI_SERVER_TLS_CA_FILE"),
+        (FakeGitLab, "SSL_CERT_FILE"),
+        (FakeGitHub, "SSL_CERT_FILE"),
+        (FakeGitHub, "REQUESTS_CA_BUNDLE"),
+    ],
+)
+def test_a_private_authority_is_trusted_once_it_is_named(origin, enter_job, tmp_path, fake, variable):
+    """Made by plain openssl, it states no key usage, and Python 3.13 by default refuses that."""
+    new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+    signed = "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    for options in ("-subj /CN=Acme -keyout ca.key -out ca.pem", f"-subj /CN=host -keyout key -out host.pem {signed}"):
+        subprocess.run(f"{new} {options}".split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "host.pem", tmp_path / "key")
+    with fake(origin, tls) as host:
+        with pytest.raises(HostError, match="unable to get local issuer certificate"):
             enter_job(host).conversation().status()
-        job = enter_job(host, {"CI_SERVER_TLS_CA_FILE": str(tmp_path / "ca.pem")})
+        job = enter_job(host, {variable: str(tmp_path / "ca.pem")})
         assert job.conversation().status().head == job.head

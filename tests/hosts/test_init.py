@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from moss_review.hosts import setup
+from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, Placement, placement
 from moss_review.hosts.setup import Source
 
 ROOT = Path(__file__).parents[2]
@@ -42,14 +43,40 @@ def test_the_gitlab_job_is_valid_and_leaves_a_pipeline_alone(repo, tmp_path):
     result = repo.run("init", "--source", "https://ada:hunter2@git.example.com:8443/tools/ci/moss.git")
     assert "- local: .gitlab/moss-review.yml" in result.stdout
     assert (repo.path / ".gitlab-ci.yml").read_text() == "test: {script: [make]}\n"
-    header, jobs = (repo.path / setup.GITLAB_JOB).read_text().split("\n---\n")
+    header, jobs = (repo.path / GITLAB_JOB).read_text().split("\n---\n")
     inputs = yaml.safe_load(header)["spec"]["inputs"]
     assert inputs["source"]["default"] == "https://git.example.com:8443/tools/ci/moss.git"
+    assert (inputs["pipeline"]["default"], inputs["stage"]["default"]) == ("branch", "test")
     for name, details in inputs.items():
         jobs = jobs.replace(f"$[[ inputs.{name} ]]", details["default"])
     assert "$[[" not in jobs
     (tmp_path / "jobs.yml").write_text(jobs)
     tool("check-jsonschema", "--builtin-schema", "vendor.gitlab-ci", tmp_path / "jobs.yml")
+
+
+ON_REQUESTS = """{rules: [{if: '$CI_PIPELINE_SOURCE == "merge_request_event"'}]}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("stages: [.pre, lint, ship]\nunit: {stage: lint, script: [!reference [.a, b]]}", ("branch", "lint")),
+        ("\ufeffunit: {script: make}\r\nship: {rules: [{if: $CI_COMMIT_TAG}]}\r\n", ("branch", "test")),
+        ("include: [/ci/more.yml, {local: .gitlab/moss-review.yml}]\nunit: {only: [main]}", ("branch", "check")),
+        (f"workflow: {ON_REQUESTS}\nunit: {{script: make}}", ("merge_request", ".post")),
+        (f".base: &base {ON_REQUESTS}\nunit: {{<<: *base}}", ("merge_request", ".post")),
+        ("unit: {only: [merge_requests]}", ("merge_request", ".post")),
+        # In these we cannot tell which pipeline holds the tests, so the job joins whichever there is.
+        (f"lint: {ON_REQUESTS}\nunit: {{script: make}}", ("any", ".post")),
+        ("unit: {rules: [{changes: [src/*]}]}", ("any", ".post")),
+        ("workflow: {rules: [{if: $CI_MERGE_REQUEST_IID, when: never}, {when: always}]}", ("any", ".post")),
+        ("include: {project: acme/ci, file: all.yml}", ("any", ".post")),
+        ("unit: [", ("any", ".post")),
+    ],
+)
+def test_the_gitlab_job_joins_the_pipeline_that_the_project_has(repo, text, expected):
+    repo.write({".gitlab-ci.yml": text.encode(), "ci/more.yml": "stages: [check]"})
+    assert placement(repo.path) == Placement(*expected)
 
 
 def test_an_edited_file_is_replaced_only_by_force(repo):

@@ -20,8 +20,8 @@ class FakeGitHub(FakeServer):
     create_summary = r"POST .*/issues/\d+/comments"
     create_inline = r"POST .*/pulls/\d+/(reviews|comments)"
 
-    def __init__(self, origin):
-        super().__init__()
+    def __init__(self, origin, tls=None):
+        super().__init__(tls)
         self.origin = origin
         self.author, self.bot_author, self.draft, self.fork = "ada", False, False, False
         self.maintainers = {"grace"}

@@ -4,6 +4,7 @@
 """
 
 import re
+from datetime import UTC, datetime, timedelta
 
 from support.fake_server import TOKEN, FakeServer, Reply, hunks
 
@@ -33,6 +34,8 @@ class FakeGitLab(FakeServer):
         self.unplaceable = set()
         self.discussions = []
         self.quick_actions = []
+        self.is_open = True
+        self.now = datetime(2026, 3, 1, tzinfo=UTC)
 
     def environment(self, folder=None, run=1):
         """What the runner gives a job in a detached merge request pipeline."""
@@ -55,6 +58,17 @@ class FakeGitLab(FakeServer):
             "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "",
             "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
             "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "",
+        }
+
+    def branch_environment(self):
+        """The same in a branch pipeline."""
+        variables = {name: "" if "MERGE_REQUEST" in name else value for name, value in self.environment().items()}
+        return variables | {
+            "CI_PIPELINE_SOURCE": "push",
+            "CI_PROJECT_PATH": "acme/shop",
+            "CI_COMMIT_BRANCH": "feature",
+            "CI_DEFAULT_BRANCH": "main",
+            "CI_OPEN_MERGE_REQUESTS": f"acme/shop!{NUMBER}" if self.is_open else "",
         }
 
     # What people see and do.
@@ -88,7 +102,20 @@ class FakeGitLab(FakeServer):
         self._discussion(thread["id"])["notes"].append(note)
 
     def resolve(self, thread, by):
-        thread.update(resolved=bool(by), resolved_by=by and _user(by))
+        self.now += timedelta(minutes=1)
+        thread.update(resolved=bool(by), resolved_by=by and _user(by), resolved_at=by and self.now.isoformat())
+
+    def outdate(self, thread, by):
+        """A push changes the thread's line, in a project that resolves threads when they become outdated."""
+        if thread["resolved"]:
+            self.now += timedelta(minutes=1)
+        else:
+            self.resolve(thread, by)
+        self.reply(thread, by, system=True)
+        self._discussion(thread["id"])["notes"][-1].update(
+            body="changed this line in [version 2 of the diff](/acme/shop/-/merge_requests/7/diffs)",
+            created_at=(self.now + timedelta(milliseconds=40)).isoformat(),
+        )
 
     # The API.
 
@@ -106,6 +133,7 @@ class FakeGitLab(FakeServer):
             ("GET /user", lambda _: Reply(200, _user(BOT))),
             (r"GET /users/\d+", lambda _: Reply(200, {**_user(self.author), "bot": self.bot_author})),
             (rf"GET /projects/{PROJECT}/members/all/(\d+)", self._member),
+            (f"GET /projects/{PROJECT}/merge_requests", self._requests),
             (f"GET {request}", self._details),
             (f"GET {request}/versions", self._versions),
             (f"GET {request}/notes", self._notes),
@@ -131,15 +159,24 @@ class FakeGitLab(FakeServer):
         return {"base_commit_sha": base, "start_commit_sha": start, "head_commit_sha": head}
 
     def _versions(self, request):
-        return self.page(request, [self._version(), dict.fromkeys(self._version(), "0" * 40)])
+        return self.page(
+            request, [self._version(), dict.fromkeys(self._version(), "0" * 40), dict.fromkeys(self._version())]
+        )
 
     def _member(self, request, user):
         if USERS[int(user) - 1] in self.maintainers:
             return Reply(200, {"access_level": 30})
         return Reply(404, {"message": "404 Not found"})
 
+    def _requests(self, request):
+        matches = self.is_open and request.query["source_branch"] == "feature"
+        return self.page(request, [self._details(request).body] if matches else [])
+
     def _details(self, request):
         details = {
+            "iid": NUMBER,
+            "project_id": PROJECT,
+            "target_branch": "main",
             "sha": self.origin.git("rev-parse", "feature"),
             "draft": self.draft,
             "author": _user(self.author),

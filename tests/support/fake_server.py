@@ -58,9 +58,11 @@ class FakeServer:
         self._server.shutdown()
         self._server.server_close()
 
-    def fail(self, pattern, status, *, times=1, after_effect=False, headers=None, message="Injected fault"):
+    def fail(self, pattern, status, *, times=1, after_effect=False, headers=None, message="Injected fault", **body):
         """The next requests that match "METHOD path" fail, before or after they have had their effect."""
-        self.faults.append(Fault(pattern, Reply(status, {"message": message}, headers or {}), times, after_effect))
+        self.faults.append(
+            Fault(pattern, Reply(status, {"message": message, **body}, headers or {}), times, after_effect)
+        )
 
     @property
     def writes(self):

@@ -16,6 +16,7 @@ from moss_review.checks.rule import Selection
 from moss_review.driver.run import run_rules
 from moss_review.git import compare
 from moss_review.git.hunks import between
+from moss_review.git.merge import MergeError, merged
 from moss_review.git.repository import Repository
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
@@ -79,12 +80,17 @@ class Project:
         self.last_templates = read_templates(trusted)
 
         def merge() -> Review | None:
-            merged = compare.merged(self.repository, diff)
-            return self._assemble(merged, trusted, settings, tools) if merged else None
+            try:
+                merged_diff = merged(self.repository, diff)
+            except MergeError as error:
+                review.skip("", f"The merge with the target branch was not checked: {error}")
+                return None
+            return self._assemble(merged_diff, trusted, settings, tools) if merged_diff else None
 
         with ExitStack() as stack:
             tools = review_tools(stack, self.repository, diff, trusted, settings, options)
-            return run_rules(self._assemble(diff, trusted, settings, tools), selection, merge)
+            review = self._assemble(diff, trusted, settings, tools)
+            return run_rules(review, selection, merge)
 
     def templates(self, revision: str) -> dict[str, str]:
         return read_templates(Snapshot(self.repository.tree(revision), self.index))

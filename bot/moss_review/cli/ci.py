@@ -61,8 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _review(job: Job, arguments: argparse.Namespace) -> tuple[Report, Mapping[str, str]]:
     try:
-        base, target = job.base_and_target(Checkout(Path()))
+        checkout = Checkout(Path())
+        base, target = job.base_and_target(checkout)
         with open_project(arguments) as project:
+            project.repository.partial.authorise(checkout.settings)
             options = review_options(arguments)
             options.update({"base": base, "head": job.head, "target": target, "is_merge_base": True})
             return narrowed(project.review(**options), tuple(arguments.paths)), project.last_templates

@@ -1,6 +1,7 @@
 """Reading arguments and writing to the terminal."""
 
 import argparse
+import io
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,13 @@ class ArgumentParser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise ReviewError(f"{message}. See `{self.prog} --help`.")
+
+
+def use_utf8() -> None:
+    """Redirected output would otherwise follow the locale, and on Windows fail on most of the world's names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def remark(message: str) -> None:

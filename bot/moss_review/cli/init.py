@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from moss_review.git.repository import Repository
 from moss_review.hosts import setup
+from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, PIPELINE, placement
 from moss_review.hosts.job import Host
 from moss_review.model.errors import ReviewError
 
-PIPELINE = ".gitlab-ci.yml"
-INCLUDE = f"include:\n  - local: {setup.GITLAB_JOB}\n"
+INCLUDE = f"include:\n  - local: {GITLAB_JOB}\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise ReviewError("This repository is bare. Run `moss-review init` in a checkout.")
         host = arguments.host or setup.detect_host(repository, root)
         branch = setup.default_branch_name(repository)
-    files = setup.github_files(source, branch) if host == "github" else setup.gitlab_files(source)
+    files = setup.github_files(source, branch) if host == "github" else setup.gitlab_files(source, placement(root))
     if host == "gitlab" and not (root / PIPELINE).exists():
         files[PIPELINE] = INCLUDE
     _write(root, files, arguments.force)
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif host == "github" and "gitlab" in source.server:
         print(f"\nGitHub runs only the actions that it hosts, so mirror moss-review there as {source.path}.")
     if host == "gitlab":
-        if setup.GITLAB_JOB.encode() not in (root / PIPELINE).read_bytes():
+        if GITLAB_JOB.encode() not in (root / PIPELINE).read_bytes():
             print(f"\nAdd this to {PIPELINE}:\n\n{INCLUDE}", end="")
         print("\nFor comments, add a masked, unprotected CI/CD variable GITLAB_TOKEN with the `api` scope.")
     return 0

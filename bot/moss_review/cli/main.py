@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from moss_review.cli.console import ArgumentParser, remark
+from moss_review.cli.console import ArgumentParser, remark, use_utf8
 from moss_review.model.errors import ReviewError, describe_crash
 
 FAILED = 2
@@ -35,6 +35,9 @@ def dispatch(words: list[str]) -> int:
 def main() -> None:
     # Facts are millions of small objects that live to the end, and collecting among them is wasted time.
     gc.set_threshold(200_000, 20, 100)
+    use_utf8()
+    # On Windows this keeps our children, too, from taking a program from the reviewed folder.
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))
     try:
         code = dispatch(sys.argv[1:])

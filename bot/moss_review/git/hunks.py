@@ -4,7 +4,7 @@ import re
 
 from moss_review.git.process import readable
 from moss_review.git.repository import Repository
-from moss_review.model.diff import Diff, Tree
+from moss_review.model.diff import BlobId, Diff, Tree
 from moss_review.model.report import FileDiff, Hunk, Skipped
 
 LARGEST_FILE = 2**20
@@ -16,6 +16,8 @@ HEADER = re.compile(rb"\n(?:index (\w+)\.\.(\w+)|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:
 
 
 def between(repo: Repository, base: Tree, head: Tree, target: str | None = None) -> Diff:
+    if repo.partial.absent:
+        repo.partial.obtain(differing_blobs(base, head))
     # Git treats a file over this threshold as binary, without reading it.
     git = repo.scratch.git.with_settings({"core.bigFileThreshold": str(LARGEST_FILE)})
     renames = ("--find-renames", "--no-rename-empty", "-l1000")
@@ -42,7 +44,16 @@ def between(repo: Repository, base: Tree, head: Tree, target: str | None = None)
             pair = (old_blob if was_file else absent, new_blob if is_file else absent)
             old_path = readable(renamed_from or path) if was_file else None
             files.append(FileDiff(old_path, readable(path) if is_file else None, hunks.get(pair, [])))
-    return Diff(base, head, files, target, skipped)
+    remarks = []
+    if repo.partial.is_cut_off:
+        skipped.append(Skipped("", "Files that this partial clone lacks were not searched: its remote is out of reach"))
+    elif repo.partial.absent:
+        remarks.append("Large files that this partial clone lacks, and that the change leaves alone, are not searched.")
+    return Diff(base, head, files, target, skipped, remarks)
+
+
+def differing_blobs(one: Tree, other: Tree) -> list[BlobId]:
+    return [blob for _, blob in one.files.items() ^ other.files.items()]
 
 
 def _hunks_by_blobs(output: bytes, start: int) -> dict[tuple[bytes, bytes], list[Hunk]]:

@@ -1,11 +1,15 @@
 """Runs git, and turns its failures into messages."""
 
+import os
 import subprocess
 from pathlib import Path
 
 from msgspec import Struct
 
 from moss_review.model.errors import ReviewError
+from moss_review.system.programs import find_program
+
+INSTALL_GIT = "Install git 2.31 or later and put it on PATH."
 
 
 class Outcome(Struct, frozen=True):
@@ -57,18 +61,19 @@ class Git:
         return Outcome(process.returncode, output, readable(errors))
 
     def start(self, *arguments: str, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        program = find_program("git", os.get_exec_path(self._environment))
+        if program is None:
+            raise ReviewError(f"git was not found. {INSTALL_GIT}")
         try:
             return subprocess.Popen(
-                ["git", "-C", self._folder, *self._options, *arguments],
+                [program, "-C", self._folder, *self._options, *arguments],
                 env=self._environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
             )
         except OSError as error:
-            raise ReviewError(
-                f"git could not be started: {error.strerror}. Install git 2.31 or later and put it on PATH."
-            ) from error
+            raise ReviewError(f"git could not be started: {error.strerror}. {INSTALL_GIT}") from error
 
     def with_environment(self, **variables: str) -> "Git":
         return Git(self._folder, self._environment | variables, self._options)

@@ -9,7 +9,7 @@ from typing import Self
 
 from moss_review.git.blobs import CatFile
 from moss_review.git.location import locate, user_environment
-from moss_review.git.partial import fetch_missing
+from moss_review.git.partial import PartialClone
 from moss_review.git.process import Git, printable, readable, records
 from moss_review.git.scratch import Scratch
 from moss_review.git.uncommitted import write_index, write_work_tree
@@ -20,6 +20,8 @@ from moss_review.model.report import Skipped
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 REGULAR_FILE = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
 UNSHALLOW = "Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
+ABSENT_SIZE = 2**25
+"""Stands for the size of a file that a partial clone leaves on the server. It is above every limit on reading."""
 
 # With these, git runs no program of the user's and writes nothing beside the real index.
 READ_ONLY_SETTINGS = {
@@ -62,6 +64,7 @@ class Repository:
         } | ({"GIT_WORK_TREE": str(self.root)} if self.root else {})
         self.git = Git(self.root or self.git_dir, user_environment() | variables).with_settings(READ_ONLY_SETTINGS)
         self._is_partial = any((self.common_dir / "objects/pack").glob("*.promisor"))
+        self.partial = PartialClone(self.git, self.scratch, self.root)
         self._sizes = CatFile(self.scratch.git, with_content=False)
         self._contents = CatFile(self.scratch.git, with_content=True)
         self._tree_by_id = lru_cache(maxsize=4)(self._list_tree)
@@ -78,9 +81,12 @@ class Repository:
         self.scratch.close()
 
     def sizes(self, blobs: Sequence[BlobId]) -> list[int]:
-        return [size for size, _ in self._sizes.ask(blobs)]
+        held = [blob for blob in blobs if blob not in self.partial.absent]
+        sizes = {blob: size for blob, (size, _) in zip(held, self._sizes.ask(held), strict=True)}
+        return [sizes.get(blob, ABSENT_SIZE) for blob in blobs]
 
     def read(self, blobs: Sequence[BlobId]) -> Iterator[bytes]:
+        self.partial.obtain(blobs)
         return (content for _, content in self._contents.ask(blobs))
 
     @property
@@ -121,7 +127,7 @@ class Repository:
 
     def _list_tree(self, object_id: str) -> Tree:
         if self._is_partial:
-            fetch_missing(self.git, object_id)
+            self.partial.complete(object_id)
         listing = readable(self.scratch.git("ls-tree", "-r", "-z", object_id))
         return Tree(object_id, {path: blob for blob, path in REGULAR_FILE.findall(listing)})
 
@@ -166,7 +172,7 @@ class Repository:
 
     def export(self, tree_id: str, folder: Path) -> None:
         """Writes a commit or tree into a folder, byte for byte, with modes and symbolic links."""
-        self.tree(tree_id)  # Completes it in a partial clone.
+        self.partial.obtain(self.tree(tree_id).files.values())
         folder.mkdir(parents=True, exist_ok=True)
         with self.scratch.index() as git:
             checkout = git.with_settings({"core.bare": "false"})

@@ -5,7 +5,7 @@ from base64 import b64encode
 from pathlib import Path
 
 from moss_review.git.location import locate, user_environment
-from moss_review.git.process import Git
+from moss_review.git.process import Git, printable
 from moss_review.git.repository import OBJECT_ID, UNSHALLOW
 from moss_review.model.errors import ReviewError
 
@@ -30,6 +30,11 @@ class Checkout:
     @property
     def is_shallow(self) -> bool:
         return self._shallow_file.exists()
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The variables that let another git command fetch as ours do."""
+        return {name: value for name, value in self._environment.items() if name.startswith("GIT_CONFIG_")}
 
     def configure(self, name: str, value: str) -> None:
         """A setting for our own git commands. It goes by the environment, as arguments are public."""
@@ -79,6 +84,11 @@ class Checkout:
             return found[1] if self.obtain(found[1], remote=remote) else None
         known = self._git.attempt("rev-parse", "--verify", "--quiet", f"refs/remotes/{remote}/{branch}").text
         return known if OBJECT_ID.fullmatch(known) else None
+
+    def require_tip(self, branch: str) -> str:
+        if tip := self.tip(branch):
+            return tip
+        raise ReviewError(f"The target branch `{printable(branch)}` could not be fetched: {self._complaint}.")
 
     def merge_base(self, target: str, head: str) -> str:
         """In part of a history git may name the wrong commit, so a shallow clone is completed first."""

@@ -28,6 +28,8 @@ class Thread(Struct, frozen=True):
     resolved_by: str
     answered: bool
     """Whether somebody else has replied."""
+    resolved_by_push: bool = False
+    """Whether the host resolved it because its line changed, which is nobody's decision."""
 
 
 class Anchor(Struct, frozen=True):

@@ -8,9 +8,9 @@ from moss_review.model.errors import ReviewError
 
 def current_job() -> Job:
     if os.getenv("GITLAB_CI") or os.getenv("CI_MERGE_REQUEST_IID"):
-        from moss_review.hosts.gitlab.job import GitLabJob
+        from moss_review.hosts.gitlab.job import gitlab_job
 
-        return GitLabJob()
+        return gitlab_job()
     if os.getenv("GITHUB_ACTIONS") or os.getenv("GITHUB_EVENT_PATH"):
         from moss_review.hosts.github.job import GitHubJob
 

@@ -36,14 +36,23 @@ class HostError(ReviewError):
 
     @property
     def is_bad_request(self) -> bool:
-        return self.status in (400, 422)
+        return self.status in (400, 422) and not self.is_passing
 
 
 def failure(host: str, token: str, detail: object, status: int = 0, wait: float | None = None) -> HostError:
+    if isinstance(detail, BaseException):
+        detail = _first_cause(detail)
     # Proxies echo request headers, and so do the errors of HTTP libraries.
     text = str(detail).replace(token, "***") if token else str(detail)
     what = f"{host} answered {status}" if status else f"{host} gave no usable answer"
-    return HostError(f"{what} ({' '.join(text.split())[:200]}).", status, wait)
+    return HostError(f"{what} ({' '.join(text.split())[:400]}).", status, wait)
+
+
+def _first_cause(error: BaseException) -> str:
+    """HTTP libraries wrap the reason, such as a refused certificate, in so many layers that it would be cut off."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error) or type(error).__name__
 
 
 def rate_limit_wait(headers: Mapping[str, str]) -> float:

@@ -12,13 +12,13 @@ from msgspec import Struct
 from moss_review.git.location import user_environment
 from moss_review.git.process import Git
 from moss_review.git.repository import Repository
+from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, Placement
 from moss_review.hosts.job import Host
 from moss_review.model.errors import ReviewError
 from moss_review.report.templates import FOLDER
 
 # No account can have this name, so a file that was left unfinished runs nobody's code.
 PLACEHOLDER = "FILL_IN_OWNER/moss-review"
-GITLAB_JOB = ".gitlab/moss-review.yml"
 ADDRESS = re.compile(
     r"(?:(?:git\+)?(?P<scheme>https?|ssh|git)://)?(?:[^/]*@)?(?P<server>[\w.-]+)(?P<port>:\d+(?=/))?[:/]"
     r"(?P<path>[\w.-]+(?:/[\w.-]+)+)/?",
@@ -84,10 +84,12 @@ def github_files(source: Source, branch: str) -> dict[str, str]:
     }
 
 
-def gitlab_files(source: Source) -> dict[str, str]:
+def gitlab_files(source: Source, placement: Placement) -> dict[str, str]:
     blanks = {
         f"https://github.com/{PLACEHOLDER}.git": f"{source.server}/{source.path}.git",
         'default: "main"': f'default: "{source.ref}"',
+        'default: "any"': f'default: "{placement.pipeline}"',
+        'default: ".post"': f"default: {json.dumps(placement.stage)}",
     }
     return {GITLAB_JOB: _filled("gitlab.yml", blanks)}
 

@@ -39,7 +39,7 @@ class Threads:
         return {
             state.finding
             for thread, state in self._known
-            if thread.resolved and state.status == "open" and is_maintainer(thread.resolved_by)
+            if _resolved_on_purpose(thread, state) and is_maintainer(thread.resolved_by)
         }
 
     def open_new(self, report: Report) -> None:
@@ -92,11 +92,12 @@ class Threads:
         edits: list[Callable[[], None]] = []
         for thread, state in self._known:
             finding = findings.get(state.finding)
-            if finding and (state.status == "fixed" or (state.status == "returned" and not thread.resolved)):
+            is_back = state.status == "fixed" or (state.status == "returned" and not thread.resolved)
+            if finding and (is_back or (thread.resolved_by_push and state.status == "open")):
                 edits.append(partial(self._reopen, thread, finding))
             # A finding that was not looked for has not gone.
             has_gone = not finding and report.complete and thread.path not in skipped
-            if has_gone and state.status != "fixed" and not (thread.resolved and state.status == "open"):
+            if has_gone and state.status != "fixed" and not _resolved_on_purpose(thread, state):
                 edits.append(partial(self._close, thread, state, report.head))
         for edit in edits[:MOST_EDITS]:
             patiently(edit)
@@ -162,3 +163,7 @@ class Threads:
                     raise
                 self._may_resolve = False
         return self._may_resolve
+
+
+def _resolved_on_purpose(thread: Thread, state: ThreadState) -> bool:
+    return thread.resolved and state.status == "open" and not thread.resolved_by_push

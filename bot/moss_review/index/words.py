@@ -93,7 +93,8 @@ class WordTable:
         searched = [blob for blob in blobs if self._sizes[blob] <= LARGEST_SEARCHED]
         contents = dict(zip(searched, self._reader.read(searched), strict=True))
         with database:
-            for blob in blobs:
+            # The others get no row: a partial clone only guesses at the size of a file that it lacks.
+            for blob in searched:
                 row = blob, self._sizes[blob], today()
                 added = database.execute("INSERT OR IGNORE INTO blobs VALUES (NULL, ?, ?, ?) RETURNING id", row).get
                 if added and (content := contents.get(blob)) and not is_binary(content):

@@ -18,6 +18,8 @@ class MisfitError(Exception):
 def applied(repo: Repository, patch: Patch, tree: Tree, *, reverse: bool = False) -> tuple[Tree, set[bytes]]:
     """The tree after the patch, or before it, and the files whose content is nowhere to be had."""
     unheld: set[bytes] = set()
+    paths = {readable(path) for step in patch.steps for one in step for path in (one.old_path, one.path) if path}
+    repo.partial.obtain(tree.files[path] for path in paths & tree.files.keys())
     with repo.scratch.index() as git:
         git("read-tree", tree.id)
         for step in reversed(patch.steps) if reverse else patch.steps:

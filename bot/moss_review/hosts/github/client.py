@@ -3,21 +3,33 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from github import Auth, Github, GithubException, RateLimitExceededException
+from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass, Requester
 from requests.utils import parse_header_links
 
 from moss_review.hosts.failures import TIMEOUT, HostError, failure, rate_limit_wait
+from moss_review.hosts.tls import SystemTrust
 
 T = TypeVar("T")
 
 
+class Connection(HTTPSRequestsConnectionClass):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.session.mount("https://", SystemTrust())
+
+
 class Client:
+    host = "GitHub"
+
     def __init__(self, repository: str, token: str) -> None:
         self.repository = repository
         self._token = token
+        # PyGithub offers no other way to reach its session.
+        Requester.injectConnectionClasses(HTTPRequestsConnectionClass, Connection)
         self._requester = Github(
             auth=Auth.Token(token) if token else None,
             base_url=(os.getenv("GITHUB_API_URL") or "https://api.github.com").rstrip("/"),
@@ -70,15 +82,26 @@ class Client:
             raise self._refusal(error) from None
         except Exception as error:
             # Besides network errors, PyGithub meets an odd reply with assertions and plain RuntimeErrors.
-            raise failure("GitHub", self._token, error) from None
+            raise failure(self.host, self._token, error) from None
 
     def _refusal(self, error: GithubException) -> HostError:
         headers = error.headers or {}
+        reason = _reason(error.data)
         limited = (
             error.status == 429
+            or (error.status == 422 and "submitted too quickly" in reason)
             or isinstance(error, RateLimitExceededException)
             or (error.status == 403 and ("retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"))
         )
-        message = error.data.get("message") if isinstance(error.data, dict) else None
         wait = rate_limit_wait(headers) if limited else None
-        return failure("GitHub", self._token, message or "no reason given", error.status, wait)
+        return failure(self.host, self._token, reason, error.status, wait)
+
+
+def _reason(reply: object) -> str:
+    """The message may say only "Validation Failed", and leave the cause to a list of errors."""
+    if not isinstance(reply, dict):
+        return "no reason given"
+    parts = [reply.get("message")]
+    if isinstance(errors := reply.get("errors"), list):
+        parts += [error.get("message", error) if isinstance(error, dict) else error for error in errors]
+    return ": ".join(str(part) for part in parts if part) or "no reason given"

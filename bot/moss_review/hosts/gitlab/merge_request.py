@@ -1,22 +1,17 @@
-"""The notes and discussions of one merge request, through python-gitlab."""
+"""The notes and discussions of one merge request."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
 
-import msgspec
-import requests
-from gitlab import Gitlab, GitlabError
 from msgspec import Struct
 
 from moss_review.hosts.conversation import Anchor, Comment, Inline, Status, Thread
-from moss_review.hosts.failures import TIMEOUT, HostError, failure, rate_limit_wait
+from moss_review.hosts.failures import HostError
+from moss_review.hosts.gitlab.client import Client
 
-T = TypeVar("T")
-
+SAME_MOMENT = timedelta(seconds=5)
 DEVELOPER = 30
 # Renovate and its like often run under an ordinary account.
 BOT_NAME = re.compile(r"[-_]bot(_\w+|\d*)$|^(renovate|dependabot)$", re.IGNORECASE)
@@ -52,6 +47,8 @@ class Note(Struct):
     position: Position | None = None
     resolved: bool | None = None
     resolved_by: User | None = None
+    created_at: datetime | None = None
+    resolved_at: datetime | None = None
 
 
 class Discussion(Struct):
@@ -60,48 +57,42 @@ class Discussion(Struct):
 
 
 class Version(Struct):
-    base_commit_sha: str
-    start_commit_sha: str
-    head_commit_sha: str
+    """An old or empty version may lack its commits."""
+
+    base_commit_sha: str | None = None
+    start_commit_sha: str | None = None
+    head_commit_sha: str | None = None
 
 
 class MergeRequest:
     # GitLab takes a million characters, but nobody reads them.
     size_limit = 65_536
 
-    def __init__(self, server: str, token: str, project: str, number: str) -> None:
-        self._token = token
+    def __init__(self, client: Client, project: str, number: str) -> None:
+        self._client = client
         self._project = f"/projects/{project}"
         self._path = f"{self._project}/merge_requests/{number}"
-        self._versions: dict[str, Version] = {}
-        self._api = Gitlab(
-            server,
-            private_token=token,
-            timeout=TIMEOUT,
-            keep_base_url=True,
-            ssl_verify=os.getenv("CI_SERVER_TLS_CA_FILE") or True,
-        )
-        self._api.session.hooks["response"].append(self._screen)
+        self._versions: dict[str | None, Version] = {}
 
     def status(self) -> Status:
-        details = self._get(self._path, Details)
+        details = self._client.get(self._path, Details)
         return Status(details.sha, details.draft)
 
     def author_is_bot(self) -> bool:
-        author = self._get(self._path, Details).author
-        return author.bot or bool(BOT_NAME.search(author.username)) or self._get(f"/users/{author.id}", User).bot
+        author = self._client.get(self._path, Details).author
+        return author.bot or bool(BOT_NAME.search(author.username)) or self._client.get(f"/users/{author.id}", User).bot
 
     def is_maintainer(self, resolver: str) -> bool:
         # Only developers, and the author, are able to resolve a thread.
-        details = self._get(self._path, Details)
+        details = self._client.get(self._path, Details)
         if details.source_project_id == details.target_project_id:
             return True
         if str(details.author.id) != resolver:
             return bool(resolver)
-        return self._get(f"{self._project}/members/all/{resolver}", Member).access_level >= DEVELOPER
+        return self._client.get(f"{self._project}/members/all/{resolver}", Member).access_level >= DEVELOPER
 
     def comments(self) -> list[Comment]:
-        own = [note for note in self._get_all("notes", Note) if self._is_own(note)]
+        own = [note for note in self._client.get_all(f"{self._path}/notes", Note) if self._is_own(note)]
         return [Comment(note.id, note.body) for note in sorted(own, key=lambda note: note.id)]
 
     def create_comment(self, body: str) -> None:
@@ -123,8 +114,9 @@ class MergeRequest:
                 resolved_by=str(opening.resolved_by.id) if opening.resolved_by else "",
                 # The note that marks a thread as outdated bears the name of whoever pushed.
                 answered=any(not note.system and not self._is_own(note) for note in discussion.notes),
+                resolved_by_push=_resolved_by_push(discussion),
             )
-            for discussion in self._get_all("discussions", Discussion)
+            for discussion in self._client.get_all(f"{self._path}/discussions", Discussion)
             for opening in discussion.notes[:1]
             if self._is_own(opening)
         ]
@@ -157,7 +149,7 @@ class MergeRequest:
 
     @cached_property
     def _user(self) -> User:
-        return self._get("/user", User)
+        return self._client.get("/user", User)
 
     def _is_own(self, note: Note) -> bool:
         return not note.system and note.author.id == self._user.id
@@ -165,40 +157,30 @@ class MergeRequest:
     def _version(self, head: str) -> Version:
         """GitLab accepts the commits of another version, and then shows the comment in the wrong place."""
         if head not in self._versions:
-            oldest_first = reversed(self._get_all("versions", Version))
-            self._versions = {version.head_commit_sha: version for version in oldest_first}
+            oldest_first = reversed(self._client.get_all(f"{self._path}/versions", Version))
+            self._versions = {
+                version.head_commit_sha: version
+                for version in oldest_first
+                if version.base_commit_sha and version.start_commit_sha
+            }
         if head not in self._versions:
             raise HostError(f"GitLab has not yet prepared the diff of commit {head[:12]}.")
         return self._versions[head]
 
-    def _get(self, path: str, reply: type[T]) -> T:
-        with self._translated():
-            return msgspec.convert(self._api.http_get(path), reply)
-
-    def _get_all(self, path: str, item: type[T]) -> list[T]:
-        with self._translated():
-            entries = self._api.http_list(f"{self._path}/{path}", iterator=True, per_page=100)
-            return [msgspec.convert(entry, item) for entry in entries]
-
     def _send(self, verb: str, path: str, **content: object) -> None:
-        with self._translated():
-            self._api.http_request(verb, f"{self._path}/{path}", post_data=content or None)
+        self._client.send(verb, f"{self._path}/{path}", content)
 
-    def _screen(self, response: requests.Response, **_: object) -> None:
-        """Stops python-gitlab from sleeping without limit, and requests from taking the token elsewhere."""
-        if response.status_code == 429:
-            raise failure("GitLab", self._token, "too many requests", 429, rate_limit_wait(response.headers))
-        if response.is_redirect:
-            raise failure("GitLab", self._token, "a redirect; check CI_API_V4_URL", response.status_code)
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except GitlabError as error:
-            raise failure("GitLab", self._token, error.error_message, error.response_code or 0) from None
-        except HostError:
-            raise
-        except Exception as error:
-            # Besides network errors, a reply of the wrong shape can make python-gitlab raise anything.
-            raise failure("GitLab", self._token, error) from None
+def _resolved_by_push(discussion: Discussion) -> bool:
+    """The API does not say so. But GitLab resolves in the pusher's name just as it notes that the line changed."""
+    opening = discussion.notes[0]
+    if not opening.resolved or opening.resolved_at is None:
+        return False
+    return any(
+        note.system
+        and note.body.startswith("changed this ")
+        and note.author == opening.resolved_by
+        and note.created_at is not None
+        and abs(note.created_at - opening.resolved_at) <= SAME_MOMENT
+        for note in discussion.notes
+    )

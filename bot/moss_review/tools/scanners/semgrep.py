@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import sysconfig
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -14,6 +12,7 @@ from msgspec import Struct
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code
 from moss_review.model.scanning import SUFFIXES, Alert, ResultCache, Scan, Source, language_of
+from moss_review.system.programs import installed_program
 from moss_review.tools.scanners.process import Job, ProcessScanner, triggered
 from moss_review.tools.scanners.semgrep_rules import Rule, our_rules, read_rules
 from moss_review.tools.scanners.semgrep_triggers import TRIGGERS
@@ -119,10 +118,7 @@ class Semgrep(ProcessScanner):
         return [self._executable(), "scan", "--experimental", *OPTIONS, "--config=rules.json", *targets]
 
     def _executable(self) -> str:
-        # `uv tool` and pipx leave it off the path, and the path may hold a folder of the repository.
-        schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
-        folders = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in schemes)
-        if executable := shutil.which("semgrep", path=folders):
+        if executable := installed_program("semgrep"):
             return executable
         raise self._failure("is not installed beside moss-review")
 
