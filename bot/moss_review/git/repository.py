@@ -19,6 +19,7 @@ from moss_review.model.report import Skipped
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 REGULAR_FILE = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
+STREAMED_PIECE = 2**20
 UNSHALLOW = "Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
 ABSENT_SIZE = 2**25
 """Stands for the size of a file that a partial clone leaves on the server. It is above every limit on reading."""
@@ -88,6 +89,19 @@ class Repository:
     def read(self, blobs: Sequence[BlobId]) -> Iterator[bytes]:
         self.partial.obtain(blobs)
         return (content for _, content in self._contents.ask(blobs))
+
+    def stream(self, blob: BlobId) -> Iterator[bytes]:
+        self.partial.obtain([blob])
+        [size] = self.sizes([blob])
+        if size <= STREAMED_PIECE:
+            yield from self.read([blob])
+            return
+        with self.scratch.git.start("cat-file", "blob", blob) as process:
+            assert process.stdout
+            while piece := process.stdout.read(STREAMED_PIECE):
+                yield piece
+        if process.returncode:
+            raise ReviewError(f"Git cannot read the object {blob}. Run `git fsck`, or clone afresh.")
 
     @property
     def is_shallow(self) -> bool:

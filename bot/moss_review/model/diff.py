@@ -36,3 +36,6 @@ class BlobReader(Protocol):
 
     def read(self, blobs: Sequence[BlobId]) -> Iterator[bytes]:
         """The content of each blob, in order."""
+
+    def stream(self, blob: BlobId) -> Iterator[bytes]:
+        """One blob's content in pieces, however large it is."""

@@ -42,6 +42,8 @@ def read_coverage(content: bytes, name: str, paths: Collection[str], folder: Par
 
 
 def _records(text: str) -> Iterator[Record]:
+    if not text:
+        raise ValueError("it is empty")
     if text.startswith("mode:"):
         return _go_profile(text)
     if re.search(r"(?m)^[ \t]*SF:", text.replace("\r", "\n")):

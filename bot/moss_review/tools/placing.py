@@ -92,7 +92,7 @@ def _candidates(spellings: list[Parts], endings: dict[Parts, list[Parts]]) -> li
         found = [
             _Candidate("/".join(ours), shared, theirs[:-shared], ours[:-shared])
             for theirs in spellings
-            if len(theirs) >= shared and "node_modules" not in theirs[:-shared]
+            if len(theirs) >= shared and not _is_foreign(theirs[:-shared])
             for ours in endings.get(theirs[-shared:], ())
         ]
         if found:
@@ -100,8 +100,13 @@ def _candidates(spellings: list[Parts], endings: dict[Parts, list[Parts]]) -> li
     return []
 
 
+def _is_foreign(folders: Parts) -> bool:
+    """Whether they hold a library or a build, whose lines are not those of our file of that name."""
+    return "node_modules" in folders or folders in (("dist",), ("vendor",))
+
+
 def _without_strangers(chosen: dict[Name, _Candidate]) -> dict[Name, str]:
-    """Leaves out files of libraries and builds that are only called like one of ours, as `dist/index.js` is."""
+    """Leaves out files that are only called like one of ours, as `out/index.js` is beside `index.js`."""
     tops = {candidate.theirs for candidate in chosen.values()}
     longest: dict[str, int] = {}
     for candidate in chosen.values():

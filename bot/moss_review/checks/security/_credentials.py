@@ -47,7 +47,7 @@ def _windows(code: Snapshot, path: str) -> Iterator[tuple[str, range, int]]:
     """Overlapping pieces of a file, each with the offsets that it answers for and the count of lines before it."""
     if path not in code.blobs:
         return
-    chunks = code.index.blobs.read([code.blobs[path]])
+    chunks = code.index.blobs.stream(code.blobs[path])
     first = next(chunks, b"")
     text, start, lines_before = "", 0, 0
     for piece in codecs.iterdecode(chain([first], chunks), encoding_of(first), errors="replace"):
