@@ -5,7 +5,7 @@ from moss_review.frameworks.support.names import Names
 
 
 class Exits(Framework):
-    never_return = Names("(flask(.helpers)?|quart|werkzeug.exceptions).abort")
+    never_return = Names("(flask(.helpers|_restful|_restx|_smorest)?|quart|werkzeug.exceptions).abort")
 
 
 FRAMEWORK = Exits

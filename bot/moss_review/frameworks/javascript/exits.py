@@ -1,0 +1,11 @@
+"""The calls that end the program, or always throw."""
+
+from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.support.names import Names
+
+
+class Exits(Framework):
+    never_return = Names("(node:)?process.(exit|abort)", "Deno.exit", "(node:)?assert(/strict)?.fail")
+
+
+FRAMEWORK = Exits
