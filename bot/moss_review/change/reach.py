@@ -5,10 +5,12 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
+from moss_review.graph.graph import graph_of
 from moss_review.graph.reach.search import EXISTENCE, GLANCE, Reach, Reached
-from moss_review.graph.reach.steps import Proof, Step
+from moss_review.graph.reach.suite import Suite
 from moss_review.index.budget import Budget
 from moss_review.model.coverage import Coverage
+from moss_review.model.links import Certainty, Link, LinkKind
 from moss_review.model.symbols import Symbol
 
 VERDICT_BYTES = 600_000
@@ -23,9 +25,10 @@ class ChangeReach:
         self._review = review
         read = {file.path for _, _, file in review.sources if file}
         # Each question has its own budget, so that listing the tests of one function cannot cost another its verdict.
-        self._verdict_search = Reach(review.head, Budget(VERDICT_BYTES), read)
-        self.search = Reach(review.head, Budget(LISTING_BYTES), read)
-        self._caller_search = Reach(review.head, Budget(CALLER_BYTES), read)
+        self._verdict_search = Reach(review.head, Budget(VERDICT_BYTES, read))
+        self.search = Reach(review.head, Budget(LISTING_BYTES, read))
+        self._caller_budget = Budget(CALLER_BYTES, read)
+        self._calls: dict[Symbol, list[Link]] = {}
         self._reached: dict[Symbol, Reached] = {}
 
     @cached_property
@@ -65,14 +68,26 @@ class ChangeReach:
         first = max(statements[0].line, symbol.line + 1) if statements else symbol.lines.stop
         return coverage.ran(symbol.path, range(first, symbol.lines.stop))
 
-    def callers(self, symbol: Symbol) -> list[Step]:
+    def callers(self, symbol: Symbol) -> list[Link]:
         """The first certain call in each of its direct callers outside the tests, nearest first."""
-        first: dict[Symbol, Step] = {}
-        for step in self._caller_search.calls(symbol):
-            if step.proof is Proof.CERTAIN:
-                first.setdefault(step.user, step)
+        first: dict[Symbol, Link] = {}
+        for link in self._calls_of(symbol):
+            if link.is_certain:
+                first.setdefault(link.source, link)
         return list(first.values())
 
     def dependants(self, symbol: Symbol) -> int:
         """How many functions outside the tests are likely to call it. Of very many, it counts the nearest."""
-        return len({step.user for step in self._caller_search.calls(symbol)})
+        return len({link.source for link in self._calls_of(symbol)})
+
+    def _calls_of(self, symbol: Symbol) -> list[Link]:
+        if symbol not in self._calls:
+            head = self._review.head
+            suite = head.derived(Suite)
+            links = graph_of(head).links_to(symbol, self._caller_budget, down_to=Certainty.LIKELY, without=suite.paths)
+            self._calls[symbol] = [
+                link
+                for link in links
+                if link.kind is LinkKind.CALL and not suite.holds(link.source) and not symbol.holds(link.source)
+            ]
+        return self._calls[symbol]

@@ -25,13 +25,18 @@ class TaughtLinks:
     def __init__(self, code: Codebase) -> None:
         self._code, self._knowledge = code, code.derived(Knowledge)
         self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
+        self._keys: dict[str, dict[str, list[Key]]] = {}
         self._declarations: dict[Key, list[Symbol]] = {}
 
     def links_to(self, target: Symbol | Key, admits: Admits) -> Iterator[Link]:
-        keys = self.keys_of(target, admits) if isinstance(target, Symbol) else []
-        for end in (target, *keys):
-            for path in filter(admits, self.nominated(end)):
-                yield from self.links_in(path, end, target)
+        paths = list(filter(admits, self.nominated(target)))
+        for path in paths:
+            yield from self.links_in(path, target, target)
+        if isinstance(target, Key):
+            return
+        for key in dict.fromkeys(key for path in (target.path, *paths) for key in self.keys_in(path, target)):
+            for path in filter(admits, self.nominated(key)):
+                yield from self.links_in(path, key, target)
 
     def nominated(self, end: Symbol | Key) -> list[str]:
         """The files in which a plug-in may find a symbol or a key."""
@@ -50,17 +55,15 @@ class TaughtLinks:
             return [self._led_on(link, end, target) for link in links]
         return links
 
-    def keys_of(self, symbol: Symbol, admits: Admits) -> list[Key]:
-        """The keys that are declared with a symbol, in its own file or in one that its words nominate."""
-        others = [path for path in self.nominated(symbol) if path != symbol.path and admits(path)]
-        return list(
-            dict.fromkeys(
-                each.key
-                for path in (symbol.path, *others)
-                for each in self._knowledge.declared_in(path)
-                if each.symbol and each.symbol.address == symbol.address and not each.is_pattern
-            )
-        )
+    def keys_in(self, path: str, symbol: Symbol) -> list[Key]:
+        """The keys that a file declares with a symbol."""
+        if path not in self._keys:
+            keys = defaultdict[str, list[Key]](list)
+            for each in self._knowledge.declared_in(path):
+                if each.symbol and not each.is_pattern:
+                    keys[each.symbol.address].append(each.key)
+            self._keys[path] = keys
+        return self._keys[path].get(symbol.address, [])
 
     def links_from(self, source: Symbol) -> Iterator[Link]:
         for link in self._knowledge.links_in(source.path):

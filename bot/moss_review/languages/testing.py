@@ -66,7 +66,7 @@ class Testing:
         """The runnable code in a piece of documentation."""
         return ""
 
-    def cue(self, method: Symbol) -> str | None:
+    def calling_syntax(self, method: Symbol) -> str | None:
         """A pattern for the text of code that makes the language or a library call this method."""
         return None
 

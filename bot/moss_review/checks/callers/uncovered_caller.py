@@ -10,6 +10,7 @@ from moss_review.checks.callers.changed_contract import FINDERS
 from moss_review.checks.rule import rule
 from moss_review.graph.reach.suite import Suite
 from moss_review.model.claims import Claim
+from moss_review.model.facts import Role
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
@@ -41,15 +42,17 @@ def uncovered_caller(review: Review) -> Iterator[Claim]:
         calls = [
             call
             for call in reach.callers(function)
-            if call.user.is_callable and is_product(review.head, call.user.path)
-            if review.added_lines(call.user.path).isdisjoint(call.user.lines) and not review.change_of(call.user)
-            if reach.is_untested(call.user)
+            # A decorator runs when its module is loaded, whether or not a test reaches what it decorates.
+            if call.role is not Role.DECORATOR
+            if call.source.is_callable and is_product(review.head, call.source.path)
+            if review.added_lines(call.source.path).isdisjoint(call.source.lines) and not review.change_of(call.source)
+            if reach.is_untested(call.source)
         ]
         for call in calls[:MOST_CALLERS]:
             yield Claim(
-                Place(call.user.path, call.line, call.line),
-                call.user.qualified,
-                f"No test reaches {code(call.user.qualified)}, which calls the changed {code(function.qualified)}.",
+                Place(call.source.path, call.place.line, call.place.line),
+                call.source.qualified,
+                f"No test reaches {code(call.source.qualified)}, which calls the changed {code(function.qualified)}.",
                 [Evidence(function.path, function.line, found[0].text)],
                 cause=f"{code(function.qualified)} changed, and has callers that no test reaches",
                 severity=Severity.WARNING if is_contract else None,

@@ -11,7 +11,7 @@ from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
-THOROUGH = Effort(leads=60, size=50_000)
+THOROUGH = Effort(expansions=60, size=50_000)
 
 
 @rule("tests-not-updated", Severity.SUGGESTION)

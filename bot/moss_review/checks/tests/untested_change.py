@@ -46,10 +46,12 @@ def untested_change(review: Review) -> Iterator[Claim]:
         what = f"which changed: {describe(review, change)[0]}" if change.old else "which is new"
         evidence = [
             Evidence(
-                call.user.path, call.line, f"{code(call.user.qualified)} calls it, and no test reaches that either"
+                call.source.path,
+                call.place.line,
+                f"{code(call.source.qualified)} calls it, and no test reaches that either",
             )
             for call in reach.callers(symbol)[:2]
-            if call.user.is_callable
+            if call.source.is_callable
         ]
         yield Claim(Place.of(symbol), symbol.qualified, f"No test reaches {code(symbol.qualified)}, {what}.", evidence)
 

@@ -1,43 +1,49 @@
-"""The ways into each symbol, worked out when a search asks for them."""
+"""The hops into each symbol, worked out when a search asks for them.
+
+Most hops are the graph's links, weighed by `costs.py`. The rest are things that run code and are no use of it: a
+set-up method runs for the tests of its class, an import runs a module, and a request runs a route's view.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from posixpath import commonprefix
 
-from moss_review.graph.reach import steps
+from moss_review.graph.graph import graph_of
+from moss_review.graph.reach import costs
 from moss_review.graph.reach.hooks import hooked
-from moss_review.graph.reach.leads import LAST, Findings, Lead
-from moss_review.graph.reach.mentions import Judge
+from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.remote import remote_ways
 from moss_review.graph.reach.starts import registries, started, triggered
-from moss_review.graph.reach.steps import Proof, Step
 from moss_review.graph.reach.suite import SIDE_CODE, Suite, affinity
-from moss_review.graph.reach.survey import Survey
+from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import declared_triggers, route_around
 from moss_review.languages.registry import language_of
 from moss_review.languages.testing import Trigger, testing_of
-from moss_review.model.facts import Import, Kind, Placed, Role, Trait
+from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
+from moss_review.model.links import Basis, Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.judge import Judge
+from moss_review.resolve.references import is_named_in_damage
 
 MANY_FILES = 5
 MOST_FILES = 300
 
 
-class Graph:
+class ReachGraph:
     def __init__(self, code: Codebase) -> None:
         self.code, self.suite = code, code.derived(Suite)
         self.examples: dict[Symbol, Symbol] = {}
         """A stand-in for the examples in a symbol's documentation, and that symbol."""
         self._stand_ins: dict[Symbol, Symbol] = {}
-        self._leads: dict[Symbol, Lead] = {}
-        self._surveys: dict[SourceFile, Survey] = {}
+        self._expansions: dict[Symbol, Expansion] = {}
+        self._summaries: dict[SourceFile, FileSummary] = {}
 
-    def lead(self, symbol: Symbol) -> Lead:
-        if symbol not in self._leads:
-            self._leads[symbol] = Lead(partial(self._into, symbol))
-        return self._leads[symbol]
+    def expansion(self, symbol: Symbol) -> Expansion:
+        if symbol not in self._expansions:
+            self._expansions[symbol] = Expansion(partial(self._into, symbol))
+        return self._expansions[symbol]
 
     def may_be_loaded(self, file: SourceFile) -> bool:
         """Examples, scripts and the tests' data run under test only if something names them."""
@@ -50,21 +56,23 @@ class Graph:
         naming = self.suite.paths.intersection(self.code.containing(side[2]))
         return any(not naming.isdisjoint(self.code.containing(name)) for name in names)
 
-    def _into(self, symbol: Symbol) -> Findings:
+    def _into(self, symbol: Symbol) -> Work:
         if symbol in self.examples or self.suite.is_test(symbol):
             return
         if self.suite.holds(symbol):
             yield from self._prepared(symbol)
+        yield from self._taught(symbol)
         if not symbol.parent:
             yield from self._imported(symbol)
             return
-        judge = Judge(self.code, symbol)
+        # The search for mixins would read files that no budget counts.
+        judge = Judge(self.code, symbol, finds_mixins=False)
         if symbol.has(Trait.CONSTRUCTOR) and judge.owner:
-            yield Step(judge.owner, 0, Proof.CERTAIN)
+            yield Hop(judge.owner, 0, Certainty.CERTAIN)
             return
         is_hidden = symbol.is_local and not symbol.is_member
         if is_hidden and (self._is_entry_point(symbol) or self.suite.holds(symbol) or symbol.parent.has(Trait.OPEN)):
-            yield Step(symbol.parent, steps.REFERENCE, Proof.SHOWN)
+            yield Hop(symbol.parent, costs.REFERENCE, Certainty.LIKELY)
         for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).modules.other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)
             if len(paths) > MOST_FILES:
@@ -79,13 +87,13 @@ class Graph:
                 yield None
             yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, name))
         if not is_hidden:
-            yield Lead(partial(self._unnamed, symbol, judge.owner), delay=steps.CALL)
-            yield Lead(partial(remote_ways, self, symbol), delay=LAST)
+            yield Expansion(partial(self._unnamed, symbol, judge.owner), delay=costs.CALL)
+            yield Expansion(partial(remote_ways, self, symbol), delay=costs.LAST)
 
-    def in_files(self, symbol: Symbol, paths: Iterable[str], read: Callable[[SourceFile], Findings]) -> Iterator[Lead]:
-        """A lead for each file in the symbol's language. Likely tests come first, and then the nearest code."""
+    def in_files(self, symbol: Symbol, paths: Iterable[str], read: Callable[[SourceFile], Work]) -> Iterator[Expansion]:
+        """An expansion for each file in the symbol's language. Likely tests come first, and then the nearest code."""
 
-        def work(path: str) -> Findings:
+        def work(path: str) -> Work:
             file = self.code.source(path)
             yield from read(file) if file else [None]
 
@@ -96,69 +104,98 @@ class Graph:
         tests.sort(key=lambda path: (path != symbol.path, path not in hinted, -affinity(symbol, path), path))
         others = [path for path in ours if path not in self.suite.paths]
         others.sort(key=lambda path: (-len(commonprefix([path, symbol.path])), path))
-        yield from (Lead(partial(work, path), path, 0.6 * rank) for rank, path in enumerate(tests))
-        yield from (Lead(partial(work, path), path, 0.5 + 0.4 * rank) for rank, path in enumerate(others))
+        yield from (Expansion(partial(work, path), path, 0.6 * rank) for rank, path in enumerate(tests))
+        yield from (Expansion(partial(work, path), path, 0.5 + 0.4 * rank) for rank, path in enumerate(others))
 
-    def survey(self, file: SourceFile) -> Survey:
-        return self._surveys.get(file) or self._surveys.setdefault(file, Survey(self.code, file))
+    def summary(self, file: SourceFile) -> FileSummary:
+        return self._summaries.get(file) or self._summaries.setdefault(file, FileSummary(self.code, file))
 
-    def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Findings:
-        testing, in_tests = testing_of(file.language), file.path in self.suite.paths
-        for place, cost, proof in judge.places(file, name, self.survey(file).inspected):
-            if isinstance(place, Import) and place.alias not in ("", name) and proof is not Proof.GUESSED:
-                paths = [file.path] if in_tests else self.code.containing(place.alias)
-                if name == symbol.name:
-                    yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, place.alias))
-            elif place.role is Role.TYPE and not (
-                self.code.language(file).semantics.types_make_values or self._is_entry_point(symbol)
-            ):
-                continue
-            elif place.role is Role.BASE:
-                yield Step(file.symbols[place.context], steps.CALL / 2, proof, is_heir=True)
-            elif not in_tests and (route := self._route(symbol, file, place)):
-                yield from triggered(self, symbol, route)
-            elif file.symbols[place.scope] is file.module and place.line in testing.program_lines(self.code, file):
-                yield from started(self, file.module) if place.role is not Role.IMPORTED else ()
+    def _taught(self, symbol: Symbol) -> Work:
+        """The links that frameworks make: to the symbol, and to the keys that are declared with it."""
+        taught = graph_of(self.code).taught
+
+        def read(path: str, end: Symbol | Key) -> Work:
+            for link in taught.links_in(path, end, symbol):
+                yield from costs.hops_along(self.code, link, symbol)
+            if end is symbol:
+                for key in taught.keys_in(path, symbol):
+                    yield from (Expansion(partial(read, each, key), each) for each in taught.nominated(key))
+
+        for path in dict.fromkeys([symbol.path, *taught.nominated(symbol)]):
+            yield Expansion(partial(read, path, symbol), path)
+
+    def _links_in(self, judge: Judge, name: str, file: SourceFile) -> Iterator[tuple[Link, Placed]]:
+        """The links by one spelling, but for those that only check for a type or name what a mock replaces."""
+        found = [(expr, each) for expr in file.facts.mentions.get(name, ()) if isinstance(each := file[expr], Placed)]
+        mocked = {line for _, mention in found if mention.role is Role.MOCKED for line in mention.lines}
+        target = judge.target
+        by_own_name = name == target.name or name in self.code.language(target.file).modules.other_names(target)
+        for expr, mention in found:
+            if isinstance(mention, Reference):
+                is_silent = expr in self.summary(file).inspected
             else:
-                yield from judge.steps_from(file, place, cost, proof)
-                is_dispatch = not in_tests and place.role is Role.CALLED and proof is Proof.SHOWN
+                is_silent = mention.line in mocked or mention.role is Role.EXPORTED
+            link = None if is_silent else judge.link(file, expr, by_own_name=by_own_name)
+            if link and link.certainty <= Certainty.POSSIBLE:
+                yield link, mention
+
+    def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Work:
+        testing, in_tests = testing_of(file.language), file.path in self.suite.paths
+        types_make_values = self.code.language(file).semantics.types_make_values
+        for link, mention in self._links_in(judge, name, file):
+            if isinstance(mention, Import) and mention.alias not in ("", name) and link.basis is Basis.RESOLVED:
+                paths = [file.path] if in_tests else self.code.containing(mention.alias)
+                if name == symbol.name:
+                    yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, mention.alias))
+            elif mention.role is Role.TYPE and not (types_make_values or self._is_entry_point(symbol)):
+                continue
+            elif mention.role is Role.BASE:
+                certainty = max(link.certainty, Certainty.LIKELY)
+                yield Hop(file.symbols[mention.context], costs.CALL / 2, certainty, is_subclass=True)
+            elif not in_tests and (route := self._route(symbol, file, mention)):
+                yield from triggered(self, symbol, route)
+            elif file.symbols[mention.scope] is file.module and mention.line in testing.program_lines(self.code, file):
+                if mention.role is not Role.IMPORTED:
+                    yield from started(self, file.module)
+            else:
+                yield from costs.hops_along(self.code, link, symbol)
+                is_dispatch = not in_tests and mention.role is Role.CALLED and link.certainty is Certainty.LIKELY
                 if judge.owner and is_dispatch and len(self.code.containing(name)) >= MANY_FILES:
                     # Of all the tests that reach a call of a common name, those that use this class run this method.
-                    yield Step(judge.owner, steps.OVERRIDE, Proof.GUESSED)
+                    yield Hop(judge.owner, costs.OVERRIDE, Certainty.POSSIBLE)
         if symbol.is_local and not symbol.is_member:
             return
-        survey = self.survey(file)
-        yield from (Step(user, steps.STRING - in_tests, Proof.GUESSED) for user in survey.embedding(name))
-        for user in survey.examples.get(name, ()):
+        summary = self.summary(file)
+        yield from (Hop(user, costs.STRING - in_tests, Certainty.POSSIBLE) for user in summary.embedding(name))
+        for user in summary.examples.get(name, ()):
             yield self._example(user, certain=file is symbol.file)
-        lines = (line for first, last in file.facts.damaged for line in self.code.lines(file.path)[first - 1 : last])
-        if any(name in line for line in lines):
+        if is_named_in_damage(self.code, file, name):
             yield None
 
-    def _example(self, documented: Symbol, certain: bool) -> Step | None:
+    def _example(self, documented: Symbol, certain: bool) -> Hop | None:
         if testing_of(documented.file.language).example_id(self.code, documented) is None:
             return None
         if documented not in self._stand_ins:
             self._stand_ins[documented] = Symbol(documented.file, documented.index, documented.definition)
             self.examples[self._stand_ins[documented]] = documented
-        return Step(self._stand_ins[documented], steps.REFERENCE if certain else steps.STRING, Proof.SHOWN)
+        return Hop(self._stand_ins[documented], costs.REFERENCE if certain else costs.STRING, Certainty.LIKELY)
 
     def _route(self, symbol: Symbol, file: SourceFile, place: Placed) -> Trigger | None:
         if place.role not in (Role.ARGUMENT, Role.OWNER) or not (symbol.is_callable or symbol.kind is Kind.CLASS):
             return None
-        return route_around(file, place, self.survey(file).routes)
+        return route_around(file, place, self.summary(file).routes)
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
         language = self.code.language(symbol.file)
         return language.liveness.is_entry_point(self.code.resolver(symbol.file), symbol, self.code.settings)
 
-    def cue(self, symbol: Symbol) -> str | None:
-        return testing_of(symbol.file.language).cue(symbol) if symbol.is_callable else None
+    def calling_syntax(self, symbol: Symbol) -> str | None:
+        return testing_of(symbol.file.language).calling_syntax(symbol) if symbol.is_callable else None
 
-    def _prepared(self, symbol: Symbol) -> Findings:
+    def _prepared(self, symbol: Symbol) -> Work:
         """Set-up code runs for the tests around it."""
         if symbol.kind is Kind.CLASS and not symbol.is_local:
-            yield from (Step(test, steps.CALL, Proof.SHOWN) for test in self.suite.within(symbol))
+            yield from (Hop(test, costs.CALL, Certainty.LIKELY) for test in self.suite.within(symbol))
         scope = testing_of(symbol.file.language).prepares(symbol)
         if isinstance(scope, str):
             paths = [path for path in self.suite.paths if path.startswith(f"{scope}/".lstrip("/"))]
@@ -166,13 +203,13 @@ class Graph:
         elif scope is symbol:
             yield from self._all_tests(symbol.file)
         elif scope:
-            yield Step(scope, steps.CALL / 2, Proof.SHOWN)
+            yield Hop(scope, costs.CALL / 2, Certainty.LIKELY)
 
-    def _all_tests(self, file: SourceFile) -> Findings:
-        yield from (Step(test, steps.PREPARATION, Proof.SHOWN) for test in self.suite.within(file.module))
+    def _all_tests(self, file: SourceFile) -> Work:
+        yield from (Hop(test, costs.PREPARATION, Certainty.LIKELY) for test in self.suite.within(file.module))
 
-    def _imported(self, module: Symbol) -> Findings:
-        def importers(file: SourceFile) -> Findings:
+    def _imported(self, module: Symbol) -> Work:
+        def importers(file: SourceFile) -> Work:
             resolver = self.code.resolver(file)
             for index in file.facts.imports:
                 place = file[index]
@@ -182,7 +219,7 @@ class Graph:
                         *language.modules.find_module(self.code, file.path, place.module),
                     )
                     if any(isinstance(value, Module) and module.path in value.paths for value in found):
-                        yield Step(file.symbols[place.scope], steps.IMPORT, Proof.GUESSED)
+                        yield Hop(file.symbols[place.scope], costs.IMPORT, Certainty.POSSIBLE)
 
         language = self.code.language(module.file)
         words = language.modules.module_words(module.path)
@@ -192,19 +229,20 @@ class Graph:
         # Frameworks and plug-in loaders import modules that nothing names.
         yield None
 
-    def _unnamed(self, symbol: Symbol, owner: Symbol | None) -> Findings:
+    def _unnamed(self, symbol: Symbol, owner: Symbol | None) -> Work:
         """What the language, a library or a framework runs with no mention of its name."""
         file, triggers = symbol.file, declared_triggers(symbol)
-        for trigger in triggers if triggers and self.may_be_loaded(file) else ():
-            yield from triggered(self, symbol, trigger)
+        if triggers and self.may_be_loaded(file):
+            for trigger in triggers:
+                yield from triggered(self, symbol, trigger)
         if owner and symbol.kind is Kind.FIELD:
-            yield Step(owner, steps.INSTANCE, Proof.SHOWN if self.suite.holds(symbol) else Proof.GUESSED)
+            yield Hop(owner, costs.INSTANCE, Certainty.LIKELY if self.suite.holds(symbol) else Certainty.POSSIBLE)
         elif owner and (
             self._is_entry_point(symbol)
-            or self.cue(symbol) is not None
+            or self.calling_syntax(symbol) is not None
             or self.code.inheritance.library_may_have(symbol)
         ):
-            yield Lead(partial(hooked, self, symbol, owner))
+            yield Expansion(partial(hooked, self, symbol, owner))
         elif triggers:
             yield from started(self, symbol)
             yield from registries(self, symbol)
@@ -213,6 +251,6 @@ class Graph:
             yield from registries(self, symbol)
             if symbol.kind is Kind.CLASS:
                 bases = self.code.inheritance.own_ancestors(symbol)[1:2]
-                yield from (Step(base, steps.REMOTE, Proof.GUESSED) for base in bases)
+                yield from (Hop(base, costs.REMOTE, Certainty.POSSIBLE) for base in bases)
             if not (self.suite.holds(symbol) and self.code.language(file).modules.other_names(symbol)):
-                yield Step(file.module, steps.IMPORT, Proof.GUESSED)
+                yield Hop(file.module, costs.IMPORT, Certainty.POSSIBLE)

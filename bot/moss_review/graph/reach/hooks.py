@@ -3,54 +3,58 @@
 import re
 from typing import TYPE_CHECKING
 
-from moss_review.graph.reach import steps
-from moss_review.graph.reach.leads import LAST, Findings, Lead
+from moss_review.graph.reach import costs
+from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.starts import registries
-from moss_review.graph.reach.steps import Proof, Step
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Member, Receiver, Trait
+from moss_review.model.links import Certainty
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import External
 
 if TYPE_CHECKING:
-    from moss_review.graph.reach.graph import Graph
+    from moss_review.graph.reach.graph import ReachGraph
 
-CUE_DEPTH = 2
+MOST_HELPERS = 2
 """How many fixtures or helpers may stand between a class and the code that uses an instance."""
 MOST_FILES = 5
 """A name in more files than this is too common to show whose method it is."""
 
 
-def hooked(graph: "Graph", method: Symbol, owner: Symbol) -> Findings:
-    cue = graph.cue(method)
-    if cue is None and _is_ordinary(graph, method, owner):
+def hooked(graph: "ReachGraph", method: Symbol, owner: Symbol) -> Work:
+    syntax = graph.calling_syntax(method)
+    if syntax is None and _is_ordinary(graph, method, owner):
         return
-    yield Step(owner, steps.INSTANCE, Proof.GUESSED)
+    yield Hop(owner, costs.INSTANCE, Certainty.POSSIBLE)
     yield from registries(graph, method)
-    pattern = re.compile(rf"\b{re.escape(method.name)}\b" if cue is None else cue)
-    yield _cued(graph, graph.lead(owner), pattern, CUE_DEPTH)
+    pattern = re.compile(rf"\b{re.escape(method.name)}\b" if syntax is None else syntax)
+    yield _users_showing(graph, graph.expansion(owner), pattern, MOST_HELPERS)
 
 
-def _cued(graph: "Graph", lead: Lead, cue: re.Pattern[str], depth: int) -> Lead:
+def _users_showing(graph: "ReachGraph", expansion: Expansion, syntax: re.Pattern[str], depth: int) -> Expansion:
     """The users of a class whose text shows the syntax that calls one of its methods."""
 
-    def work() -> Findings:
-        for step in lead.follow().steps:
-            user = step.user
-            if step.proof is Proof.GUESSED or not user.parent:
+    def work() -> Work:
+        for hop in expansion.run().hops:
+            user = hop.source
+            if hop.certainty is Certainty.POSSIBLE or not user.parent:
                 continue
             text = graph.code.lines(user.path)[user.line : user.lines.stop - 1] if user.is_callable else []
-            if text and cue.search("\n".join(text)):
-                yield Step(user, steps.REFERENCE + (CUE_DEPTH - depth) / 2, Proof.SHOWN)
+            if text and syntax.search("\n".join(text)):
+                yield Hop(user, costs.REFERENCE + (MOST_HELPERS - depth) / 2, Certainty.LIKELY)
             elif depth:
-                yield _cued(graph, graph.lead(user), cue, depth - 1)
-        kept = [further for further in lead.further if further.path or (depth == CUE_DEPTH and further.delay < LAST)]
-        yield from (_cued(graph, further, cue, depth) for further in kept)
+                yield _users_showing(graph, graph.expansion(user), syntax, depth - 1)
+        kept = [
+            further
+            for further in expansion.further
+            if further.path or (depth == MOST_HELPERS and further.delay < costs.LAST)
+        ]
+        yield from (_users_showing(graph, further, syntax, depth) for further in kept)
 
-    return Lead(work, lead.path, lead.delay + (not lead.path))
+    return Expansion(work, expansion.path, expansion.delay + (not expansion.path))
 
 
-def _is_ordinary(graph: "Graph", method: Symbol, owner: Symbol) -> bool:
+def _is_ordinary(graph: "ReachGraph", method: Symbol, owner: Symbol) -> bool:
     """Whether a method that a library base could call is plainly this repository's own."""
     file, resolver = method.file, graph.code.resolver(method.file)
     bases = [base for base in resolver.ancestors(owner) if isinstance(base, External)]

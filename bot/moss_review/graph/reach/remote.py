@@ -4,45 +4,45 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from moss_review.graph.indirect import PROSE, reflective_links, whole_word
-from moss_review.graph.reach import steps
-from moss_review.graph.reach.leads import Findings
-from moss_review.graph.reach.steps import Proof, Step
+from moss_review.graph.indirect import PROSE, data_links, find_name, reflective_links, whole_word
+from moss_review.graph.reach import costs
+from moss_review.graph.reach.hops import Hop, Work
 from moss_review.graph.reach.suite import SIDE_CODE
-from moss_review.languages.registry import language_of
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Role, Trait
+from moss_review.model.links import Basis, Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 
 if TYPE_CHECKING:
-    from moss_review.graph.reach.graph import Graph
-
-PATH_BEFORE = re.compile(r"(\w[.:]|\| ?|import |\{[{%] *)\Z")
+    from moss_review.graph.reach.graph import ReachGraph
 
 
-def remote_ways(graph: "Graph", symbol: Symbol) -> Findings:
+def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
     for user in dict.fromkeys(link.source for link in reflective_links(graph.code, symbol)):
         if _dispatches(graph, user, symbol):
-            yield Step(user, steps.OVERRIDE, Proof.GUESSED)
+            yield Hop(user, costs.OVERRIDE, Certainty.POSSIBLE)
         elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
-            yield Step(user, steps.REMOTE, Proof.GUESSED)
+            yield Hop(user, costs.REMOTE, Certainty.POSSIBLE)
     language, testing = graph.code.language(symbol.file), testing_of(symbol.file.language)
-    # A common word stands in many files by chance, so there it has to look like code.
-    is_plain = symbol.name.isalpha() and symbol.name.islower()
-    for path in graph.code.containing(symbol.name):
-        other = language_of(path)
-        if not (other and other.family == language.family) and not SIDE_CODE.search(path):
-            is_prose = PROSE.search(path) and not graph.code.is_test(path)
-            text = testing.examples(graph.code.text(path)) if is_prose else graph.code.text(path)
-            starts = (found.start() for found in whole_word(symbol.name).finditer(text))
-            if any(not is_plain or PATH_BEFORE.search(text, max(0, start - 20), start) for start in starts):
-                yield None
-                break
+    if _is_named_in_data(graph.code, symbol):
+        yield None
     if (holder := symbol.parent) and not language.liveness.is_private(symbol):
         for name in [holder.name] if holder.parent else language.modules.module_words(symbol.path):
             places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
             yield from graph.in_files(symbol, places, partial(_listers, places))
+
+
+def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
+    """Prose keeps nothing alive, but a test may run it: as its own data, or for its examples."""
+    if any(link.basis is Basis.DATA and not SIDE_CODE.search(link.place.path) for link in data_links(code, symbol)):
+        return True
+    for path in code.containing(symbol.name):
+        if PROSE.search(path) and not SIDE_CODE.search(path):
+            text = code.text(path) if code.is_test(path) else testing_of(symbol.file.language).examples(code.text(path))
+            if (found := find_name(text, symbol.name)) and found[1] is Basis.DATA:
+                return True
+    return False
 
 
 class _Listings:
@@ -65,11 +65,11 @@ class _Listings:
         return self._found[calls]
 
 
-def _listers(places: dict[str, list[int]], file: SourceFile) -> Findings:
-    yield from (Step(file.symbol_at(line), steps.STRING, Proof.GUESSED) for line in places[file.path])
+def _listers(places: dict[str, list[int]], file: SourceFile) -> Work:
+    yield from (Hop(file.symbol_at(line), costs.STRING, Certainty.POSSIBLE) for line in places[file.path])
 
 
-def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
+def _dispatches(graph: "ReachGraph", user: Symbol, symbol: Symbol) -> bool:
     """Whether code may run what it looks up by any name at all. Most lookups only fetch data, by listed names."""
     file, language = user.file, graph.code.language(user.file)
     lookups = [each for each in file.facts.dispatches if each.line in user.lines]
@@ -84,7 +84,7 @@ def _dispatches(graph: "Graph", user: Symbol, symbol: Symbol) -> bool:
     )
 
 
-def _is_spelt(graph: "Graph", symbol: Symbol) -> bool:
+def _is_spelt(graph: "ReachGraph", symbol: Symbol) -> bool:
     """Whether the repository holds a word from which a symbol's name could be computed."""
     name = symbol.name
     spellings = {name.upper(), name.title().replace("_", ""), name.capitalize()} - {name}

@@ -4,20 +4,20 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from moss_review.graph.reach import steps
-from moss_review.graph.reach.leads import Findings
-from moss_review.graph.reach.steps import Proof, Step
-from moss_review.graph.reach.triggers import declared_triggers, pulls, telling_words
+from moss_review.graph.reach import costs
+from moss_review.graph.reach.hops import Hop, Work
+from moss_review.graph.reach.triggers import declared_triggers, requests_in, telling_words
 from moss_review.languages.registry import language_of
 from moss_review.languages.testing import Trigger, testing_of
 from moss_review.model.facts import Member
+from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 
 if TYPE_CHECKING:
-    from moss_review.graph.reach.graph import Graph
+    from moss_review.graph.reach.graph import ReachGraph
 
 
-def started(graph: "Graph", symbol: Symbol) -> Findings:
+def started(graph: "ReachGraph", symbol: Symbol) -> Work:
     testing = testing_of(symbol.file.language)
     starters = {path for word in testing.process_words for path in graph.code.containing(word)} & graph.suite.paths
     for name in testing.program_names(graph.code, symbol) if starters else ():
@@ -25,14 +25,14 @@ def started(graph: "Graph", symbol: Symbol) -> Findings:
         yield from graph.in_files(symbol, paths, partial(_requests, graph, Trigger(names=(name,))))
 
 
-def _requests(graph: "Graph", trigger: Trigger, file: SourceFile) -> Findings:
+def _requests(graph: "ReachGraph", trigger: Trigger, file: SourceFile) -> Work:
     in_tests = file.path in graph.suite.paths
-    declared = {call.line for call in graph.survey(file).routes} if not in_tests else set()
-    texts = [text for text in graph.survey(file).texts if text.line not in declared]
-    yield from pulls(file, texts, trigger, in_tests)
+    declared = {call.line for call in graph.summary(file).routes} if not in_tests else set()
+    texts = [text for text in graph.summary(file).texts if text.line not in declared]
+    yield from requests_in(file, texts, trigger, in_tests)
 
 
-def triggered(graph: "Graph", symbol: Symbol, trigger: Trigger) -> Findings:
+def triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     """A route or command that no test names is run only by a test that goes through all of them."""
     words = telling_words(trigger)
     paths = {path for word in words for path in graph.code.containing(word)} if words else set(graph.suite.paths)
@@ -44,13 +44,13 @@ def triggered(graph: "Graph", symbol: Symbol, trigger: Trigger) -> Findings:
         yield None
 
 
-def _goes_through(graph: "Graph", word: str) -> bool:
+def _goes_through(graph: "ReachGraph", word: str) -> bool:
     paths = graph.suite.paths.intersection(graph.code.containing(word))
     use = re.compile(rf"\b(in \S*|import |\w\(\S*){word}\b|\b{word}(\.\w+)?\(")
     return any(use.search(graph.code.text(path)) for path in paths)
 
 
-def registries(graph: "Graph", symbol: Symbol) -> Findings:
+def registries(graph: "ReachGraph", symbol: Symbol) -> Work:
     """Whoever uses the object that a decorator registers a function with may run that function."""
     file, is_named = symbol.file, bool(declared_triggers(symbol))
     for decorator in symbol.definition.decorators:
@@ -58,8 +58,8 @@ def registries(graph: "Graph", symbol: Symbol) -> Findings:
         root = member.owner if isinstance(member := file[target], Member) else target
         for registry in graph.code.resolver(file).lookup(file, root).symbols:
             if not is_named:
-                yield Step(registry, steps.INSTANCE, Proof.GUESSED)
+                yield Hop(registry, costs.INSTANCE, Certainty.POSSIBLE)
             elif not declared_triggers(registry) and testing_of(file.language).command(symbol):
                 # An application with one command runs it without being told its name.
                 siblings = [other for other in file.module.children if declared_triggers(other)]
-                yield from [Step(registry, steps.REFERENCE, Proof.SHOWN)] if len(siblings) < 2 else ()
+                yield from [Hop(registry, costs.REFERENCE, Certainty.LIKELY)] if len(siblings) < 2 else ()

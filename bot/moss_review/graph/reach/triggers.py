@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from moss_review.graph.reach import steps
-from moss_review.graph.reach.steps import Proof, Step
+from moss_review.graph.reach import costs
+from moss_review.graph.reach.hops import Hop
 from moss_review.languages.testing import Trigger, testing_of
 from moss_review.model.facts import Call, Placed, Text
+from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 
 PLACEHOLDER = re.compile(r"\(.*?\)|<.*?>|\{.*?\}|(?<=/)[:*]\w*")
@@ -30,12 +31,12 @@ def route_around(file: SourceFile, place: Placed, calls: Iterable[Call]) -> Trig
 
 
 def telling_words(trigger: Trigger) -> list[str]:
-    """Whoever pulls the trigger writes one of these. Empty if a route has no word of its own."""
+    """A request for the route or command holds one of these words. Empty if a route has no word of its own."""
     own = LITERAL_WORD.findall(PLACEHOLDER.sub("/", trigger.url or ""))[-1:]
     return [*own, *trigger.names] if own or trigger.url is None else []
 
 
-def pulls(file: SourceFile, texts: list[Text], trigger: Trigger, in_tests: bool) -> Iterator[Step]:
+def requests_in(file: SourceFile, texts: list[Text], trigger: Trigger, in_tests: bool) -> Iterator[Hop]:
     names = "|".join(map(re.escape, trigger.names))
     named = re.compile(rf"(^|[\s.:/])({names})(\.\w+)?($|\s)") if names else None
     words = re.compile(
@@ -46,9 +47,9 @@ def pulls(file: SourceFile, texts: list[Text], trigger: Trigger, in_tests: bool)
         user = file.symbol_at(text.line)
         if (address and address.search(text.value)) or (named and named.search(text.value)):
             if in_tests or " " not in text.value:
-                yield Step(user, steps.REFERENCE, Proof.SHOWN if in_tests else Proof.GUESSED)
+                yield Hop(user, costs.REFERENCE, Certainty.LIKELY if in_tests else Certainty.POSSIBLE)
         elif in_tests and words.search(text.value):
-            yield Step(user, steps.STRING, Proof.GUESSED)
+            yield Hop(user, costs.STRING, Certainty.POSSIBLE)
 
 
 def _address(url: str) -> re.Pattern[str]:

@@ -28,7 +28,7 @@ OPERATORS = {
     "add": r"\+|sum\(", "sub": "-", "mul": r"\*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": r"\*\*",
     "matmul": "@", "and": "&", "or": r"\|", "xor": r"\^", "lshift": "<<", "rshift": ">>",
 }  # fmt: skip
-CUES = {
+CALLING_SYNTAX = {
     **{f"{side}{name}": sign for name, sign in OPERATORS.items() for side in ("", "r", "i")},
     **dict.fromkeys(("enter", "exit", "aenter", "aexit"), r"\bwith\b|enter_\w*context"),
     **dict.fromkeys(("iter", "next", "aiter", "anext"), r"\bfor\b|\b(a?iter|a?next|list|tuple|set|sorted|sum|join)\("),
@@ -114,9 +114,9 @@ class PythonTesting(Testing):
     def examples(self, documentation: str) -> str:
         return "\n".join(EXAMPLE_LINE.findall(documentation)) if ">>>" in documentation else ""
 
-    def cue(self, method: Symbol) -> str | None:
+    def calling_syntax(self, method: Symbol) -> str | None:
         if is_special(method.name):
-            return CUES.get(method.name[2:-2], rf"\b{method.name[2:-2]}\(")
+            return CALLING_SYNTAX.get(method.name[2:-2], rf"\b{method.name[2:-2]}\(")
         if method.name in DUCK_METHODS:
             return rf"\.{method.name}\("
         is_command = method.parent is not None and self.command(method.parent) is not None

@@ -8,7 +8,7 @@ from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
 BYTES_READ = 1_500_000
-NEAREST = replace(LIKELY, leads=250)
+NEAREST = replace(LIKELY, expansions=250)
 
 
 def tests_reaching(code: Codebase, symbol: Symbol) -> Reached:

@@ -17,7 +17,7 @@ CODE_BEFORE = re.compile(r"(\S\.|@|\| ?|import |def \w+\([^()]*)\Z")
 """What makes the next word a member, a decorator, a template's filter, an import or a fixture."""
 
 
-class Survey:
+class FileSummary:
     def __init__(self, code: Codebase, file: SourceFile) -> None:
         self._code, self._file = code, file
 
