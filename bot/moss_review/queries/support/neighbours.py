@@ -47,7 +47,10 @@ class Neighbours:
         return self._search(symbol, BYTES_PER_SEARCH)[1]
 
     def callers(self, symbol: Symbol, size: int = BYTES_PER_SEARCH) -> list[Neighbour]:
-        return [link for link in self.users(symbol, size) if link.kind not in ("inherits", "type")]
+        """With those that only refer to it. One that does both is listed for its call."""
+        users = [link for link in self.users(symbol, size) if link.kind not in ("inherits", "type")]
+        calling = {(link.symbol, link.certain) for link in users if link.kind == "call"}
+        return [link for link in users if link.kind == "call" or (link.symbol, link.certain) not in calling]
 
     def used(self, symbol: Symbol) -> list[Neighbour]:
         if symbol not in self._used:
