@@ -1,4 +1,16 @@
-"""Builds a file's facts from its tree. A language supplies a table of handlers, by node type."""
+"""Builds a file's facts from its syntax tree.
+
+To *lower* a node is to write down what it defines, binds and mentions, in the shape of `model/facts.py`. A language
+supplies a table of *handlers*, by node type. A handler lowers the node's children with `value`, adds its own
+expression and returns that expression's position. A node with no handler is only searched for references.
+
+    def attribute(state, node):                 # cart.price
+        owner = state.field(node, "object")     # adds Name "cart"
+        return state.member(owner, "price", node)
+
+Control is followed roughly. Code that may not run is lowered inside `branch` or `loop`, which write on each binding
+the positions that can see it. `resolve/scopes.py` reads them back.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -40,6 +52,7 @@ from moss_review.model.facts import (
 )
 
 LONGEST_TEXT = 200
+UNNAMED = "<unnamed>"
 DOTTED_NAME = re.compile(r"\.*[^\W\d]\w*(?:[.:]+[^\W\d]\w*)*")
 CODE_MARK = re.compile(r"[(@|]|\S\.\w|import ")
 WORD = re.compile(r"\w+")
@@ -63,6 +76,7 @@ def _may_be_code(value: str) -> bool:
 
 
 def _errors(root: Node) -> Iterator[Node]:
+    """The innermost nodes that the grammar could not read."""
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
@@ -236,6 +250,8 @@ class Lowering:
         parent: DefinitionId | None = None,
     ) -> DefinitionId:
         parent = self.scope if parent is None else parent
+        # The grammar recovers from an error by making up a name with no text.
+        name = name or UNNAMED
         qualified = name if parent == MODULE else f"{self.definitions[parent].qualified}.{name}"
         first_line, end_line = self.span(node)
         line = self.span(name_node)[0] if name_node else first_line

@@ -1,4 +1,13 @@
-"""Looks names up where a compiler tells types, fields and overloads of one name apart by how they are used."""
+"""Looks names up where a compiler tells types, fields and overloads of one name apart, as in Java and C#.
+
+*Overloads* are the methods of one name, inherited ones too. An *extension* is a static function that is called as if
+it were a method of its first argument. A lookup is *partial* if a library's base may have more overloads.
+
+    class Cart { int size;  int size() {...}  int size(Unit unit) {...} }
+
+For `cart.size(kilos)` the ordinary lookup finds all three. `_as_used` drops the field, since the name is called, and
+`_fitting` drops `size()`, since there is one argument. The types of arguments are never compared.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -53,11 +62,16 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Nam
         # Its namespace has the file's own types too, with their other parts and their generic namesakes.
         wider = resolver.unbound_name(file, name.name)
         found = wider if not found or set(found.symbols) <= set(wider.symbols) else found
-    if is_unsure and (found.absent or (name.role is Role.CALLED and not found.symbols and found.partial)):
+    if is_unsure and found.absent:
         return NOT_KNOWN
-    if name.role is Role.CALLED and any(isinstance(value, Class) for value in found.values):
-        return NOT_KNOWN
-    return _fitting(file, name, replace(found, partial=True) if is_unsure and name.role is Role.CALLED else found)
+    if name.role is Role.CALLED:
+        if any(isinstance(value, Class) for value in found.values):
+            return NOT_KNOWN
+        if is_unsure and found.partial and not found.symbols:
+            return NOT_KNOWN
+        if is_unsure:
+            found = replace(found, partial=True)
+    return _fitting(file, name, found)
 
 
 def member_lookup(resolver: "Resolver", file: SourceFile, member: Member) -> Lookup:
@@ -91,6 +105,7 @@ def library_type(expr: AnyExpr) -> Values:
 
 
 def _doubted(lookup: Lookup) -> Lookup:
+    """A nearer class has a library's base, whose method of this name would win."""
     return Lookup(union([lookup.values, [UNKNOWN]]), lookup.symbols, partial=True)
 
 
@@ -123,12 +138,15 @@ def _extended(resolver: "Resolver", owners: Values, found: Lookup, extensions: l
         return found
     is_own = all(isinstance(owner, Instance) or owner is NULL for owner in owners)
     is_sure = is_own or any(verdicts.values())
-    declared = found.values if found.symbols else () if is_sure else (UNKNOWN,)
+    declared = found.values
+    if not found.symbols:
+        declared = () if is_sure else ANYTHING
     values = union([declared, (Function(extension, filled=1) for extension in possible)])
     return Lookup(values, (*found.symbols, *possible), found.partial or not is_own)
 
 
 def _accepts(resolver: "Resolver", extension: Symbol, owners: Values) -> bool | None:
+    """Whether the receiver fits an extension's first parameter, or None if that is not known."""
     wanted = resolver.instances(extension.file, extension.definition.parameters[0].annotation)
     if all(owner in wanted and isinstance(owner, Instance | External) for owner in owners):
         return True

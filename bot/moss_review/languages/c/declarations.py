@@ -135,6 +135,10 @@ def declaration(state: BlockLowering, node: Node) -> None:
     start, written = state.position, node.child_by_field_name("type")
     declarators, is_type = node.children_by_field_name("declarator"), node.type == "type_definition"
     names = [layers(declarator)[-1] for declarator in declarators]
+    if not all(name.text for name in names):
+        # In `static DECLARE_HOOK(timer, on_tick);` the macro writes the name, and the grammar makes up an empty one.
+        mention_words(state, node)
+        return
     tag = written.child_by_field_name("name") if written and written.type.endswith("_specifier") else None
     if is_type and written and written.child_by_field_name("body") and not tag and written.type != "enum_specifier":
         base, tag = record(state, written, names[0], node), names[0]

@@ -1,10 +1,11 @@
-"""Lowers C's directives. Every branch of an `#if` is read, and what they define are rivals."""
+"""Lowers C's directives. Every branch that some build may take is read, so a name may be defined twice."""
 
 import re
 
 from tree_sitter import Node
 
 from moss_review.languages.blocks import BlockLowering
+from moss_review.languages.c.conditions import truth
 from moss_review.languages.handlers import Handler
 from moss_review.languages.lowering import text_of
 from moss_review.model.facts import (
@@ -47,8 +48,16 @@ def condition(state: BlockLowering, node: Node) -> None:
     tested = node.child_by_field_name("condition") or node.child_by_field_name("name")
     if tested:
         mention_words(state, tested)
+    verdict = truth(state, node.child_by_field_name("condition"))
+    alternative = node.child_by_field_name("alternative")
     for part in node.named_children:
-        if part != tested:
+        is_left_out = verdict is not None and verdict == (part == alternative)
+        if part == tested:
+            continue
+        if is_left_out and not part.is_extra:
+            # No compiler sees it, but what it names is kept for the day that it is switched on.
+            mention_words(state, part)
+        else:
             state.value(part)
 
 

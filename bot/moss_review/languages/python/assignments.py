@@ -31,8 +31,9 @@ def assignment(state: PythonState, node: Node) -> ExprId:
     start = state.position
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     annotation = state.annotation(node.child_by_field_name("type")) or _commented_type(state, node)
-    value = state.value(right)
-    is_alias = annotation and state.name_of(annotation) in ("TypeAlias", "Final")
+    declared = state.typing_name(annotation) or state.name_of(annotation)
+    value = state.aliased_type(right) if declared == "TypeAlias" else state.value(right)
+    is_alias = declared in ("TypeAlias", "Final")
     first_new = len(state.definitions)
     assign(state, left, value if is_alias else state.typed(annotation, value), node)
     for definition in state.definitions[first_new:]:

@@ -24,6 +24,7 @@ from moss_review.model.facts import (
 )
 
 DOTTED_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
+TYPE_MAKERS = ("TypeVar", "NewType", "TypeAliasType")
 PLACEHOLDER = re.compile(r"%\w|\{.*?\}")
 MOCK_OWNERS = ("mock", "mocker", "patch")
 
@@ -47,13 +48,16 @@ def call(state: PythonState, node: Node) -> ExprId:
 
 def _plain_call(state: PythonState, node: Node, target: ExprId, nodes: list[Node]) -> ExprId:
     arguments, keywords, spreads = [], {}, []
-    for argument in nodes:
+    takes_types = state.typing_name(target) in TYPE_MAKERS
+    for position, argument in enumerate(nodes):
+        # What follows the name of a new type is a type, and may be quoted.
+        lower = state.quoted_or_plain_type if takes_types and position else state.value
         if argument.type == "keyword_argument":
-            keywords[text_of(argument.children[0])] = state.field(argument, "value")
+            keywords[text_of(argument.children[0])] = lower(argument.child_by_field_name("value"))
         elif argument.type in ("list_splat", "dictionary_splat"):
             spreads.append(state.value(operands(argument)[0]))
         else:
-            arguments.append(state.value(argument))
+            arguments.append(lower(argument))
     return state.call(node, target, arguments, keywords, spreads)
 
 

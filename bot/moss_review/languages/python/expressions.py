@@ -16,7 +16,9 @@ from moss_review.model.facts import (
     Derived,
     Either,
     ExprId,
+    Kind,
     Literal,
+    Name,
     Role,
     Shape,
     Subscript,
@@ -31,6 +33,7 @@ LITERAL_TYPES = {
     "none": "",
 }
 READ_ONLY_DICT = re.compile(r"__dict__(\.(items|keys|values|get|copy|pop)$| ==)|in \w+\.__dict__")
+BUILTIN_GENERICS = ("list", "dict", "set", "frozenset", "tuple", "type")
 TRUTHS = {"true": True, "false": False}
 
 
@@ -38,9 +41,15 @@ def attribute(state: PythonState, node: Node) -> ExprId:
     owner, name = state.value(node.named_child(0)), text_of(node.named_children[-1])
     if name == "__dict__" and node.parent and not READ_ONLY_DICT.search(text_of(node.parent)):
         state.open_class_of(owner)
-    elif name == "modules" and state.scope == MODULE and state.name_of(owner) == "sys":
-        state.current.traits.add(Trait.OPEN)
+    elif name == "modules" and state.name_of(owner) == "sys" and (state.scope == MODULE or _takes_own_module(node)):
+        state.definitions[MODULE].traits.add(Trait.OPEN)
     return state.member(owner, name, node)
+
+
+def _takes_own_module(modules: Node) -> bool:
+    """Whether it is `sys.modules[__name__]`, through which a function can add to its own module."""
+    key = modules.parent.child_by_field_name("subscript") if modules.parent else None
+    return key is not None and key.text == b"__name__"
 
 
 def subscript(state: PythonState, node: Node) -> ExprId:
@@ -52,12 +61,27 @@ def subscript(state: PythonState, node: Node) -> ExprId:
         state.visit_children(key_nodes[0])
         return state.add(Derived(Derivation.SLICE, owner))
     # A literal type's keys and an annotated type's extras are values, though they stand in a type.
-    types = {"Literal": 0, "Annotated": 1}.get(state.name_of(owner), len(key_nodes))
-    keys = [state.value(key) for key in key_nodes[:types]]
+    generic = state.typing_name(owner)
+    types = {"Literal": 0, "Annotated": 1}.get(generic or state.name_of(owner), len(key_nodes))
+    is_generic = bool(generic) or (state.name_of(owner) in BUILTIN_GENERICS and _is_builtin(state, owner))
+    lower_key = state.quoted_or_plain_type if is_generic else state.value
+    keys = [lower_key(key) for key in key_nodes[:types]]
     outer, state.role = state.role, Role.READ
     keys += [state.value(key) for key in key_nodes[types:]]
     state.role = outer
     return state.add(Subscript(owner, keys))
+
+
+def _is_builtin(state: PythonState, expr: ExprId) -> bool:
+    name = state.expressions[expr]
+    if not isinstance(name, Name):
+        return False
+    scope = state.current
+    while name.name not in scope.bindings:
+        if scope.kind is Kind.MODULE:
+            return True
+        scope = state.definitions[scope.parent]
+    return False
 
 
 def string_content(node: Node) -> str:
@@ -111,12 +135,15 @@ def inner(state: PythonState, node: Node) -> ExprId:
 
 def comprehension(state: PythonState, node: Node) -> ExprId:
     body, *clauses = operands(node)
-    with state.branch(leaks=False):
+    with state.branch(leaks=False) as bindings:
         for clause in clauses:
             if clause.type == "for_in_clause":
                 source = state.mark(state.field(clause, "right"), Role.ITERATED)
                 element = state.add(Derived(Derivation.ELEMENT, source))
+                first_new = len(bindings)
                 assign(state, clause.child_by_field_name("left"), element)
+                for binding in bindings[first_new:]:
+                    binding.is_inner = True
             else:
                 state.mark(inner(state, clause), Role.TESTED)
         item = state.value(body)

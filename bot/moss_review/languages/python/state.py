@@ -3,8 +3,9 @@
 from tree_sitter import Node, Parser
 
 from moss_review.languages.lowering import Lowering
-from moss_review.model.facts import OPAQUE, DefinitionId, ExprId, Name, Receiver, Trait, Typed
+from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, ExprId, Import, Member, Name, Receiver, Trait, Typed
 
+TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
 RESTORING_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
 """These set only names that some other code chose."""
 
@@ -35,6 +36,26 @@ class PythonState(Lowering):
         if self.lazy_annotations and annotation:
             self.type_only.append((start, self.position))
         return annotation
+
+    def aliased_type(self, node: Node | None) -> ExprId:
+        """The value of a type alias. Unlike an annotation, it is always evaluated."""
+        return super().annotation(node)
+
+    def quoted_or_plain_type(self, node: Node | None) -> ExprId:
+        """A value in a place where a string stands for a type."""
+        return self.aliased_type(node) if node and node.type == "string" else self.value(node)
+
+    def typing_name(self, expr: ExprId) -> str:
+        """`Optional` for `t.Optional`, or for any name that it was imported under. Empty if it is not `typing`'s."""
+        found = self.expressions[expr]
+        root = self.expressions[found.owner] if isinstance(found, Member) else found
+        if not isinstance(root, Name):
+            return ""
+        for binding in self.current.bindings.get(root.name) or self.definitions[MODULE].bindings.get(root.name, []):
+            source = self.expressions[binding.value]
+            if isinstance(source, Import) and source.module in TYPING_MODULES:
+                return found.name if isinstance(found, Member) else source.name
+        return ""
 
     def class_of_receiver(self, expr: ExprId) -> DefinitionId | None:
         """The class, if the expression is a method's `self` or `cls`."""

@@ -100,12 +100,21 @@ def if_statement(state: PythonState, node: Node) -> None:
         otherwise = otherwise + failing
         if any(state.name_of(check) == "TYPE_CHECKING" for check in holding):
             state.type_only.append((body_start, state.position))
+        elif any(_is_never_true(state, check) for check in holding):
+            # `if False:` is also the old way to import for a type checker alone.
+            state.type_only.append((body_start, state.position))
+            state.try_blocks.append(TryBlock(body_start, state.position, ["TypeError"]))
     state.rejoin(branches)
     if len(clauses) == 1 and otherwise and always_exits(node.child_by_field_name("consequence")):
         for check in otherwise:
             _narrow(state, check)
     if VERSION_CHECK.search(node.named_children[0].text or b""):
         state.try_blocks.append(TryBlock(start, state.position, ["NameError", "TypeError"]))
+
+
+def _is_never_true(state: PythonState, check: ExprId) -> bool:
+    found = state.expressions[check]
+    return isinstance(found, Literal) and (found.truth is False or found.number == 0)
 
 
 def assert_statement(state: PythonState, node: Node) -> None:
@@ -183,23 +192,41 @@ def case_clause(state: PythonState, node: Node) -> None:
         state.visit_children(node)
 
 
-def dotted_pattern(state: PythonState, node: Node) -> None:
+def dotted_pattern(state: PythonState, node: Node) -> ExprId:
     first, *rest = operands(node)
     if rest or (node.parent and node.parent.type == "class_pattern"):
         value = state.name(first)
         for part in rest:
             value = state.member(value, text_of(part), part)
-    else:
-        assign(state, first, OPAQUE)
+        return value
+    assign(state, first, OPAQUE)
+    return OPAQUE
 
 
 def capturing_pattern(state: PythonState, node: Node) -> None:
     parts = operands(node)
-    if node.type == "keyword_pattern":
-        del parts[0]
-    elif parts:
+    if parts:
         assign(state, parts.pop(), OPAQUE)
     for part in parts:
+        state.value(part)
+
+
+def class_pattern(state: PythonState, node: Node) -> None:
+    """`case Reading(shallow=True)` reads `shallow` of a `Reading`, and only fails to match if there is none."""
+    cls, *patterns = operands(node)
+    subject = state.typed(state.value(cls), OPAQUE)
+    for pattern in patterns:
+        keyword = pattern
+        # The grammar puts `shallow=True as flag` inside the capture.
+        while keyword.type in ("case_pattern", "as_pattern") and keyword.named_child_count:
+            keyword = keyword.named_children[0]
+        if keyword.type == "keyword_pattern":
+            state.member(subject, text_of(keyword.children[0]), keyword, Role.PROBED)
+        state.value(pattern)
+
+
+def keyword_pattern(state: PythonState, node: Node) -> None:
+    for part in operands(node)[1:]:
         state.value(part)
 
 
@@ -258,7 +285,9 @@ HANDLERS = {
     "with_statement": with_statement,
     "case_clause": case_clause,
     "dotted_name": dotted_pattern,
-    **dict.fromkeys(("as_pattern", "splat_pattern", "keyword_pattern"), capturing_pattern),
+    **dict.fromkeys(("as_pattern", "splat_pattern"), capturing_pattern),
+    "class_pattern": class_pattern,
+    "keyword_pattern": keyword_pattern,
     "return_statement": return_statement,
     "raise_statement": raise_statement,
     "import_statement": import_statement,

@@ -52,6 +52,7 @@ FORMS = {
     "member_type": Form.MEMBER,
     "splat_type": "list_splat",
 }
+COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 TYPE_FIELDS = {"union_type": ("left", "operator", "right"), "member_type": ("object", "", "attribute")}
 
 
@@ -132,6 +133,8 @@ class PythonSyntax(SyntaxReader):
                 return children[-1]
             case "expression_statement":
                 converted.form = "tuple"
+            case kind if kind in COMPREHENSIONS:
+                _name_variables(converted, node)
             case "call" if children[-1].form == "generator_expression":
                 children[-1] = replace(children[-1], form="argument_list", children=[replace(children[-1], field="")])
             case "subscript" | "generic_type" if has_comma(node if node.type == "subscript" else node.children[-1]):
@@ -148,6 +151,24 @@ class PythonSyntax(SyntaxReader):
         parts = super().parts(node)
         inner = node.child_by_field_name("definition")
         return [part for part in parts if part[1] != inner] + super().parts(inner) if inner else parts
+
+
+def _name_variables(comprehension: syntax.Node, node: Node) -> None:
+    """Gives its variables stand-ins, by depth and order. Inner comprehensions have named theirs already."""
+    clauses = [child for child in comprehension.children if child.form == "for_in_clause"]
+    targets = [part for clause in clauses for part in clause.children if part.field == "left"]
+    variables = dict.fromkeys(name.token for target in targets for name in target.walk() if name.form == Form.NAME)
+    depth, outer = 0, node.parent
+    while outer:
+        depth += outer.type in COMPREHENSIONS
+        outer = outer.parent
+    stand_ins = {name: f"$for{depth}.{position}" for position, name in enumerate(variables)}
+    # The first iterable is evaluated before any of them is bound.
+    sources = [part for clause in clauses[:1] for part in clause.children if part.field == "right"]
+    outside = {part for source in sources for part in source.walk()}
+    for part in comprehension.walk():
+        if part.form == Form.NAME and not part.stand_in and part not in outside:
+            part.stand_in = stand_ins.get(part.token, "")
 
 
 def _pieces(node: Node) -> list[Node]:
