@@ -89,10 +89,13 @@ def test_a_finding_carries_its_confidence(repo):
     assert [each.confidence for each in review(repo.path, only=["broken-call"]).findings] == ["certain"]
 
 
-def test_one_fault_is_told_by_the_gravest_rule_whatever_its_check():
+def test_one_fault_is_told_by_the_gravest_rule_whatever_its_check(repo):
+    repo.commit({"a.py": RUN})
     [call], [orphan] = rules_named("broken-call"), rules_named("orphaned")
     milder = Claim(Place("a.py", 2, 2), "", "", fault="call:f", severity=Severity.WARNING)
     graver = Claim(Place("a.py", 1, 3), "", "", fault="call:f")
     others = [Claim(Place("a.py", 2, 2), "", "", fault="call:g"), Claim(Place("a.py", 4, 4), "", "", fault="call:f")]
-    kept = without_duplicates([(orphan, milder), (call, graver), *((orphan, each) for each in others)])
+    claims = [(orphan, milder), (call, graver), *((orphan, each) for each in others)]
+    with Project(repo.path) as project:
+        kept = without_duplicates(project.workspace().change_since(None), claims)
     assert [claim for _, claim in kept] == [graver, *others]

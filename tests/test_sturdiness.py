@@ -19,7 +19,7 @@ ODD_FILES = {
     "a syntax error": b"def broken(:\n    return 1\n",
     "deep indentation": b"".join(b" " * depth + b"if x:\n" for depth in range(600)) + b" " * 600 + b"y = 'a'\n",
     "nested calls": b"x = " + b"f(" * 50_000 + b")" * 50_000 + b"\n",
-    "a long line": b"x = '" + b"a" * 5_000_000 + b"'\n",
+    "a long line": b"x = '" + b"a" * 9_000_000 + b"'\n",
     "random bytes": random.Random(1).randbytes(200_000),
     "UTF-16": "x = 1\n".encode("utf-16"),
 }
@@ -48,9 +48,9 @@ def cache_of(repo):
 
 @pytest.mark.parametrize("name", ODD_FILES)
 def test_an_odd_file_is_skipped_by_name(broken, name):
-    broken.write({"odd.py": ODD_FILES[name]})
+    broken.write({"tests/odd.py": ODD_FILES[name]})
     skipped = assert_sound(broken).skipped
-    assert {each.path for each in skipped} == {"odd.py"}
+    assert {each.path for each in skipped} == {"tests/odd.py"}
     assert any(each.changed_source for each in skipped)
 
 
@@ -158,9 +158,3 @@ def test_numbered_names_nominate_only_their_own_files(repo):
     repo.commit({f"m{number}.py": f"def step_{number}(): ...\n" for number in range(30)})
     with Project(repo.path) as project:
         assert project.workspace().code.containing("step_12") == ["m12.py"]
-
-
-def test_a_minified_line_is_not_accused(repo):
-    repo.commit(BEFORE | {"shop.py": "from billing import charge\ncharge(5);" + "x=1;" * 600 + "\n"})
-    repo.write(BREAK)
-    assert criticals(review(repo.path)) == []

@@ -69,7 +69,7 @@ def _with_sarif(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tool
     unplaced = _unplaced(path, placement.doubtful, diff)
     if alerts and not placed and not placement.doubtful:
         reason = f"no file that {code(path.name)} has results for, such as {code(alerts[0].path)}, is in the repository"
-        unplaced.append(Skipped("", reason))
+        unplaced.append(Skipped("", reason, step="sarif"))
     return replace(
         tools, imported_alerts=[*tools.imported_alerts, *placed], unplaced_alerts=[*tools.unplaced_alerts, *unplaced]
     )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from moss_review.change.moves import pair_moves
 from moss_review.model.facts import Defined, Import, Kind, Trait
 from moss_review.model.report import ChangeKind, FileDiff
+from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.resolve.codebase import Codebase
@@ -48,7 +49,9 @@ def changed_symbols(base: Codebase, head: Codebase, files: list[FileDiff]) -> li
             symbol for name, symbol in new.items() if name not in old and not _may_be_hidden(base, old_file, symbol)
         ]
     removed, added = ([symbol for symbol in side if symbol.kind is not Kind.MODULE] for side in (removed, added))
-    moves = pair_moves(base, head, removed, added)
+    # Code that comes out of an ignored folder has never been reviewed, so it counts as added.
+    reviewed = [symbol for symbol in removed if not matches(head.settings.ignore, symbol.path)]
+    moves = pair_moves(base, head, reviewed, added)
     arrived = set(moves.values())
     changes += [compare(base, head, old_symbol, new_symbol, moved=True) for old_symbol, new_symbol in moves.items()]
     changes += [ChangedSymbol(symbol, symbol, None) for symbol in removed if symbol not in moves]

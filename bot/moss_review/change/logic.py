@@ -1,23 +1,21 @@
 """The changed code that deserves a test."""
 
-import re
-
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
-from moss_review.graph.reach.suite import SIDE_CODE
 from moss_review.model.facts import Trait
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
 from moss_review.resolve.codebase import Codebase
 
-TOOLING = re.compile(r"(^|/)(\.\w+/|migrations/|alembic/|(setup|noxfile|fabfile|manage|conf|\w+\.config)\.\w+$)")
 LOGIC = (Form.IF, Form.TERNARY, Form.LOOP, Form.TRY, Form.BINARY, Form.UNARY, Form.CALL, Form.LAMBDA)
 
 
 def is_product(code: Codebase, path: str) -> bool:
     """Nobody expects tests of tests, examples, build scripts or generated code."""
-    return not (code.is_test(path) or SIDE_CODE.search(path) or TOOLING.search(path) or code.is_generated(path))
+    is_aside = is_kind(path, PathKind.SIDE_CODE | PathKind.TOOLING | PathKind.MIGRATION)
+    return not (code.is_test(path) or is_aside or code.is_generated(path))
 
 
 def has_logic(code: Codebase, function: Symbol) -> bool:

@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from moss_review.change.changes import ChangedSymbol, changed_symbols
+from moss_review.change.files import files_as_read, is_reviewed, is_worth_any_size
+from moss_review.index.documents import PARSED_SUFFIXES
+from moss_review.index.machine_made import mentions_generation
 from moss_review.index.snapshot import Snapshot
 from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.report import FileDiff, Finding, Skipped
-from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.tools import Tools
 from moss_review.resolve.codebase import Codebase
@@ -20,27 +23,58 @@ T = TypeVar("T")
 
 
 class Review:
-    def __init__(self, diff: Diff, base: Codebase, head: Codebase, trusted: Snapshot, tools: Tools) -> None:
+    def __init__(
+        self,
+        diff: Diff,
+        base: Codebase,
+        head: Codebase,
+        trusted: Snapshot,
+        tools: Tools,
+        files: list[FileDiff] | None = None,
+    ) -> None:
         self.diff, self.base, self.head, self.tools = diff, base, head, tools
         self.trusted = trusted
         """Where the team's own files, such as its notes, come from. The change cannot edit them there."""
         self.settings = head.settings
-        # A file that is moved into an ignored folder is still reviewed.
-        self.files = [
-            file
-            for file in diff.files
-            if not all(matches(self.settings.ignore, path) for path in (file.old_path, file.new_path) if path)
-        ]
+        self.all_files = list(files_as_read(diff, base, head)) if files is None else files
+        """Unlike those of `diff`, their hunks count the lines of documents. Ignored files are among them."""
+        self.files = [file for file in self.all_files if is_reviewed(self.settings, file)]
         self.skipped: list[Skipped] = list(diff.skipped)
         self.claims: dict[str, list[Claim]] = {}
         """For each check, what its rules have said so far. They run from the gravest down."""
         self.findings: list[Finding] = []
         """What the other rules found, once the language model has its turn."""
-        self._by_old_path = {file.old_path: file for file in diff.files if file.old_path}
-        self._by_new_path = {file.new_path: file for file in diff.files if file.new_path}
+        self._by_old_path = {file.old_path: file for file in self.all_files if file.old_path}
+        self._by_new_path = {file.new_path: file for file in self.all_files if file.new_path}
         self._added_lines: dict[str, set[int]] = {}
         self._removed_lines: dict[str, set[int]] = {}
         self._derived: dict[object, object] = {}
+        # What the change does to a file's size, layout or header must not decide how that file is reviewed.
+        base.insists_on = lambda path: self._insists_on(self._by_old_path.get(path))
+        head.insists_on = lambda path: self._insists_on(self._by_new_path.get(path))
+        head.was_hand_written = self._was_hand_written
+
+    def _insists_on(self, file: FileDiff | None) -> bool:
+        return file is not None and is_reviewed(self.settings, file) and is_worth_any_size(self.base, self.head, file)
+
+    def _was_hand_written(self, path: str) -> bool:
+        file = self._by_new_path.get(path)
+        if file and file.old_path:
+            return not self.base.is_generated(file.old_path)
+        # A new file can only be taken at its word, and "do not edit" alone does not say that a program wrote it.
+        return bool(file) and not is_kind(path, PathKind.NOT_OURS) and not mentions_generation(self.head.read(path))
+
+    @cached_property
+    def stored(self) -> "Review":
+        """The same change, with its documents as the plain text that they are stored as."""
+        paths = (path for file in self.diff.files for path in (file.old_path, file.new_path) if path)
+        if not any(path.endswith(PARSED_SUFFIXES) for path in paths):
+            return self
+        trees = self.diff.base, self.diff.head
+        base, head = (Codebase(tree, self.head.index, self.settings).as_stored() for tree in trees)
+        stored = Review(self.diff, base, head, self.trusted, self.tools)
+        stored.skipped, stored.claims = self.skipped, self.claims
+        return stored
 
     @cached_property
     def sources(self) -> list[tuple[FileDiff, SourceFile | None, SourceFile | None]]:
@@ -107,8 +141,8 @@ class Review:
 
     def skip(self, path: str, reason: str, *, changed_source: bool = False) -> None:
         """Lists a file, or with an empty path a step, as left out."""
-        if (skipped := Skipped(path, reason, changed_source)) not in self.skipped:
-            self.skipped.append(skipped)
+        if not any((each.path, each.reason) == (path, reason) for each in self.skipped):
+            self.skipped.append(Skipped(path, reason, changed_source))
 
     def derived(self, compute: Callable[["Review"], T]) -> T:
         """Computes something that several rules need once."""

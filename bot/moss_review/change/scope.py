@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 class Narrowed(Review):
     def __init__(self, whole: Review, hidden: frozenset[str], shared: Review | None) -> None:
-        super().__init__(whole.diff, whole.base, whole.head, whole.trusted, whole.tools)
+        super().__init__(whole.diff, whole.base, whole.head, whole.trusted, whole.tools, whole.all_files)
         self.skipped, self.claims = whole.skipped, whole.claims
         self._whole, self._hidden, self._shared = whole, hidden, shared
 

@@ -10,6 +10,7 @@ from moss_review.change.changes import local_names
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Kind
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
 from moss_review.resolve.codebase import Codebase
@@ -20,7 +21,6 @@ SHARED_WORDS = 0.65
 """The share of a function's words that a copy of it must hold."""
 MOST_FILES = 40
 MOST_PLACES = 100
-STANDS_ALONE = re.compile(r"(^|/)(migrations|alembic|examples?|samples?|demos?|docs?(_src)?|tutorials?|benchmarks?)/")
 """Such code repeats other code on purpose."""
 
 
@@ -40,7 +40,7 @@ def is_product_function(code: Codebase, symbol: Symbol) -> bool:
 
 
 def _is_product(code: Codebase, path: str) -> bool:
-    return not (code.is_test(path) or STANDS_ALONE.search(path) or code.is_generated(path))
+    return not (code.is_test(path) or is_kind(path, PathKind.STANDS_ALONE) or code.is_generated(path))
 
 
 def masks(symbol: Symbol) -> dict[str, str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.change.scope import narrowed
+from moss_review.languages.registry import ON_STORED_TEXT
 from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import nearest
@@ -35,6 +36,10 @@ class Rule(Struct, frozen=True):
     prepare: Callable[[Review], None] | None
     on_merge: bool
     confidence: Confidence | None
+
+    def view(self, review: Review) -> Review:
+        """The review whose lines its claims count."""
+        return review.stored if self.name in ON_STORED_TEXT else review
 
     def weigh(self, claim: Claim) -> tuple[Severity, Confidence]:
         """Doubt caps the severity. Where nobody states a confidence, only a critical is taken to be proven."""
@@ -111,7 +116,7 @@ def _ready(rule: Rule) -> Rule:
     siblings = [other.name for other in all_rules() if other.check == rule.check]
 
     def find(review: Review) -> Iterable[Claim]:
-        view = narrowed(review, rule.check, rule.name, siblings)
+        view = narrowed(rule.view(review), rule.check, rule.name, siblings)
         return (claim for finder in rule.finders for claim in finder(view))
 
     def prepare(review: Review) -> None:

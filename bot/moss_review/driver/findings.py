@@ -10,11 +10,13 @@ from moss_review.change.review import Review
 from moss_review.checks.ignores import is_ignored
 from moss_review.checks.rule import Rule, Selection
 from moss_review.driver.duplicates import without_duplicates
+from moss_review.index.stored_lines import with_stored_lines
+from moss_review.languages.documents import format_of
 from moss_review.languages.registry import language_name, supports
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
 from moss_review.model.links import Place
-from moss_review.model.report import Finding, Severity
+from moss_review.model.report import Evidence, Finding, Severity
 from moss_review.model.secrets import mask
 from moss_review.model.settings import matches
 
@@ -33,15 +35,16 @@ def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[R
         for rule, claim in claims
         if selection.admits(_names(rule, claim)) and _severity(review, rule, claim)
     ]
-    for rule, claim in sorted(without_duplicates(shown), key=_order):
+    for rule, claim in sorted(without_duplicates(review, shown), key=_order):
         names = _names(rule, claim)
         name, severity = names[0], _severity(review, rule, claim)
-        if not severity or (claim.ignorable and is_ignored(review, _in_head(review, claim.place), names)):
+        view = rule.view(review)
+        if not severity or (claim.ignorable and is_ignored(view, _in_head(view, claim.place), names)):
             continue
         if first := findings.get((name, claim.place)):
-            findings[name, claim.place] = _joined(first, claim)
+            findings[name, claim.place] = _joined(view, first, claim)
             continue
-        finding = _finding(review, rule, name, severity, claim)
+        finding = _finding(view, rule, name, severity, claim)
         # Findings that are alike in all but their line are told apart by their order.
         occurrences[finding.fingerprint] += 1
         digest = blake2b(f"{finding.fingerprint}{occurrences[finding.fingerprint]}".encode(), digest_size=16)
@@ -69,36 +72,46 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
     around = file.symbol_at(stated.line) if file else None
     within = around.qualified if around and around.kind is not Kind.MODULE else ""
     identity = mask(claim.identity) or "".join("".join(excerpt[:1]).split())
+    shown = review.base if place.in_base else review.head
+    document = code.document(stated.path)
+    # A fix would replace lines of the stored file with those of the document.
+    fix = claim.fix if document.line_map is None else None
+    region = document.region_at(stated.line) if document.regions else None
     return Finding(
         check=rule.check,
         rule=name,
         severity=severity,
         path=place.path,
-        line=place.line,
-        end_line=place.end_line,
+        line=shown.stored_line(place.path, place.line),
+        end_line=shown.stored_line(place.path, place.end_line),
         symbol=claim.symbol,
         message=claim.message,
-        evidence=list(claim.evidence),
+        evidence=_evidence(review, claim),
         fingerprint=repr((name, place.path, claim.symbol, within, identity)),
         commit=review.base.id if place.in_base else "",
         cause=claim.cause,
-        within=within,
+        within=within or (region.name if region else ""),
         excerpt=excerpt if place.in_base == stated.in_base else [],
         remedy=claim.remedy,
-        fix=claim.fix if claim.fix and mask(claim.fix.replacement) == claim.fix.replacement else None,
+        fix=fix if fix and mask(fix.replacement) == fix.replacement else None,
         cwe=claim.cwe,
         owasp=claim.owasp,
         confidence=rule.weigh(claim)[1],
     )
 
 
-def _joined(finding: Finding, claim: Claim) -> Finding:
+def _evidence(review: Review, claim: Claim) -> list[Evidence]:
+    sides = {review.base.id: review.base, "": review.head}
+    return [with_stored_lines(item, sides[item.commit]) if item.commit in sides else item for item in claim.evidence]
+
+
+def _joined(review: Review, finding: Finding, claim: Claim) -> Finding:
     """One place gets one finding from a rule, and it tells all that is wrong there."""
     if claim.message in finding.message:
         return finding
     message, evidence = (
         f"{finding.message} {claim.message}",
-        list(dict.fromkeys([*finding.evidence, *claim.evidence])),
+        list(dict.fromkeys([*finding.evidence, *_evidence(review, claim)])),
     )
     return replace(finding, message=message, evidence=evidence, cause="", fix=None)
 
@@ -118,9 +131,9 @@ def _severity(review: Review, rule: Rule, claim: Claim) -> Severity | None:
         return None
     if (language := claim.language or language_name(path)) and not supports(language, names):
         return None
-    code = review.base if claim.place.in_base else review.head
-    if rule.check != "security" and code.is_minified(path, claim.place.line):
+    if (format := format_of(path)) and rule.check in format.without:
         return None
+    code = review.base if claim.place.in_base else review.head
     # A change chooses its own folder names and header comments, so they cannot hide a failure or a flaw.
     is_advice = stated is not Severity.CRITICAL and rule.check != "security"
     if is_advice and code.is_generated(path):

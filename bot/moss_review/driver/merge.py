@@ -10,6 +10,8 @@ EXPLANATION = "Git merges the two branches cleanly, but the target branch has ch
 
 def only_in_merge(review: Review, merge: Review, known: list[Finding], found: list[Finding]) -> list[Finding]:
     """The findings of the merge that the change alone does not have, placed in a commit that can be linked."""
+    # Findings count stored lines.
+    review, merge = review.stored, merge.stored
     seen = {finding.fingerprint for finding in known}
     # Git shows these conflicts itself, and the merge that we see lacks the change's side of them.
     conflicted = {skipped.path for skipped in merge.diff.skipped}

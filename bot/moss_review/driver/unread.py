@@ -3,15 +3,22 @@
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
-from moss_review.index.index import LARGEST_PARSED
+from moss_review.index.index import BINARY, LARGEST_PARSED, MINIFIED, OTHER_LANGUAGE
 from moss_review.index.words import is_binary
-from moss_review.languages.registry import OUTLINED, OUTLINED_SUFFIXES, is_source, language_name
+from moss_review.languages.registry import LANGUAGES, OUTLINED, OUTLINED_SUFFIXES, is_source, language_name
+from moss_review.model.paths import PathKind, is_kind
+from moss_review.model.prose import code as quoted
+from moss_review.model.report import FileDiff
+from moss_review.model.settings import matches
 
 ONLY_OUTLINED = "only outlined: callers, tests and dead code are not checked in its language"
 NEEDS_EXTRA = "its language needs the `languages` extra: install moss-review again with it"
+REMEDY = "Mend that or, if nobody writes it by hand, list it in the `generated` setting on the target branch."
 
 
-def list_unread(review: Review) -> None:
+def list_unread(review: Review) -> list[str]:
+    """Returns an error for each file that the change puts out of our reach, since it may hide a failure."""
+    errors = []
     review.skipped = [
         replace(each, changed_source=each.changed_source or is_source(each.path)) for each in review.skipped
     ]
@@ -20,6 +27,8 @@ def list_unread(review: Review) -> None:
         source = code.source(path) if is_source(path) else None
         if reason := code.unread.get(path):
             review.skip(path, reason, changed_source=True)
+            if _is_made_unreadable(review, file, reason):
+                errors.append(f"{quoted(path)} could not be reviewed: {reason}. {REMEDY}")
         elif reason := review.base.unread.get(file.old_path or ""):
             review.skip(path, f"before the change: {reason}", changed_source=True)
         elif source and file.new_path and source.language in OUTLINED:
@@ -29,11 +38,9 @@ def list_unread(review: Review) -> None:
                 path, ONLY_OUTLINED + (f", and the parser does not know the syntax at line {line}" if line else "")
             )
         elif source and file.new_path and (damaged := _damage_in_change(review, path, source.facts.damaged)):
-            review.skip(
-                path,
-                f"line {damaged} has syntax that the parser does not know, so it was read only in part",
-                changed_source=True,
-            )
+            line = code.stored_line(path, damaged)
+            reason = f"line {line} has syntax that the parser does not know, so it was read only in part"
+            review.skip(path, reason, changed_source=True)
         elif not file.new_path or path not in code.paths or source:
             continue
         elif code.size(path) > LARGEST_PARSED:
@@ -42,12 +49,28 @@ def list_unread(review: Review) -> None:
             review.skip(path, "binary")
         elif is_source(path) and not language_name(path):
             has_extra = path.rpartition(".")[2] in OUTLINED_SUFFIXES
-            review.skip(path, NEEDS_EXTRA if has_extra else "its language is not analysed", changed_source=True)
+            review.skip(path, NEEDS_EXTRA if has_extra else OTHER_LANGUAGE, changed_source=True)
         elif code.read(path).startswith(b"#!/"):
             review.skip(path, "a script whose name does not tell its language", changed_source=True)
     for path, reason in review.head.unread.items():
-        if not any(skipped.path == path for skipped in review.skipped):
+        # An untouched bundle holds most short words, and nobody expects it to be reviewed.
+        if reason != MINIFIED and not any(skipped.path == path for skipped in review.skipped):
             review.skip(path, reason)
+    return errors
+
+
+def _is_made_unreadable(review: Review, file: FileDiff, reason: str) -> bool:
+    path, head = file.path, review.head
+    if not file.new_path or matches(review.settings.generated, path):
+        return False
+    if file.old_path and language_name(file.old_path) and is_source(file.old_path):
+        return review.base.source(file.old_path) is not None and not review.base.is_generated(file.old_path)
+    # A new file may be no program at all: a bundle, a test's odd input, or a video whose name ends in `.ts`.
+    if language_name(path) not in LANGUAGES or reason in (MINIFIED, OTHER_LANGUAGE):
+        return False
+    if head.is_test(path) or is_kind(path, PathKind.NOT_OURS):
+        return False
+    return reason != BINARY or "\N{REPLACEMENT CHARACTER}" not in head.text(path)
 
 
 def _damage_in_change(review: Review, path: str, damaged: list[tuple[int, int]]) -> int | None:

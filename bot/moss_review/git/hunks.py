@@ -46,7 +46,11 @@ def between(repo: Repository, base: Tree, head: Tree, target: str | None = None)
             files.append(FileDiff(old_path, readable(path) if is_file else None, hunks.get(pair, [])))
     remarks = []
     if repo.partial.is_cut_off:
-        skipped.append(Skipped("", "Files that this partial clone lacks were not searched: its remote is out of reach"))
+        skipped.append(
+            Skipped(
+                "", "Files that this partial clone lacks were not searched: its remote is out of reach", step="search"
+            )
+        )
     elif repo.partial.absent:
         remarks.append("Large files that this partial clone lacks, and that the change leaves alone, are not searched.")
     return Diff(base, head, files, target, skipped, remarks)

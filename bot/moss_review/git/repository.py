@@ -21,7 +21,7 @@ OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 REGULAR_FILE = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
 STREAMED_PIECE = 2**20
 UNSHALLOW = "Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
-ABSENT_SIZE = 2**25
+ABSENT_SIZE = 2**30
 """Stands for the size of a file that a partial clone leaves on the server. It is above every limit on reading."""
 
 # With these, git runs no program of the user's and writes nothing beside the real index.

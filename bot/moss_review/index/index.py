@@ -1,5 +1,6 @@
 """Facts by blob: from memory, else from the cache, else from a worker."""
 
+import re
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
@@ -8,15 +9,28 @@ from pathlib import Path
 import msgspec
 
 from moss_review.git.hunks import LARGEST_FILE
+from moss_review.index.documents import DocumentReader, is_document
+from moss_review.index.machine_made import is_minified
 from moss_review.index.pool import Pool
 from moss_review.index.store import Store
 from moss_review.index.words import WordTable, is_binary
 from moss_review.languages.registry import language_named
 from moss_review.model.diff import BlobId, BlobReader
+from moss_review.model.documents import blanked
 from moss_review.model.facts import Facts
 
 LARGEST_PARSED = LARGEST_FILE
+LARGEST_EDITED = 8 * LARGEST_PARSED
+"""For a file that the change edits. Otherwise padding would hide what is wrong in it."""
 ENTRIES_PER_WRITE = 200
+
+TOO_LARGE = "larger than 1 MB"
+MINIFIED = "minified"
+BINARY = "binary, or not saved as UTF-8"
+OTHER_LANGUAGE = "its language is not analysed"
+
+MANY_COMMENTS = re.compile(rb"""(?m)(?:^[ \t]*+(?:#(?!.*(?:"{3}|'{3})).*+|\r)?\n){200,}+""")
+"""Python's grammar looks past all of them at each one, which takes time by the square of their number."""
 
 Request = tuple[BlobId, str]
 """A blob, and the language to read it as."""
@@ -28,33 +42,36 @@ _decode = msgspec.msgpack.Decoder(Facts | str).decode
 def extractor_version(language: str) -> str:
     """Changes with the grammar and with any code that shapes the facts, so nobody has to remember to bump it."""
     package = Path(__file__).parent.parent
-    shared = [package / "model/facts.py", package / "model/secrets.py"]
+    shared = [package / "index/machine_made.py", package / "model/facts.py", package / "model/secrets.py"]
     own = [file for folder in language_named(language).folders for file in folder.glob("*.py")]
     checksum = zlib.crc32(b"".join(file.read_bytes() for file in sorted(shared + own)))
     grammar = language_named(language).grammar
     return f"{language}:{grammar.parse_state_count}.{grammar.node_kind_count}:{checksum:x}"
 
 
-def _key(request: Request) -> str:
-    return f"{request[0]}:{extractor_version(request[1])}"
+def _key(request: Request, insist: bool = False) -> str:
+    return f"{request[0]}:{extractor_version(request[1])}{':insisted' if insist else ''}"
+
+
+def is_bundle(language: str, content: bytes) -> bool:
+    return language_named(language).family == "javascript" and is_minified(content)
 
 
 class Index:
     def __init__(self, blobs: BlobReader, store: Store) -> None:
-        self.blobs, self.store = blobs, store
-        self.words = WordTable(store, blobs)
+        self.blobs, self.store = DocumentReader(blobs), store
+        self.words = WordTable(store, self.blobs)
         self.pool = Pool()
-        self._loaded: dict[Request, Facts | str] = {}
+        self._loaded: dict[str, Facts | str] = {}
 
-    def facts(self, requests: Collection[Request]) -> dict[Request, Facts | str]:
-        """For each request its facts, or why it has none."""
-        missing = {_key(request): request for request in requests if request not in self._loaded}
-        if missing:
-            recalled = self.store.recall_many(missing)
-            self._loaded.update((missing[key], _decode(encoded)) for key, encoded in recalled.items())
-            unread = [request for request in missing.values() if request not in self._loaded]
-            self._loaded.update((request, _decode(encoded)) for request, encoded in self._extract(unread))
-        return {request: self._loaded[request] for request in requests}
+    def facts(self, requests: Collection[Request], *, insist: bool = False) -> dict[Request, Facts | str]:
+        """For each request its facts, or why it has none. To `insist` is to read large and minified files too."""
+        keys = {request: _key(request, insist) for request in requests}
+        if missing := {key: request for request, key in keys.items() if key not in self._loaded}:
+            self._loaded.update((key, _decode(encoded)) for key, encoded in self.store.recall_many(missing).items())
+            unread = [request for key, request in missing.items() if key not in self._loaded]
+            self._loaded.update((keys[request], _decode(encoded)) for request, encoded in self._extract(unread, insist))
+        return {request: self._loaded[key] for request, key in keys.items()}
 
     def fill(self, requests: Collection[Request], advance: Callable[[int], None]) -> None:
         """Caches the facts of all these without keeping them in memory."""
@@ -63,25 +80,23 @@ class Index:
         for _ in self._extract([request for request in requests if _key(request) not in stored]):
             advance(1)
 
-    def _extract(self, requests: list[Request]) -> Iterator[tuple[Request, bytes]]:
+    def _extract(self, requests: list[Request], insist: bool = False) -> Iterator[tuple[Request, bytes]]:
         if not requests:
             return
         sizes = dict(zip(requests, self.words.sizes([blob for blob, _ in requests]), strict=True))
+        largest = LARGEST_EDITED if insist else LARGEST_PARSED
         # The largest go first, so that no worker is left with a long file at the end.
-        fitting = sorted(
-            (request for request in requests if sizes[request] <= LARGEST_PARSED),
-            key=lambda request: -sizes[request],
-        )
-        refused = {request: "larger than 1 MB" for request in requests if sizes[request] > LARGEST_PARSED}
+        fitting = sorted((request for request in requests if sizes[request] <= largest), key=lambda each: -sizes[each])
+        refused = {request: f"larger than {largest >> 20} MB" for request in requests if sizes[request] > largest}
 
         def jobs() -> Iterator[tuple[str, str, bytes]]:
             for request, content in zip(fitting, self.blobs.read([blob for blob, _ in fitting]), strict=True):
-                if is_binary(content):
-                    refused[request] = "binary, or not saved as UTF-8"
+                if reason := self._refusal(request, content, insist):
+                    refused[request] = reason
                 else:
-                    yield _key(request), request[1], content
+                    yield _key(request, insist), request[1], self.program(request, content)
 
-        by_key, unsaved = {_key(request): request for request in fitting}, {}
+        by_key, unsaved = {_key(request, insist): request for request in fitting}, {}
         for key, encoded in self.pool.extract(jobs(), sum(sizes[request] for request in fitting), self.words.fill):
             if encoded is None:
                 refused[by_key[key]] = "the parser crashed or ran out of time"
@@ -93,6 +108,24 @@ class Index:
             yield by_key[key], encoded
         self.store.remember_many(unsaved)
         yield from ((request, msgspec.msgpack.encode(reason)) for request, reason in refused.items())
+
+    def _refusal(self, request: Request, content: bytes, insist: bool) -> str:
+        blob, language = request
+        if is_document(blob):
+            document = self.blobs.document(blob)
+            if document.unread:
+                return document.unread
+            if document.line_map and all(region.language != language for region in document.regions):
+                return OTHER_LANGUAGE
+        if is_binary(content):
+            return BINARY
+        return MINIFIED if not insist and is_bundle(language, content) else ""
+
+    def program(self, request: Request, content: bytes) -> bytes:
+        """The part of a blob's content that its parser gets."""
+        blob, language = request
+        program = self.blobs.document(blob).program(language) if is_document(blob) else content
+        return MANY_COMMENTS.sub(lambda run: blanked(run[0]), program) if language == "python" else program
 
     def close(self) -> None:
         self.pool.close()

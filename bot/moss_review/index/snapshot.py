@@ -6,11 +6,14 @@ from typing import Self, TypeVar, cast
 
 from tree_sitter import Parser
 
-from moss_review.index.index import Index, Request
+from moss_review.index.documents import PARSED_SUFFIXES, is_document, with_documents
+from moss_review.index.index import MINIFIED, TOO_LARGE, Index, Request
 from moss_review.index.words import LARGEST_SEARCHED
+from moss_review.languages.documents import format_of
 from moss_review.languages.registry import language_name, language_named
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.diff import BlobId, Tree
+from moss_review.model.documents import Document
 from moss_review.model.errors import ReviewError
 from moss_review.model.secrets import mask
 from moss_review.model.symbols import SourceFile, Symbol
@@ -24,7 +27,13 @@ UNSEARCHED = (".po", ".pot", ".mo", ".png", ".jpg", ".jpeg", ".gif", ".ico", ".w
 
 class Snapshot:
     def __init__(self, tree: Tree, index: Index) -> None:
-        self.id, self.blobs, self.index = tree.id, tree.files, index
+        self.id, self.blobs, self.index = tree.id, with_documents(tree.files), index
+        self.has_documents = self.blobs is not tree.files
+        self.insists_on: Callable[[str], bool] = lambda path: False
+        """Whether to parse a file that is refused as large or minified. A review does, for those that changed."""
+        self.was_hand_written: Callable[[str], bool] = lambda path: False
+        """A review sets it, so that a header or a folder which the change chose silences nothing."""
+        self._stored_blobs = tree.files
         self.unread: dict[str, str] = {}
         """The source files that were asked for and could not be read, with the reason."""
         self._sources: dict[str, SourceFile | None] = {}
@@ -36,6 +45,11 @@ class Snapshot:
         self._readers: dict[str, SyntaxReader] = {}
         self._syntax: dict[Symbol, Syntax] = {}
         self._derived: dict[object, object] = {}
+
+    def as_stored(self) -> Self:
+        """Makes a new snapshot read its documents as the plain text that they are stored as."""
+        self.blobs, self.has_documents = self._stored_blobs, False
+        return self
 
     @property
     def paths(self) -> Collection[str]:
@@ -49,11 +63,20 @@ class Snapshot:
         return self.index.words.sizes([self.blobs[path]])[0]
 
     def read(self, path: str) -> bytes:
-        """A file's content. Empty if there is no such file, or it is too large even to search."""
+        """The text of a file's document. Empty if there is no such file, or it is too large even to search."""
         if path not in self._contents:
             readable = path in self.blobs and self.size(path) <= LARGEST_SEARCHED
             self._contents[path] = b"".join(self.index.blobs.read([self.blobs[path]])) if readable else b""
         return self._contents[path]
+
+    def document(self, path: str) -> Document:
+        if is_document(self.blobs.get(path, "")):
+            return self.index.blobs.document(self.blobs[path])
+        format = format_of(path)
+        return format.read(self.read(path)) if format and not format.language else Document(self.read(path))
+
+    def stored_line(self, path: str, line: int) -> int:
+        return self.document(path).stored_line(line) if is_document(self.blobs.get(path, "")) else line
 
     def text(self, path: str) -> str:
         if path not in self._texts:
@@ -83,9 +106,11 @@ class Snapshot:
         return self._masked_lines[path]
 
     def requests(self, paths: Iterable[str]) -> dict[str, Request]:
-        return {
-            path: (self.blobs[path], name) for path in paths if path in self.blobs and (name := language_name(path))
-        }
+        parsed = (path for path in paths if path in self.blobs and self._has_program(path))
+        return {path: (self.blobs[path], name) for path in parsed if (name := language_name(path))}
+
+    def _has_program(self, path: str) -> bool:
+        return self.has_documents or not path.endswith(PARSED_SUFFIXES)
 
     def load(self, paths: Iterable[str]) -> list[SourceFile]:
         """The readable source files among these. Asking for many at once lets workers share them."""
@@ -93,7 +118,10 @@ class Snapshot:
         requests = self.requests(path for path in wanted if path not in self._sources)
         found = self.index.facts(set(requests.values()))
         for path, request in requests.items():
-            if isinstance(facts := found[request], str):
+            facts = found[request]
+            if isinstance(facts, str) and facts in (TOO_LARGE, MINIFIED) and self.insists_on(path):
+                facts = self.index.facts([request], insist=True)[request]
+            if isinstance(facts, str):
                 self._sources[path], self.unread[path] = None, facts
             else:
                 self._sources[path] = SourceFile(path, request[1], facts)
@@ -133,7 +161,8 @@ class Snapshot:
         """Parses the file again, here. A worker has read it already, so it is safe."""
         if symbol not in self._syntax:
             if symbol.path not in self._readers:
-                language, content = language_named(symbol.file.language), self.read(symbol.path)
+                language = language_named(symbol.file.language)
+                content = self.index.program((self.blobs[symbol.path], symbol.file.language), self.read(symbol.path))
                 root = Parser(language.grammar).parse(content).root_node
                 self._readers[symbol.path] = language.syntax(content, root)
             self._syntax[symbol] = self._readers[symbol.path].read(symbol)

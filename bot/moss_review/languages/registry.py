@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
+from moss_review.languages.documents import FORMATS
 from moss_review.languages.language import Language
 
 LANGUAGES = {
@@ -38,14 +39,16 @@ SUFFIXES = {
         LANGUAGES | UNRESOLVED | (OUTLINED if find_spec("tree_sitter_language_pack") else {})
     ).items()
     for suffix in suffixes.split()
-}
+} | {suffix: format.language for suffix, format in FORMATS.items() if format.language}
 OUTLINED_SUFFIXES = frozenset(" ".join(OUTLINED.values()).split())
 OTHER_SOURCE_SUFFIXES = OUTLINED_SUFFIXES.union(
-    """R asm astro bat c cjs clj cljs cmd coffee cr cs cts cu d dart elm erl ex exs f90 fish fs go groovy h hs ipynb
+    """R asm astro bat c cjs clj cljs cmd coffee cr cs cts cu d dart elm erl ex exs f90 fish fs go groovy h hs
     java jl js jsx m mjs ml mm mts nim pas pl pm ps1 pyx r rkt rs sol svelte tcl ts tsx vb vue zig zsh""".split()
 )
 FOR_EVERY_FILE = frozenset({"secret", "suppression-added", "semgrep", "sarif", "notes", "llm"})
 """The checks and rules that need only a file's text."""
+ON_STORED_TEXT = frozenset({"secret", "sarif"})
+"""The rules that see a file as it is stored, and not as a document: a token in a notebook's output leaks too."""
 
 
 @cache

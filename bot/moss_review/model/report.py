@@ -165,6 +165,8 @@ class Skipped(Struct, frozen=True, omit_defaults=True):
     reason: str
     changed_source: bool = False
     """Whether it is source code that the change edits. The headline counts those."""
+    step: str = ""
+    """For a step, the word by which the headline names it: a rule's name, or `merge`."""
 
 
 class Ignore(Struct, frozen=True):

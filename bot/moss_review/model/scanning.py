@@ -8,7 +8,7 @@ from msgspec import Struct
 from moss_review.model.report import Severity
 
 SUFFIXES = {
-    "python": (".py", ".pyw"),
+    "python": (".py", ".pyw", ".ipynb"),
     "javascript": (".js", ".jsx", ".mjs", ".cjs"),
     "typescript": (".ts", ".tsx", ".mts", ".cts"),
     "go": (".go",),

@@ -7,10 +7,10 @@ from msgspec import Meta, Struct
 from moss_review.change.notes import NOTES_PATH, exists, read_notes
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach.search import EXISTENCE, Reach
-from moss_review.graph.reach.suite import SIDE_CODE
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.links import LinkKind
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import counted, listed
 from moss_review.model.report import Skipped, Verdict
 from moss_review.model.settings import matches
@@ -101,7 +101,7 @@ def health(
 
 def _most_called(code: Codebase, files: list[SourceFile]) -> list[tuple[Symbol, int]]:
     """By their certain callers in the product's own code."""
-    product = [file for file in files if not (code.is_test(file.path) or SIDE_CODE.search(file.path))]
+    product = [file for file in files if not (code.is_test(file.path) or is_kind(file.path, PathKind.SIDE_CODE))]
     ours = {file for file in product if not (matches(code.settings.ignore, file.path) or code.is_generated(file.path))}
     callers = defaultdict[Symbol, set[Symbol]](set)
     for link in (link for file in files if file in ours for link in graph_of(code).links_from(file.module)):

@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 from moss_review.change.conventions.observers import OBSERVERS, observers_for
 from moss_review.change.conventions.placement import ASPECTS, GROUP, is_test_module
 from moss_review.change.conventions.tally import ENOUGH, habit_among
-from moss_review.change.similarity import STANDS_ALONE
 from moss_review.model.errors import ReviewError
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
 from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile
@@ -56,7 +56,7 @@ def patterns(
         raise ReviewError(f"There is no source file under {quoted(path)}. Give a path from the repository's root.")
     parts: dict[tuple[str, bool], list[SourceFile]] = {}
     for file in code.load(paths):
-        is_aside = STANDS_ALONE.search(file.path.removeprefix(prefix)) or code.is_generated(file.path)
+        is_aside = is_kind(file.path.removeprefix(prefix), PathKind.STANDS_ALONE) or code.is_generated(file.path)
         if not is_aside and not matches(code.settings.ignore, file.path):
             parts.setdefault((file.language, code.is_test(file.path)), []).append(file)
     return Patterns(

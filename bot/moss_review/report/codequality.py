@@ -8,17 +8,22 @@ SEVERITIES = {Severity.CRITICAL: "critical", Severity.WARNING: "major", Severity
 
 def codequality(report: Report) -> list[dict[str, object]]:
     issues = [_issue(finding) for finding in outline.gravest_first(report.findings)]
+    if outline.gaps(report):
+        issues.insert(0, _notice(report, "partial-review", "minor", outline.omissions(report)))
     if not report.complete:
-        failure: dict[str, object] = {
-            "description": outline.failure(report),
-            "check_name": "incomplete-review",
-            # GitLab hides an issue whose fingerprint is in the target branch's report too.
-            "fingerprint": f"incomplete-review-{report.head}",
-            "severity": "blocker",
-            "location": {"path": ".", "lines": {"begin": 1, "end": 1}},
-        }
-        issues.insert(0, failure)
+        issues.insert(0, _notice(report, "incomplete-review", "blocker", outline.failure(report)))
     return issues
+
+
+def _notice(report: Report, name: str, severity: str, description: str) -> dict[str, object]:
+    return {
+        "description": description,
+        "check_name": name,
+        # GitLab hides an issue whose fingerprint is in the target branch's report too.
+        "fingerprint": f"{name}-{report.head}",
+        "severity": severity,
+        "location": {"path": ".", "lines": {"begin": 1, "end": 1}},
+    }
 
 
 def _issue(finding: Finding) -> dict[str, object]:

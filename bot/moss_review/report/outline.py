@@ -1,5 +1,6 @@
 """What every view says, and in which order."""
 
+import re
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ T = TypeVar("T")
 RISKS = ("high", "medium", "low")
 CALLABLES = {"function", "method"}
 MODEL_NOTE = "a language model's opinion"
+STEP_NAME = re.compile(r"[a-z][a-z-]{0,29}")
+MOST_STEP_NAMES = 6
 
 
 class Group(Struct, frozen=True):
@@ -87,10 +90,13 @@ def verdict(report: Report) -> str:
 def gaps(report: Report) -> list[str]:
     """What was left out that a reader would assume was reviewed."""
     files = len({item.path for item in report.skipped if item.changed_source})
-    steps = sum(not item.path and not item.changed_source for item in report.skipped)
-    return [
-        f"{counted(count, noun)} skipped" for count, noun in [(files, "changed source file"), (steps, "step")] if count
-    ]
+    steps = [item.step for item in report.skipped if not item.path and not item.changed_source]
+    # A saved report may be forged, and a headline is not escaped.
+    names = ", ".join(distinct(filter(STEP_NAME.fullmatch, steps))[:MOST_STEP_NAMES])
+    found = [f"{counted(files, 'changed source file')} skipped"] if files else []
+    if steps:
+        found.append(f"{counted(len(steps), 'step')} skipped" + (f" ({names})" if names else ""))
+    return found
 
 
 def extent(report: Report) -> str:

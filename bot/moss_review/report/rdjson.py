@@ -8,14 +8,15 @@ SEVERITIES = {Severity.CRITICAL: "ERROR", Severity.WARNING: "WARNING", Severity.
 
 def rdjson(report: Report) -> dict[str, object]:
     diagnostics = [_diagnostic(report, finding) for finding in outline.gravest_first(report.findings)]
+    if outline.gaps(report):
+        diagnostics.insert(0, _notice("partial-review", "INFO", outline.omissions(report)))
     if not report.complete:
-        failure = {
-            "message": outline.failure(report),
-            "severity": "ERROR",
-            "code": {"value": "incomplete-review"},
-        }
-        diagnostics.insert(0, dict(failure))
+        diagnostics.insert(0, _notice("incomplete-review", "ERROR", outline.failure(report)))
     return {"source": {"name": "moss-review"}, "diagnostics": diagnostics}
+
+
+def _notice(name: str, severity: str, message: str) -> dict[str, object]:
+    return {"message": message, "severity": severity, "code": {"value": name}}
 
 
 def _diagnostic(report: Report, finding: Finding) -> dict[str, object]:

@@ -55,7 +55,10 @@ def _rule(finding: Finding, descriptions: Mapping[str, str]) -> Json:
 def _invocation(report: Report) -> Json:
     notes = [("error", error) for error in report.errors]
     notes += [
-        ("warning" if item.changed_source else "note", f"Skipped {item.path or 'a step'}: {item.reason}")
+        (
+            "warning" if item.changed_source or not item.path else "note",
+            f"Skipped {item.path or item.step or 'a step'}: {item.reason}",
+        )
         for item in outline.skipped_in_order(report)[:MOST_RELATED]
     ]
     if (surplus := len(report.findings) - MOST_RESULTS) > 0:

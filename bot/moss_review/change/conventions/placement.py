@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import basename, dirname
+from posixpath import basename
 
 from moss_review.change.conventions.choices import Choice
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 
 TEST_NAME = re.compile(r"(?P<front>tests?_).+(?P<suffix>\.\w+)$|.+?(?P<back>(?:[_.]tests?|\.spec|Tests?)\.\w+)$")
-TEST_FOLDER = re.compile(r"(^|/)(\w+_)?(tests?|testing|__tests__|specs?|e2e)(_\w+)?(/|$)")
 GROUP = "test files"
 
 
@@ -19,7 +19,7 @@ def is_test_module(code: Codebase, path: str) -> bool:
 
 
 def location(path: str) -> str:
-    return "in a folder of tests" if TEST_FOLDER.search(dirname(path)) else "beside the code"
+    return "in a folder of tests" if is_kind(path, PathKind.TEST) else "beside the code"
 
 
 def name_pattern(path: str) -> str:

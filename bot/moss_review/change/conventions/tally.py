@@ -7,9 +7,9 @@ from posixpath import dirname
 from msgspec import Struct
 
 from moss_review.change.conventions.choices import Choice, Observer
-from moss_review.change.similarity import STANDS_ALONE
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_name
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.resolve.codebase import Codebase
 
 ENOUGH = 8
@@ -85,7 +85,7 @@ class Neighbours:
     def _peers(self, word: str) -> list[str]:
         base, language, is_test = self._base, language_name(self._path), self._base.is_test(self._path)
         paths = base.containing(word) if word else base.source_paths
-        own = (path for path in paths if language_name(path) == language and not STANDS_ALONE.search(path))
+        own = (path for path in paths if language_name(path) == language and not is_kind(path, PathKind.STANDS_ALONE))
         return [path for path in own if base.is_test(path) == is_test]
 
     def _readable(self, paths: list[str]) -> Iterator[str]:

@@ -11,7 +11,8 @@ from moss_review.change.review import Review
 from moss_review.change.schema.scripts import Script
 from moss_review.languages.registry import is_source
 from moss_review.languages.sql.schema import Step
-from moss_review.resolve.codebase import NOT_OURS, Codebase
+from moss_review.model.paths import PathKind, is_kind
+from moss_review.resolve.codebase import Codebase
 
 Key = tuple[str, str]
 """A table and one of its columns or, for the table itself, an empty name."""
@@ -100,7 +101,7 @@ class SchemaChange:
         names = {word.rpartition(".")[2] for word in words}
         spellings = {each for name in names for each in (name, name.lower(), name.upper(), name.title())}
         paths = sorted({path for spelling in spellings for path in code.containing(spelling)})
-        return [self.script(code, path) for path in paths if is_source(path) and not NOT_OURS.search(path)]
+        return [self.script(code, path) for path in paths if is_source(path) and not is_kind(path, PathKind.NOT_OURS)]
 
     def losses(self) -> list[Loss]:
         removals = [(script, step) for script, step in self.new_steps if _is_removal(script, step)]

@@ -7,9 +7,9 @@ from moss_review.checks.rule import extends
 from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
-from moss_review.resolve.codebase import NOT_OURS
 
 if TYPE_CHECKING:
     from moss_review.change.schema.losses import Loss
@@ -44,7 +44,7 @@ def missing_column(review: Review) -> Iterator[Claim]:
 
 def _may_define_tables(review: Review, file: FileDiff) -> bool:
     path = file.path
-    if not is_source(path) or NOT_OURS.search(path) or review.head.is_test(path):
+    if not is_source(path) or is_kind(path, PathKind.NOT_OURS) or review.head.is_test(path):
         return False
     sides = review.base.read(file.old_path or ""), review.head.read(file.new_path or "")
     return "migrat" in path.lower() or "alembic" in path or any(map(DEFINES_TABLES.search, sides))

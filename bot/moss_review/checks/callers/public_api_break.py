@@ -9,7 +9,7 @@ from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.links import Place
-from moss_review.model.paths import CHANGELOG
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -30,7 +30,7 @@ def public_api_break(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the symbol was deprecated before, or if the change edits a changelog.
     """
-    if any(CHANGELOG.search(file.path) and not is_source(file.path) for file in review.diff.files):
+    if any(is_kind(file.path, PathKind.CHANGELOG) and not is_source(file.path) for file in review.diff.files):
         return
     withdrawn = dict(each for diff, old, new in review.sources if old for each in _withdrawn(review, diff, old, new))
     yield from withdrawn.values()

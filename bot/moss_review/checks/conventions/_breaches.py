@@ -7,10 +7,10 @@ from moss_review.change.conventions.observers import observers_for
 from moss_review.change.conventions.tally import Neighbours
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.change.similarity import STANDS_ALONE
 from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile, Symbol
 
@@ -23,7 +23,7 @@ def breaches(review: Review, rule: str, is_free: Callable[[Choice], bool] = lamb
     """One claim for each file and habit. `is_free` says whether the author had a choice at all."""
     budget = Budget(NEIGHBOUR_BYTES)
     files = [new for _, _, new in review.sources if new and review.added_lines(new.path)]
-    for file in [each for each in files if not STANDS_ALONE.search(each.path)][:MOST_FILES]:
+    for file in [each for each in files if not is_kind(each.path, PathKind.STANDS_ALONE)][:MOST_FILES]:
         for observe in () if review.head.is_generated(file.path) else observers_for(review.head, file, rule):
             neighbours = Neighbours(review.base, review.old_path(file.path) or file.path, observe, budget)
             for choices in _new_choices(review, file, observe, neighbours):

@@ -8,16 +8,10 @@ from msgspec import Struct
 from moss_review.change.review import Review
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import is_source
-from moss_review.model.paths import CHANGELOG
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
-PAGE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)docs?/.*\.txt$|(^|/)readme(\.txt)?$")
-RECORD = re.compile(
-    r"(?i)(^|[/_-])(migrat(ion|ing|e)s?|upgrad(e|ing)|deprecations?|announce\w*|blog|posts|adrs?|rfcs?|[a-z]eps?|proposals?"
-    r"|plans?|archived?|versioned_docs|whats-new)[/._-]|(^|/)v?\d+\.\d+[^/]*(/|$)"
-)
-"""Pages that record how things were."""
 PAST = re.compile(
     r"(?i)deprecat|version(changed|removed)"
     r"|\b(removed|renamed|replace[ds]|formerly|previously|no longer|used to|legacy)\b"
@@ -80,7 +74,7 @@ def passages(review: Review, words: list[str], pattern: re.Pattern[str], budget:
             for number, line in enumerate(lines, 1)
             if words[0] in line and pattern.search(line) and not tells_of_the_past(lines, number)
         ]
-        if PAGE.search(path):
+        if is_kind(path, PathKind.PAGE):
             # A page's example may define a namesake of its own.
             is_own = re.search(rf"\b(def|class|function|func|fn|const|let|as) {re.escape(words[0])}\b", head.text(path))
             yield from (Passage(path, number) for number in numbers[: 0 if is_own else 1])
@@ -91,11 +85,11 @@ def passages(review: Review, words: list[str], pattern: re.Pattern[str], budget:
 
 
 def _is_current(code: Codebase, path: str) -> bool:
-    if PAGE.search(path):
-        return not (CHANGELOG.search(path) or RECORD.search(path) or code.is_test(path))
+    if is_kind(path, PathKind.PAGE):
+        return not (is_kind(path, PathKind.CHANGELOG | PathKind.RECORD) or code.is_test(path))
     return is_code(code, path)
 
 
 def is_code(code: Codebase, path: str) -> bool:
     """Whether it is a source file outside the tests. Markdown has an outline, but is no code."""
-    return is_source(path) and not PAGE.search(path) and not code.is_test(path)
+    return is_source(path) and not is_kind(path, PathKind.PAGE) and not code.is_test(path)

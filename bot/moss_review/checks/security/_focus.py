@@ -3,9 +3,10 @@
 import re
 
 from moss_review.change.review import Review
-from moss_review.index.index import LARGEST_PARSED
+from moss_review.index.index import LARGEST_EDITED, LARGEST_PARSED, MINIFIED
 from moss_review.index.words import is_binary
 from moss_review.model.facts import Import, Kind
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.report import FileDiff
 from moss_review.model.scanning import Source, language_of
 from moss_review.model.symbols import Symbol
@@ -17,7 +18,10 @@ Function = tuple[str, str]
 
 class _Side:
     def __init__(self, code: Codebase, path: str) -> None:
-        is_text = path in code.paths and code.size(path) <= LARGEST_PARSED and not is_binary(code.read(path))
+        # Padding must not hide a workflow or a program, but large data is not worth a scan.
+        largest = LARGEST_EDITED if code.source(path) or is_kind(path, PathKind.TOOLING) else LARGEST_PARSED
+        is_text = path in code.paths and code.size(path) <= largest and not is_binary(code.read(path))
+        is_text = is_text and code.unread.get(path) != MINIFIED and not code.document(path).unread
         self.path, self.is_test = path if is_text else "", code.is_test(path)
         self.lines = code.masked_lines(path) if is_text else []
         self.file = code.source(self.path)

@@ -77,8 +77,7 @@ def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
     severity = lowered(alert.severity) if code.is_test(alert.path) else alert.severity
     if not severity or ((uses := _uses(review, code, alert)) and not any(use.taints for use in uses)):
         return None
-    is_minified = code.is_minified(alert.path, alert.line)
-    return replace(alert, severity=Severity.SUGGESTION if is_minified and severity is Severity.WARNING else severity)
+    return replace(alert, severity=severity)
 
 
 def _by_its_callers(review: Review, alert: Alert) -> Alert:

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from moss_review.index.stored_lines import with_stored_lines
 from moss_review.model.errors import ReviewError
 from moss_review.queries.support.workspace import Workspace
 
@@ -50,7 +51,7 @@ class Query:
         """A struct type that validates the arguments, and has their JSON schema."""
 
     def ask(self, workspace: Workspace, arguments: Mapping[str, object]) -> Answer:
-        return self.function(workspace, **self.checked(arguments))
+        return with_stored_lines(self.function(workspace, **self.checked(arguments)), workspace.code)
 
     def checked(self, arguments: Mapping[str, object]) -> dict[str, object]:
         """All its arguments, with their declared types and their defaults."""

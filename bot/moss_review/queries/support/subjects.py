@@ -6,9 +6,9 @@ from heapq import nlargest
 
 from msgspec import Struct
 
-from moss_review.graph.reach.suite import SIDE_CODE
 from moss_review.languages.registry import is_source
 from moss_review.model.errors import ReviewError
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.search.table import Within
 from moss_review.queries.support.searching import searcher
@@ -60,7 +60,7 @@ def subjects_of(workspace: Workspace, text: str, limit: int, head_start: Mapping
     def likelihood(each: Candidate) -> float:
         score = scores[each] + FILE_WEIGHT * sum(nlargest(3, by_file[each.path])) / 3
         size: float = min(each.lines, LONGEST) ** SIZE_POWER
-        return score * size * (SIDE_FACTOR if SIDE_CODE.search(each.path) else 1)
+        return score * size * (SIDE_FACTOR if is_kind(each.path, PathKind.SIDE_CODE) else 1)
 
     symbols = [code.symbol(each.path, each.qualified) for each in nlargest(limit, scores, key=likelihood)]
     notices = ["" if hits else "No code fits these words. Try others, or a name.", ranking.notice]

@@ -30,7 +30,7 @@ OPTIONS = (
     "--timeout=0",
 )
 LONGEST_MESSAGE = 300
-_PLAIN_SUFFIXES = {".pyw": ".py", ".mts": ".ts", ".cts": ".ts"}
+_PLAIN_SUFFIXES = {".pyw": ".py", ".ipynb": ".py", ".mts": ".ts", ".cts": ".ts"}
 
 
 class _Position(Struct):
