@@ -69,5 +69,5 @@ def read_team_rules(snapshot: Snapshot, settings: Settings) -> dict[str, bytes]:
             raise ReviewError(
                 f"`semgrep-rules` names `{pattern}`, but no YAML file in the repository fits it. Correct the path."
             )
-        rules |= {path: snapshot.read(path) for path in paths}
+        rules |= {path: snapshot.unmasked(path) for path in paths}
     return rules

@@ -76,7 +76,7 @@ def _compare_file(
         renamed_file = old.path != new.path and new.kind is not Kind.MODULE
         if new.has(Trait.ASSIGNED) and old.has(Trait.ASSIGNED):
             continue
-        if _source(base, old) == _source(head, new):
+        if _source(base, old) == _source(head, new) and _secrets(base, old) == _secrets(head, new):
             is_reordered = (
                 new.kind is not Kind.MODULE
                 and new.line in added_lines
@@ -102,6 +102,10 @@ def _twins(symbol: Symbol) -> list[Symbol]:
 
 def _source(code: Codebase, symbol: Symbol) -> list[list[str]]:
     return [code.lines(twin.path)[twin.lines.start - 1 : twin.lines.stop - 1] for twin in _twins(symbol)]
+
+
+def _secrets(code: Codebase, symbol: Symbol) -> list[list[bytes]]:
+    return [code.secrets_on(twin.path, twin.lines) for twin in _twins(symbol)]
 
 
 def _own_text(code: Codebase, symbol: Symbol) -> list[str]:

@@ -1,5 +1,6 @@
 """Turns the claims of rules into findings: applies the settings, then adds context and a fingerprint."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -17,13 +18,13 @@ from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
 from moss_review.model.links import Place
 from moss_review.model.report import Evidence, Finding, Severity
-from moss_review.model.secrets import mask
+from moss_review.model.secrets import BLANKS, mask
 from moss_review.model.settings import matches
 
 EXCERPT_LINES = 4
 EXCERPT_WIDTH = 200
 CREDENTIAL_FLAWS = ("CWE-259", "CWE-321")
-"""A password has no format by which it could be masked, so its line is not shown at all."""
+"""A scanner may know a password that masking does not, so its line is not shown at all."""
 
 
 def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[Rule, Claim]]) -> list[Finding]:
@@ -66,7 +67,7 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
     """Its fingerprint is still the text that the real one is made from."""
     stated, place = claim.place, _in_head(review, claim.place)
     code = review.base if stated.in_base else review.head
-    lines = [] if claim.cwe in CREDENTIAL_FLAWS else code.masked_lines(stated.path)[stated.line - 1 : stated.end_line]
+    lines = [] if claim.cwe in CREDENTIAL_FLAWS else code.lines(stated.path)[stated.line - 1 : stated.end_line]
     excerpt = [line[:EXCERPT_WIDTH] for line in lines[:EXCERPT_LINES]]
     file = code.source(stated.path)
     around = file.symbol_at(stated.line) if file else None
@@ -77,6 +78,7 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
     # A fix would replace lines of the stored file with those of the document.
     fix = claim.fix if document.line_map is None else None
     region = document.region_at(stated.line) if document.regions else None
+    secrets = code.secrets_on(stated.path, range(stated.line, stated.end_line + 1))
     return Finding(
         check=rule.check,
         rule=name,
@@ -85,7 +87,7 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
         line=shown.stored_line(place.path, place.line),
         end_line=shown.stored_line(place.path, place.end_line),
         symbol=claim.symbol,
-        message=claim.message,
+        message=_without(secrets, claim.message),
         evidence=_evidence(review, claim),
         fingerprint=repr((name, place.path, claim.symbol, within, identity)),
         commit=review.base.id if place.in_base else "",
@@ -93,7 +95,8 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
         within=within or (region.name if region else ""),
         excerpt=excerpt if place.in_base == stated.in_base else [],
         remedy=claim.remedy,
-        fix=fix if fix and mask(fix.replacement) == fix.replacement else None,
+        # A fix is cut from masked text, and would write the mask into the code.
+        fix=None if secrets else fix,
         cwe=claim.cwe,
         owasp=claim.owasp,
         confidence=rule.weigh(claim)[1],
@@ -103,6 +106,16 @@ def _finding(review: Review, rule: Rule, name: str, severity: Severity, claim: C
 def _evidence(review: Review, claim: Claim) -> list[Evidence]:
     sides = {review.base.id: review.base, "": review.head}
     return [with_stored_lines(item, sides[item.commit]) if item.commit in sides else item for item in claim.evidence]
+
+
+def _without(secrets: list[bytes], message: str) -> str:
+    """Another tool read the file as it is, and may quote a value, or its start, with nothing that marks it."""
+    for secret in secrets:
+        value = secret.decode(errors="replace")
+        if len(value) >= len(BLANKS):
+            starts = (re.escape(value[:length]) + "(?=…)" for length in range(len(BLANKS), min(len(value), 300)))
+            message = re.sub("|".join([rf"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])", *starts]), BLANKS, message)
+    return message
 
 
 def _joined(review: Review, finding: Finding, claim: Claim) -> Finding:

@@ -42,7 +42,12 @@ _decode = msgspec.msgpack.Decoder(Facts | str).decode
 def extractor_version(language: str) -> str:
     """Changes with the grammar and with any code that shapes the facts, so nobody has to remember to bump it."""
     package = Path(__file__).parent.parent
-    shared = [package / "index/machine_made.py", package / "model/facts.py", package / "model/secrets.py"]
+    shared = [
+        package / "index/machine_made.py",
+        package / "model/facts.py",
+        package / "model/secrets.py",
+        package / "model/passwords.py",
+    ]
     own = [file for folder in language_named(language).folders for file in folder.glob("*.py")]
     checksum = zlib.crc32(b"".join(file.read_bytes() for file in sorted(shared + own)))
     grammar = language_named(language).grammar

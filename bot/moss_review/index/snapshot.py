@@ -1,7 +1,8 @@
-"""One tree, read on demand."""
+"""One tree, read on demand. All the text and syntax that it hands out has its secrets masked."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from hashlib import blake2b
 from typing import Self, TypeVar, cast
 
 from tree_sitter import Parser
@@ -15,7 +16,7 @@ from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.diff import BlobId, Tree
 from moss_review.model.documents import Document
 from moss_review.model.errors import ReviewError
-from moss_review.model.secrets import mask
+from moss_review.model.secrets import BLANKS, mask_file, masked_values
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.syntax import Syntax
 
@@ -40,7 +41,8 @@ class Snapshot:
         self._contents: dict[str, bytes] = {}
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
-        self._masked_lines: dict[str, list[str]] = {}
+        self._with_secrets: set[str] = set()
+        self._secrets: dict[str, dict[int, list[bytes]]] = {}
         self._containing: dict[str, list[str]] = {}
         self._readers: dict[str, SyntaxReader] = {}
         self._syntax: dict[Symbol, Syntax] = {}
@@ -65,9 +67,25 @@ class Snapshot:
     def read(self, path: str) -> bytes:
         """The text of a file's document. Empty if there is no such file, or it is too large even to search."""
         if path not in self._contents:
-            readable = path in self.blobs and self.size(path) <= LARGEST_SEARCHED
-            self._contents[path] = b"".join(self.index.blobs.read([self.blobs[path]])) if readable else b""
+            content = self.unmasked(path)
+            self._contents[path] = mask_file(content, language_name(path))
+            if self._contents[path] != content:
+                self._with_secrets.add(path)
         return self._contents[path]
+
+    def unmasked(self, path: str) -> bytes:
+        """Only for what the team wrote for us, such as settings. Nothing from here may be quoted or cached."""
+        readable = path in self.blobs and self.size(path) <= LARGEST_SEARCHED
+        return b"".join(self.index.blobs.read([self.blobs[path]])) if readable else b""
+
+    def secrets_on(self, path: str, lines: range) -> list[bytes]:
+        """The values that are masked on these lines: to tell two versions apart, and never to show."""
+        self.read(path)
+        if path not in self._with_secrets:
+            return []
+        if path not in self._secrets:
+            self._secrets[path] = masked_values(self.unmasked(path), self.read(path))
+        return [value for line in lines for value in self._secrets[path].get(line, ())]
 
     def document(self, path: str) -> Document:
         if is_document(self.blobs.get(path, "")):
@@ -87,7 +105,7 @@ class Snapshot:
         import tomllib
 
         try:
-            return tomllib.loads(self.read(path).decode("utf-8-sig"))
+            return tomllib.loads(self.unmasked(path).decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise ReviewError(f"`{path}` is not saved as UTF-8, which TOML requires. Save it again as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
@@ -98,12 +116,6 @@ class Snapshot:
         if path not in self._lines:
             self._lines[path] = self.text(path).replace("\r\n", "\n").removesuffix("\n").split("\n")
         return self._lines[path]
-
-    def masked_lines(self, path: str) -> list[str]:
-        """The lines with credentials blanked out. Only the whole text shows which belong to a private key."""
-        if path not in self._masked_lines:
-            self._masked_lines[path] = mask("\n".join(self.lines(path))).split("\n")
-        return self._masked_lines[path]
 
     def requests(self, paths: Iterable[str]) -> dict[str, Request]:
         parsed = (path for path in paths if path in self.blobs and self._has_program(path))
@@ -163,10 +175,22 @@ class Snapshot:
             if symbol.path not in self._readers:
                 language = language_named(symbol.file.language)
                 content = self.index.program((self.blobs[symbol.path], symbol.file.language), self.read(symbol.path))
+                # A document's program is cut from its stored text, which is not masked yet.
+                if is_document(self.blobs[symbol.path]):
+                    content = mask_file(content, symbol.file.language)
                 root = Parser(language.grammar).parse(content).root_node
                 self._readers[symbol.path] = language.syntax(content, root)
             self._syntax[symbol] = self._readers[symbol.path].read(symbol)
+            if self.secrets_on(symbol.path, symbol.lines):
+                self._tell_secrets_apart(symbol.path, self._syntax[symbol])
         return self._syntax[symbol]
+
+    def _tell_secrets_apart(self, path: str, syntax: Syntax) -> None:
+        """Masked strings of one length look alike. Tokens are only compared, so they can carry the difference."""
+        for node in (*syntax.header.walk(), *syntax.body.walk()):
+            if BLANKS in node.token and (values := self.secrets_on(path, range(node.line, node.end_line + 1))):
+                # Characters for private use are no part of any word, so no search picks them up.
+                node.token += "".join(chr(0xE000 + byte) for byte in blake2b(b" ".join(values)).digest()[:8])
 
     def derived(self, compute: Callable[[Self], T]) -> T:
         """Computes something of the whole snapshot once, such as its call graph."""

@@ -14,6 +14,7 @@ from moss_review.model.passwords import find_passwords, looks_generated
 
 BLANK = "x"
 """A letter, so that masked source still parses the same and masked prose gains no markup."""
+BLANKS = BLANK * 4
 SHORTEST = 8
 PASSWORD = "password"
 BARE_VALUES = (None, "bash", "markdown")
@@ -119,6 +120,16 @@ def mask_file(content: bytes, language: str | None) -> bytes:
     text = content.decode(encoding, errors="replace")
     masked = mask(text, bare=language in BARE_VALUES)
     return content if masked == text else masked.encode(encoding)
+
+
+def masked_values(content: bytes, masked: bytes) -> dict[int, list[bytes]]:
+    """What masking took out of a file, by line."""
+    values = {}
+    for number, (before, after) in enumerate(zip(content.split(b"\n"), masked.split(b"\n"), strict=False), 1):
+        if before != after:
+            runs = re.finditer(f"{BLANK}+".encode(), after)
+            values[number] = [value for run in runs if (value := before[run.start() : run.end()]) != run[0]]
+    return values
 
 
 def encoding_of(content: bytes) -> str:

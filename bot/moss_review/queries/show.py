@@ -67,7 +67,7 @@ def show(
 def _plain_lines(code: Codebase, path: str) -> list[str]:
     if is_binary(code.read(path)) or code.size(path) > LARGEST_SEARCHED:
         raise ReviewError(f"{quoted(path, 200)} is binary or larger than 16 MB. Open it with another tool.")
-    return code.masked_lines(path)
+    return code.lines(path)
 
 
 def _skeleton(code: Codebase, holder: Symbol) -> list[str]:

@@ -60,7 +60,7 @@ def passages(review: Review) -> list[Passage]:
 
 
 def _passages_of(review: Review, file: FileDiff) -> Iterator[Passage]:
-    new, old = review.head.masked_lines(file.path), review.base.masked_lines(file.old_path or "")
+    new, old = review.head.lines(file.path), review.base.lines(file.old_path or "")
     source, added = review.head.source(file.path), review.added_lines(file.path)
     # Removed lines are shown after the line of head that came before them.
     removed = {hunk.new_start - bool(hunk.new_count): hunk.removed for hunk in file.hunks}

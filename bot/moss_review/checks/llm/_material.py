@@ -98,7 +98,7 @@ def _guidelines(review: Review, shown: list[Passage]) -> list[str]:
     folders = [folder for passage in shown for folder in PurePosixPath(passage.path).parents]
     folders = list(dict.fromkeys([*folders, PurePosixPath(".github"), PurePosixPath("docs")]))
     paths = [path for name in GUIDELINES for folder in folders if (path := str(folder / name)) in review.trusted.paths]
-    texts = {"\n".join(review.trusted.masked_lines(path)).strip(): path for path in paths}
+    texts = {"\n".join(review.trusted.lines(path)).strip(): path for path in paths}
     return [f"### {path}\n{text}" for text, path in sorted(texts.items(), key=lambda item: len(item[0]))]
 
 
@@ -138,5 +138,5 @@ def _skeleton(review: Review, symbol: Symbol) -> str:
 
 
 def _source(review: Review, path: str, first: int, last: int) -> str:
-    lines = review.head.masked_lines(path)[first - 1 : last][:LONGEST_HEADER]
+    lines = review.head.lines(path)[first - 1 : last][:LONGEST_HEADER]
     return "\n".join(concealed(line)[:WIDEST_LINE] for line in lines)

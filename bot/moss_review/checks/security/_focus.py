@@ -23,7 +23,7 @@ class _Side:
         is_text = path in code.paths and code.size(path) <= largest and not is_binary(code.read(path))
         is_text = is_text and code.unread.get(path) != MINIFIED and not code.document(path).unread
         self.path, self.is_test = path if is_text else "", code.is_test(path)
-        self.lines = code.masked_lines(path) if is_text else []
+        self.lines = code.lines(path) if is_text else []
         self.file = code.source(self.path)
         symbols = self.file.symbols if self.file and not self.file.facts.damaged else []
         self.functions: dict[Symbol, Function] = {

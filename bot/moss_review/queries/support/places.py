@@ -44,12 +44,12 @@ def declared(code: Codebase, symbol: Symbol) -> Declared:
 
 
 def source_lines(code: Codebase, symbol: Symbol) -> list[str]:
-    return code.masked_lines(symbol.path)[max(symbol.lines.start - 1, 0) : symbol.lines.stop - 1]
+    return code.lines(symbol.path)[max(symbol.lines.start - 1, 0) : symbol.lines.stop - 1]
 
 
 def signature(code: Codebase, symbol: Symbol) -> str:
     """On one line: from its name to where its parentheses close, with its indentation."""
-    lines = code.masked_lines(symbol.path)[symbol.line - 1 : symbol.definition.end_line][:LONGEST_SIGNATURE]
+    lines = code.lines(symbol.path)[symbol.line - 1 : symbol.definition.end_line][:LONGEST_SIGNATURE]
     text = ""
     for line in lines:
         text += f" {line.strip()}" if text else line.rstrip()

@@ -53,7 +53,7 @@ class Passage(Struct, frozen=True):
 
 
 def passages(code: Codebase, file: SourceFile) -> Iterator[Passage]:
-    lines = code.masked_lines(file.path)
+    lines = code.lines(file.path)
     for qualified, twins in file.named.items():
         symbol = file.principal(qualified)
         if symbol is None or symbol.has(Trait.ASSIGNED) or (symbol.is_local and symbol.kind is Kind.FIELD):
