@@ -13,7 +13,7 @@ the positions that can see it. `resolve/scopes.py` reads them back.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -52,6 +52,8 @@ from moss_review.model.facts import (
 )
 
 LONGEST_TEXT = 200
+NEVER_BUILT = "<never built>"
+"""The error that a `TryBlock` expects around code which every build leaves out."""
 UNNAMED = "<unnamed>"
 DOTTED_NAME = re.compile(r"\.*[^\W\d]\w*(?:[.:]+[^\W\d]\w*)*")
 CODE_MARK = re.compile(r"[(@|]|\S\.\w|import ")
@@ -322,6 +324,13 @@ class Lowering:
         if name in self.current.bindings:
             binding = Binding(value, self.position, until=self.position, since=self._loop_start, stores=True)
             self.current.bindings[name].append(binding)
+
+    def leave_out(self, lines: Set[int]) -> None:
+        """Notes that no build has the code on these lines, once the whole file is lowered."""
+        if not lines:
+            return
+        inside = [at for at, expr in enumerate(self.expressions) if isinstance(expr, Placed) and expr.line in lines]
+        self.try_blocks += [TryBlock(at, at + 1, [NEVER_BUILT]) for at in inside]
 
     def note_alias(self, value: ExprId, name: str) -> None:
         found = self.expressions[value]

@@ -39,7 +39,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
 
     It cannot see what unpacked arguments hold, calls through a computed name, or functions under a decorator that
     may change their signature. It does not compare types. A call that did not fit before the change, or that
-    stands under `except TypeError`, is left alone.
+    stands under `except TypeError` or a condition that is never true, is left alone.
     """
     inferring = cache(searching_resolver)
 
@@ -49,9 +49,8 @@ def broken_call(review: Review) -> Iterator[Claim]:
         return _fault(side, file, call, tuple(each for each in callees if not (infer and isinstance(each, Passed))))
 
     for file, call, suspected in _suspects(review):
-        if file.is_damaged(call.line, call.end_line) or expects(
-            file, call.target, review.head.language(file).semantics.misfit_errors
-        ):
+        errors = review.head.language(file).semantics.misfit_errors
+        if file.is_damaged(call.line, call.end_line) or expects(file, call.target, errors):
             continue
         if review.edits(file.path, call) and _is_acknowledged(review, file, call):
             continue
@@ -108,10 +107,8 @@ def _is_worth_inferring(review: Review, file: SourceFile, call: Call, method: Sy
         or resolver.signatures(resolver.callees(file, call))
     ):
         return False
-    return (
-        call_misfit(Function(method, filled=int(resolver.language.semantics.explicit_receiver)).signature(), call)
-        is not None
-    )
+    bound = Function(method, filled=int(resolver.language.semantics.explicit_receiver))
+    return call_misfit(bound.signature(), call) is not None
 
 
 def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fault | None:
@@ -130,14 +127,17 @@ def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fau
         rests = {each.name for fault in faults for each in fault.signature.parameters if each.passing is Passing.REST}
         closest = min(faults, key=lambda fault: _distance(fault, call), default=None)
         return closest if rests.isdisjoint(call.keywords) else None
-    return faults[0] if faults and not any(_subclass_may_fit(side, file, callee, call) for callee in callees) else None
+    if not faults or any(_subclass_may_fit(side, file, callee, call) for callee in callees):
+        return None
+    return faults[0]
 
 
 def _distance(fault: Fault, call: Call) -> tuple[int, bool]:
     """How far an overload is from fitting. Gaining a parameter is the commoner change."""
+    if fault.misfit.kind == "missing":
+        return len(fault.misfit.names), False
     given = len(call.arguments) + len(call.keywords)
-    is_missing = fault.misfit.kind == "missing"
-    return len(fault.misfit.names) if is_missing else abs(len(fault.signature.parameters) - given), not is_missing
+    return abs(len(fault.signature.parameters) - given), True
 
 
 def _as_passed(side: Codebase, file: SourceFile, call: Call) -> Call:

@@ -34,8 +34,8 @@ def broken_override(review: Review) -> Iterator[Claim]:
     for base, override in dict.fromkeys(_pairs(review)):
         # A class made inside a test is often meant not to fit, and a runner gives each test what it asks for.
         is_test = review.head.language(override.file).liveness.is_test(review.head.resolver(override.file), override)
-        is_exhibit = (override.is_local or is_test) and review.head.is_test_code(override)
-        if not is_exhibit and (found := _problem(review, base, override)):
+        is_exempt = (override.is_local or is_test) and review.head.is_test_code(override)
+        if not is_exempt and (found := _problem(review, base, override)):
             problem, witnesses = found
             yield Claim(
                 Place.of(override),

@@ -10,6 +10,7 @@ from moss_review.languages.nominal.lowering import NominalLowering, children_of,
 from moss_review.model.facts import OPAQUE, Defined, ExprId, Kind, Parameter, Passing, Role, Trait
 
 INTERFACE_NAME = re.compile(r"([\w.]+\.)?I[A-Z]")
+NEVER_TRUE = re.compile(rb"#if\s+false\b(?!.*\|\|)")
 LATER_BRANCH = re.compile(rb"#[ \t]*el(se|if)\b")
 ACCESS = ("public", "protected", "internal")
 
@@ -210,6 +211,25 @@ def note_rivals(state: NominalLowering) -> None:
                 rf"[\w>\]?] +{word}\s*[({{;=<]", text_of(node)
             ):
                 state.declare_member(owner, word, OPAQUE, None)
+
+
+def never_built_lines(root: Node) -> set[int]:
+    """The lines under `#if false`. The grammar reads a directive as a comment, so the tree does not show its extent."""
+    source, lines = root.text or b"", set[int]()
+    if not NEVER_TRUE.search(source):
+        return lines
+    is_off: list[bool] = []
+    for number, line in enumerate(source.split(b"\n"), root.start_point[0] + 1):
+        directive = line.strip()
+        if directive.startswith(b"#if"):
+            is_off.append(bool(NEVER_TRUE.match(directive)))
+        elif is_off and directive.startswith(b"#el"):
+            is_off[-1] = False
+        elif is_off and directive.startswith(b"#endif"):
+            is_off.pop()
+        elif any(is_off):
+            lines.add(number)
+    return lines
 
 
 def attribute(state: NominalLowering, node: Node) -> ExprId:

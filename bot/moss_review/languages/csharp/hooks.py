@@ -41,6 +41,7 @@ class CSharpLowering(NominalLowering):
     def lower_file(self) -> None:
         super().lower_file()
         definitions.note_rivals(self)
+        self.leave_out(definitions.never_built_lines(self.root))
 
 
 class CSharpSyntax(NominalSyntax):

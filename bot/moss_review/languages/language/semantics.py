@@ -5,6 +5,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from moss_review.languages.lowering import NEVER_BUILT
+
 
 class Checking(IntEnum):
     """How much of a program is checked before it runs. Each level includes those before it."""
@@ -29,9 +31,9 @@ class Semantics(Struct, frozen=True, kw_only=True):
     """Whether a private method can override a base's."""
     methods_are_apart: bool = False
     """Whether a call never means a variable or field of the method's name."""
-    absence_errors: frozenset[str] = frozenset()
+    absence_errors: frozenset[str] = frozenset({NEVER_BUILT})
     """Code that catches one of these expects that a name may be missing."""
-    misfit_errors: frozenset[str] = frozenset()
+    misfit_errors: frozenset[str] = frozenset({NEVER_BUILT})
     """Code that catches one of these expects that a call may not fit."""
     tolerated_misfits: frozenset[str] = frozenset()
     """The ways in which a call may differ from its function's parameters and still run."""

@@ -17,7 +17,7 @@ from moss_review.languages.language import (
     is_listed_entry_point,
 )
 from moss_review.languages.rust import crates, expressions, items, library, macros, members, paths
-from moss_review.languages.rust.state import RustState
+from moss_review.languages.rust.state import RustState, never_built_lines
 from moss_review.languages.rust.syntax import RustSyntax
 from moss_review.model.facts import Trait
 from moss_review.model.settings import Settings
@@ -34,6 +34,7 @@ class RustLowering(RustState):
     def lower_file(self) -> None:
         super().lower_file()
         paths.prefer_items(self)
+        self.leave_out(never_built_lines(self.root))
 
 
 class RustModules(Modules):

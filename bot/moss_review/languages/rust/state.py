@@ -13,6 +13,7 @@ FUNCTION_NAME = re.compile(r"\bfn\s+(\w+)")
 MODULE_NAME = re.compile(r"\bmod\s+(\w+);")
 DOC_MARK = re.compile(r"(?m)^\s*(//[/!]?|/\*[*!]?|\*(?!/)) ?|\s*\*/\s*$")
 TEST_ATTRIBUTE = re.compile(r"(\w+::)*(\w*test|test_case|test_matrix|bench|quickcheck)\b")
+NEVER_TRUE = re.compile(rb"#\[cfg\((any\(\)|false|FALSE)\)\]")
 TEST_BUILD = re.compile(r"cfg\((all\((.*,\s*)?)?test\b")
 INERT_ATTRIBUTE = re.compile(
     r"(cfg|cfg_attr|doc|inline|cold|must_use|derive|repr|non_exhaustive|track_caller|deprecated|allow|warn|deny|expect"
@@ -44,6 +45,20 @@ def attributes(node: Node) -> list[str]:
 
 def is_conditional(node: Node) -> bool:
     return any(each.startswith("cfg") for each in attributes(node))
+
+
+def never_built_lines(root: Node) -> set[int]:
+    """The lines of what stands under `#[cfg(any())]` or `#[cfg(false)]`."""
+    lines: set[int] = set()
+    for found in NEVER_TRUE.finditer(root.text or b""):
+        item = root.descendant_for_byte_range(root.start_byte + found.start(), root.start_byte + found.end())
+        if not item or item.type != "attribute_item":
+            continue
+        while item and (item.type == "attribute_item" or item.is_extra):
+            item = item.next_named_sibling
+        if item:
+            lines.update(range(item.start_point[0] + 1, item.end_point[0] + 2))
+    return lines
 
 
 def traits_from(attribute: str) -> set[Trait]:
