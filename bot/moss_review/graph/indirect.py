@@ -10,15 +10,13 @@ from collections.abc import Iterator
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import MODULE, OPAQUE, Dispatch, Trait
 from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Instance, Module, is_vague
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.judge import is_sealed_off
 from moss_review.resolve.references import is_named_in_damage, nominated
 
-PROSE = re.compile(
-    r"(?i)\.(md|mdx|rst|txt|adoc|patch|diff|pyi|lock|log|po|svg|map)$|(^|/)(change(log|s)|history|news|readme)[^/]*$"
-)
 PATH_BEFORE = re.compile(r"(\w[.:]|\| ?|import |\{[{%] *)\Z")
 """What makes the next word part of a dotted path, a template's filter or tag, or an import."""
 
@@ -47,7 +45,7 @@ def data_links(code: Codebase, target: Symbol) -> Iterator[Link]:
     own = code.language(target.file)
     for path in code.containing(target.name):
         other = language_of(path)
-        if PROSE.search(path) or (other and (other.family == own.family or own.liveness.is_private(target))):
+        if is_kind(path, PathKind.INERT) or (other and (other.family == own.family or own.liveness.is_private(target))):
             continue
         text = code.text(path)
         if found := find_name(text, target.name):

@@ -12,10 +12,13 @@ from functools import cache
 class PathKind(Flag):
     TEST = auto()
     """In a folder that holds tests in any language."""
+    TEST_LIKE = auto()
+    """In a folder whose name hints at tests. It says where a known test lies, not that a file is one."""
     GENERATED = auto()
     """Written by a program. Minified files are among them."""
     VENDORED = auto()
-    BUILD_OUTPUT = auto()
+    UNSHIPPED = auto()
+    """In a folder whose packages are not those that the project publishes."""
     DOCS = auto()
     """In a folder of documentation, whether page or code."""
     PAGE = auto()
@@ -32,6 +35,9 @@ class PathKind(Flag):
     TOOLING = auto()
     """Configures a build, a tool or CI."""
     MIGRATION = auto()
+    """In a folder that a migration tool keeps."""
+    MIGRATION_LIKE = auto()
+    """Named so that any SQL in it is a step in a schema's history."""
 
     NOT_OURS = GENERATED | VENDORED
     """Nobody edits it by hand."""
@@ -42,10 +48,11 @@ class PathKind(Flag):
 
 
 FOLDERS = {
-    PathKind.TEST: r"(\w+_)?(tests?|testing|__tests__|specs?|e2e)(_\w+)?|testdata",
+    PathKind.TEST: r"tests?|__tests__|testdata|spec",
+    PathKind.TEST_LIKE: r"(\w+_)?(tests?|testing|__tests__|specs?|e2e)(_\w+)?",
     PathKind.GENERATED: r"_*generated_*",
     PathKind.VENDORED: r"_?vendor(ed)?|third[_-]?party|node_modules|site-packages|\.?venv",
-    PathKind.BUILD_OUTPUT: r"build",
+    PathKind.UNSHIPPED: r"tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build",
     PathKind.DOCS: r"docs?(_src)?",
     PathKind.EXAMPLE: r"examples?|samples?|demos?|tutorials?",
     PathKind.BENCHMARK: r"bench(marks?|es)?",
@@ -67,6 +74,9 @@ FILES = {
     PathKind.RECORD: (
         r"(?i)(^|[/_-])(migrat(ion|ing|e)s?|upgrad(e|ing)|deprecations?|announce\w*|blog|posts|adrs?|rfcs?|[a-z]eps?"
         r"|proposals?|plans?|archived?|versioned_docs|whats-new)[/._-]|(^|/)v?\d+\.\d+[^/]*(/|$)"
+    ),
+    PathKind.MIGRATION_LIKE: (
+        r"(?i)migrat|alembic|evolutions/|changelogs?/|(^|/)(upgrades?|deploy)/.*\.sql$|(^|/)v?\d[^/]*\.sql$"
     ),
     PathKind.NOTEBOOK: r"\.ipynb$",
     PathKind.TOOLING: r"(^|/)(setup|noxfile|fabfile|manage|conf|\w+\.config)\.\w+$",

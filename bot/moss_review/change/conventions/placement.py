@@ -19,7 +19,7 @@ def is_test_module(code: Codebase, path: str) -> bool:
 
 
 def location(path: str) -> str:
-    return "in a folder of tests" if is_kind(path, PathKind.TEST) else "beside the code"
+    return "in a folder of tests" if is_kind(path, PathKind.TEST_LIKE) else "beside the code"
 
 
 def name_pattern(path: str) -> str:

@@ -9,11 +9,9 @@ from moss_review.change.schema.strings import strings, without_comments
 from moss_review.languages.sql.queries import Use, reads_as_prose, uses
 from moss_review.languages.sql.schema import Step, steps
 from moss_review.languages.sql.tokens import Tokens, statements, tokenise
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.resolve.codebase import Codebase
 
-MIGRATION = re.compile(
-    r"(?i)migrat|alembic|evolutions/|changelogs?/|(^|/)(upgrades?|deploy)/.*\.sql$|(^|/)v?\d[^/]*\.sql$"
-)
 UNDOING_FILE = re.compile(r"(?i:(^|[/._-])(down|downgrade|rollback|revert|undo)(/|\.\w+$))|(^|/)U\d[^/]*__")
 NUMBERED = re.compile(r"(?i)(?:^|/)(?=v?\d)")
 SCRIPT_SECTION = re.compile(
@@ -37,7 +35,7 @@ class Script:
     def __init__(self, code: Codebase, path: str) -> None:
         self.path, self.text = path, code.text(path)
         self.is_sql = path.lower().endswith(".sql")
-        self.is_migration = bool(MIGRATION.search(path))
+        self.is_migration = is_kind(path, PathKind.MIGRATION_LIKE)
 
     @property
     def series(self) -> str:

@@ -4,13 +4,13 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from moss_review.graph.indirect import PROSE, data_links, find_name, reflective_links, whole_word
+from moss_review.graph.indirect import data_links, find_name, reflective_links, whole_word
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop, Work
-from moss_review.graph.reach.suite import SIDE_CODE
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Role, Trait
 from moss_review.model.links import Basis, Certainty
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 
@@ -35,10 +35,13 @@ def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
 
 def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
     """Prose keeps nothing alive, but a test may run it: as its own data, or for its examples."""
-    if any(link.basis is Basis.DATA and not SIDE_CODE.search(link.place.path) for link in data_links(code, symbol)):
+    if any(
+        link.basis is Basis.DATA and not is_kind(link.place.path, PathKind.SIDE_CODE)
+        for link in data_links(code, symbol)
+    ):
         return True
     for path in code.containing(symbol.name):
-        if PROSE.search(path) and not SIDE_CODE.search(path):
+        if is_kind(path, PathKind.INERT) and not is_kind(path, PathKind.SIDE_CODE):
             text = code.text(path) if code.is_test(path) else testing_of(symbol.file.language).examples(code.text(path))
             if (found := find_name(text, symbol.name)) and found[1] is Basis.DATA:
                 return True

@@ -5,11 +5,11 @@ from posixpath import basename, dirname, join, normpath
 
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import MODULE, Dispatch, Name, Role, Trait
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Instance, Lookup, Module, Values
 
 INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
-PROSE = re.compile(r"(?i)\.(md|rst|adoc|html|\d)$|(^|/)(docs?/|changelog|news|readme)")
 PROTOTYPE = re.compile(r"^\w[^=]*\w\(.*\);")
 ISO_HEADER = re.compile(r"(std\w+|string|assert|ctype|errno|limits|inttypes)\.h")
 SYSTEM_NAME = re.compile(
@@ -128,7 +128,7 @@ def _elsewhere(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         or any(not other or _may_hide(files, other, name) for other in others)
         or any(other and name in other.named and headers.is_included(other.path) for other in others)
         or headers.is_included(file.path)
-        or any(path not in paths and not PROSE.search(path) for path in files.containing(name))
+        or any(path not in paths and not _is_prose(path) for path in files.containing(name))
         or is_pasted(files, file.path, name)
     )
     return NOT_KNOWN if is_unsure else NOT_THERE
@@ -174,3 +174,9 @@ def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> L
     is_unsure = cls.has(Trait.OPEN, Trait.CONDITIONAL) or cls.file.is_damaged(cls.lines[0], cls.lines[-1])
     is_unsure = is_unsure or any(macro.search(files.text(path)) for path in sources_with(files, name))
     return NOT_KNOWN if is_unsure else NOT_THERE
+
+
+def _is_prose(path: str) -> bool:
+    """Manual pages end in their section's number. `CMakeLists.txt` is no prose."""
+    is_manual = path.endswith(".html") or path.rpartition(".")[2].isdigit()
+    return is_manual or is_kind(path, PathKind.PAGE | PathKind.DOCS | PathKind.CHANGELOG)
