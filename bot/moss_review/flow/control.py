@@ -78,16 +78,6 @@ class ControlFlow(FunctionBody):
     def swallows_errors(self, manager: FlowNode) -> bool:
         return isinstance(manager, tree.CallExpr) and self.qualified_name(manager) in SWALLOWING
 
-    def case_test(self, subject: FlowNode | None, value: FlowNode) -> FlowNode:
-        """The test that a case stands for."""
-        if subject is None or (isinstance(subject, tree.LiteralExpr) and subject.value is True):
-            return value
-        # The subject has run already. Reading a variable again does no harm, but a call must not be repeated.
-        left = subject if tree.path_of(subject) else tree.OtherExpr(f"subject {subject.start}")
-        return tree.CompareExpr(
-            left, "==", value, line=value.line, end_line=value.end_line, start=value.start, end=value.end
-        )
-
     @cached_property
     def _conditions(self) -> ConditionAnalysis:
         analysis = ConditionAnalysis(self)

@@ -347,7 +347,7 @@ class ForwardAnalysis(ABC, Generic[S]):
         """The states in which it is taken, and passed over."""
         taken = [] if case.values else [self.fork()]
         for value in case.values:
-            matched, self.state = self.branches(self.flow.case_test(subject, value))
+            matched, self.state = self.case_branches(subject, value)
             taken.append(matched)
         passed, self.state = self.fork(not case.is_default), self.merge(taken)
         for capture in case.captures:
@@ -356,6 +356,16 @@ class ForwardAnalysis(ABC, Generic[S]):
             self.state, refused = self.branches(case.guard)
             passed = self.merge([passed, refused])
         return self.state, passed
+
+    def case_branches(self, subject: FlowNode | None, value: FlowNode) -> tuple[S, S]:
+        """The states in which a switch's subject equals a value, and does not."""
+        if subject is None or (isinstance(subject, tree.LiteralExpr) and subject.value is True):
+            return self.branches(value)
+        # The subject has run already. Reading a variable again does no harm, but a call must not be repeated.
+        left = subject if tree.path_of(subject) else tree.OtherExpr(f"subject {subject.start}")
+        test = tree.CompareExpr(left, "==", value, line=value.line, end_line=value.end_line)
+        test.start, test.end = value.start, value.end
+        return self.branches(test)
 
     def _attempt(self, statements: Statements) -> tuple[S, S]:
         """The states at the end of a block, and where an error has cut it short."""

@@ -16,7 +16,7 @@ from moss_review.model.scanning import Alert, Scanner, Source, language_of
 from moss_review.resolve.codebase import Codebase
 
 if TYPE_CHECKING:
-    from moss_review.flow.taint.frame import Use
+    from moss_review.flow.taint.frame import SinkUse
 
 
 class Scans:
@@ -81,7 +81,7 @@ def _weighed(review: Review, code: Codebase, alert: Alert) -> Alert | None:
 
 
 def _by_its_callers(review: Review, alert: Alert) -> Alert:
-    from moss_review.flow.taint.flows import is_only_given_safe_values
+    from moss_review.checks.security._flows import is_only_given_safe_values
 
     uses = _uses(review, review.head, alert) if alert.severity is Severity.WARNING else []
     if not uses or not all(is_only_given_safe_values(review, use) for use in uses):
@@ -90,12 +90,12 @@ def _by_its_callers(review: Review, alert: Alert) -> Alert:
     return replace(alert, severity=Severity.SUGGESTION, message=message)
 
 
-def _uses(review: Review, code: Codebase, alert: Alert) -> "list[Use]":
+def _uses(review: Review, code: Codebase, alert: Alert) -> "list[SinkUse]":
     """What the interpreter knows of the call that an alert is about."""
     function = function_at(code, alert.path, alert.line) if language_of(alert.path) == "python" else None
     if not function or all(cwe != alert.cwe for cwe, _, _ in HAZARDS.values()):
         return []
-    from moss_review.flow.taint.flows import tracers
+    from moss_review.checks.security._flows import tracers
 
     tracer = review.derived(tracers)[code is review.head]
     return [

@@ -1,6 +1,6 @@
 """Names for kinds of flaw: CWE entries, and the category of each in the OWASP Top 10 of 2021."""
 
-from moss_review.flow.taint.values import Hazard
+from moss_review.frameworks.support.security import Hazard
 from moss_review.model.report import Severity
 
 _CATEGORIES = {

@@ -98,7 +98,7 @@ def _critical_near(review: Review, place: Place) -> list[Place]:
     flaws = [flaw for flaw in critical if flaw.path == place.path]
     file = review.head.source(place.path)
     if file and file.language == "python" and not review.head.is_test(place.path):
-        from moss_review.flow.taint.flows import flows_in, tracers
+        from moss_review.checks.security._flows import flows_in, tracers
 
         function = file.symbol_at(place.line)
         flows = flows_in(review.derived(tracers)[1].study(function)) if function.is_callable else []

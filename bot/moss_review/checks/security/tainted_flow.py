@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
+from moss_review.checks.security._flow_starts import starting_points
 from moss_review.checks.security._weaknesses import HAZARDS, cwe_name, fault_name, owasp_name
-from moss_review.flow.taint.starts import starting_points
-from moss_review.flow.taint.values import Hazard
+from moss_review.frameworks.support.security import Hazard
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.prose import code
@@ -28,7 +28,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
     """
     if not (starts := starting_points(review)):
         return
-    from moss_review.flow.taint.flows import new_flows
+    from moss_review.checks.security._flows import new_flows
 
     told: set[tuple[Place, int]] = set()
     for flow in new_flows(review, starts):

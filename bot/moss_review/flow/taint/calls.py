@@ -1,66 +1,70 @@
 """Interprets a call: it enters the repository's own functions, and notes the dangerous ones of libraries."""
 
-import ast
 import re
 
 from msgspec.structs import replace
 
+from moss_review.flow import tree
+from moss_review.flow.body import library_name, spelling
 from moss_review.flow.taint import library
-from moss_review.flow.taint.bodies import library_name, spelling
 from moss_review.flow.taint.conditions import predicate
-from moss_review.flow.taint.frame import Frame
+from moss_review.flow.taint.frame import TaintFrame
 from moss_review.flow.taint.library import Invocation
-from moss_review.flow.taint.results import library_result, method_result
-from moss_review.flow.taint.values import (
-    CLEAN,
-    NO_CHECKS,
-    Origin,
-    Shape,
-    Value,
-    collection,
-    mixed,
+from moss_review.flow.taint.results import library_result, method_result, sanitised
+from moss_review.flow.taint.values import CLEAN, NO_CHECKS, AbstractValue, TaintOrigin, collection, mixed
+from moss_review.flow.tree import FlowNode
+from moss_review.frameworks.support.security import (
+    ValueShape,
 )
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.symbols import Symbol
-from moss_review.model.values import Class, Function
+from moss_review.model.values import Class, External, Function
 
 RAISING_CHECK = r"(?i)validate|ensure|assert|require|verify|check"
 
 
-def call(frame: Frame, node: ast.Call) -> Value:
-    callee = frame.body.callee(node)
-    owner = node.func.value if isinstance(node.func, ast.Attribute) else None
-    is_super = isinstance(owner, ast.Call) and spelling(owner) == "super"
-    if owner and is_super and (parameters := frame.body.node.args.args):
-        owner = ast.copy_location(ast.Name(parameters[0].arg), owner)
-    positional = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
-    spread = [argument.value for argument in node.args if isinstance(argument, ast.Starred)]
+def call(frame: TaintFrame, node: tree.CallExpr) -> AbstractValue:
+    callee = frame.flow.callee(node)
+    owner = node.target.owner if isinstance(node.target, tree.MemberExpr) else None
+    if isinstance(owner, tree.CallExpr) and spelling(owner) == "super" and frame.flow.tree.parameters:
+        owner = frame.flow.tree.parameters[0].target
     invocation = Invocation(
         library_name(callee),
-        spelling(node.func),
+        spelling(node.target),
         frame.evaluate(owner) if owner else None,
-        [frame.evaluate(argument) for argument in positional],
-        {keyword.arg: frame.evaluate(keyword.value) for keyword in node.keywords if keyword.arg},
-        [frame.evaluate(value) for value in (*spread, *(k.value for k in node.keywords if not k.arg))],
+        [frame.evaluate(argument) for argument in node.arguments if not isinstance(argument, tree.SpreadExpr)],
+        {name: frame.evaluate(argument) for name, argument in node.keywords.items()},
+        [frame.evaluate(argument) for argument in node.arguments if isinstance(argument, tree.SpreadExpr)],
     )
-    result = None
     if isinstance(callee, Function):
         result = _own_function(frame, node, invocation, callee, owner)
     elif isinstance(callee, Class):
         result = _own_class(frame, node, invocation, callee.symbol)
     else:
-        for hazard, value in library.risks(invocation):
-            if not library.may_be_defused(hazard, frame.body.surroundings):
-                frame.use(hazard, value, node, invocation.library if "(" not in invocation.library else "")
-        result = library_result(frame, invocation) or (method_result(frame, invocation, node, owner) if owner else None)
+        result = _library_call(frame, node, invocation, callee.name if isinstance(callee, External) else "")
+        if owner and not result:
+            result = method_result(frame, invocation, node, owner)
+    if frame.flow.never_returns(node):
+        frame.stop(node)
     return result or _opaque(frame, node, invocation)
 
 
-def _opaque(frame: Frame, node: ast.Call, call: Invocation) -> Value:
+def _library_call(frame: TaintFrame, node: tree.CallExpr, call: Invocation, qualified: str) -> AbstractValue | None:
+    file = frame.flow.file
+    for hazard, value in library.risks(call, frame.knowledge.sinks(file, qualified) if qualified else []):
+        if not library.may_be_defused(hazard, frame.flow):
+            frame.use(hazard, value, node, call.library if "(" not in call.library else "")
+    if not qualified:
+        return None
+    sanitisers = frame.knowledge.sanitisers(file, qualified)
+    return sanitised(frame, call, sanitisers[0]) if sanitisers else library_result(call)
+
+
+def _opaque(frame: TaintFrame, node: tree.CallExpr, call: Invocation) -> AbstractValue:
     """What it returns accuses nobody, and what it is given it may have checked or filled."""
     unknown = frame.unknown(node, mixed([call.receiver or CLEAN, *call.given]))
-    for argument, value in zip(node.args, call.arguments, strict=False):
-        if value.shape is Shape.COLLECTION and not call.library:
+    for argument, value in zip(node.arguments, call.arguments, strict=False):
+        if value.shape is ValueShape.COLLECTION and not call.library:
             frame.update(argument, value.storing(None, unknown))
     test = predicate(frame, call)
     if test and test.tests and re.search(RAISING_CHECK, call.name):
@@ -69,17 +73,17 @@ def _opaque(frame: Frame, node: ast.Call, call: Invocation) -> Value:
 
 
 def _own_function(
-    frame: Frame, node: ast.Call, call: Invocation, callee: Function, owner: ast.expr | None
-) -> Value | None:
+    frame: TaintFrame, node: tree.CallExpr, call: Invocation, callee: Function, owner: FlowNode | None
+) -> AbstractValue | None:
     if callee.filled > (callee.receiver is not None):
         return None
     receiver = [call.receiver or frame.unknown(node)] * callee.filled
     return _enter(frame, node, call, callee.symbol, receiver, [owner] * callee.filled)[0]
 
 
-def _own_class(frame: Frame, node: ast.Call, call: Invocation, cls: Symbol) -> Value | None:
+def _own_class(frame: TaintFrame, node: tree.CallExpr, call: Invocation, cls: Symbol) -> AbstractValue | None:
     blank = frame.unknown(node)
-    for ancestor in frame.body.page.resolver.ancestors(cls):
+    for ancestor in frame.flow.resolver.ancestors(cls):
         for method in ancestor.children if isinstance(ancestor, Symbol) else ():
             if method.name == "__init__":
                 return _enter(frame, node, call, method, [blank], [None])[1]
@@ -92,17 +96,17 @@ def _own_class(frame: Frame, node: ast.Call, call: Invocation, cls: Symbol) -> V
         return None
     names = [child.name for child in cls.children if child.kind is Kind.FIELD and not child.has(Trait.ASSIGNED)]
     fields = dict(zip(names, call.arguments, strict=False)) | call.keywords
-    return collection(fields, blank.taints, Shape.OTHER)
+    return collection(fields, blank.taints, ValueShape.OTHER)
 
 
 def _enter(
-    frame: Frame,
-    node: ast.Call,
+    frame: TaintFrame,
+    node: tree.CallExpr,
     call: Invocation,
     function: Symbol,
-    receiver: list[Value],
-    owner: list[ast.expr | None],
-) -> tuple[Value | None, Value | None]:
+    receiver: list[AbstractValue],
+    owner: list[FlowNode | None],
+) -> tuple[AbstractValue | None, AbstractValue | None]:
     """The result, and the receiver as the callee left it."""
     arguments = _bind(function, replace(call, arguments=[*receiver, *call.arguments]), frame.unknown(node))
     outcome = frame.enter(function, arguments, node)
@@ -111,7 +115,7 @@ def _enter(
     frame.state.checks |= outcome.state.checks
     frame.state.reachable &= outcome.state.reachable
     names = [parameter.name for parameter in function.definition.parameters]
-    places = dict(zip(names, [*owner, *node.args], strict=False)) | {k.arg or "": k.value for k in node.keywords}
+    places = dict(zip(names, [*owner, *node.arguments], strict=False)) | node.keywords
     for name, value in outcome.filled.items():
         if place := places.get(name):
             frame.update(place, value)
@@ -119,7 +123,7 @@ def _enter(
     frame.tested |= outcome.tested
     if re.search(RAISING_CHECK, call.name) and function.definition.raises:
         frame.state.checks |= outcome.tested
-    is_opaque = any(taint.origin is Origin.UNKNOWN for taint in result.taints)
+    is_opaque = any(taint.origin is TaintOrigin.UNKNOWN for taint in result.taints)
     if (outcome.tested or is_opaque) and not result.is_followed and re.search(r"(?i)valid|safe|allow", call.name):
         # It is meant as a check, and may be a sound one by means that we do not model.
         subject = outcome.tested | (mixed(call.given).checked() if is_opaque else NO_CHECKS)
@@ -127,7 +131,7 @@ def _enter(
     return result, outcome.filled.get(names[0]) if names else None
 
 
-def _bind(function: Symbol, call: Invocation, unknown: Value) -> dict[str, Value]:
+def _bind(function: Symbol, call: Invocation, unknown: AbstractValue) -> dict[str, AbstractValue]:
     """A parameter that is left out takes its default."""
     bound, positional, keywords = {}, list(call.arguments), dict(call.keywords)
     for parameter in function.definition.parameters:

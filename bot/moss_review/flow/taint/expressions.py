@@ -1,179 +1,209 @@
 """Interprets an expression."""
 
-import ast
-
 from msgspec.structs import replace
 
+from moss_review.flow import tree
+from moss_review.flow.body import library_name, sole, spelling
 from moss_review.flow.taint import conditions, formatting
-from moss_review.flow.taint.bodies import library_name, sole
 from moss_review.flow.taint.calls import call
-from moss_review.flow.taint.frame import Frame, merged
+from moss_review.flow.taint.frame import TaintFrame, merged
 from moss_review.flow.taint.sources import (
-    REQUEST,
-    is_django_request,
-    is_view_attribute,
+    attribute_request,
+    django_request,
     model_field,
+    named_request,
     request_member,
 )
 from moss_review.flow.taint.values import (
     CLEAN,
     HOLE,
     NO_CHECKS,
-    Hazard,
-    Origin,
-    Shape,
+    UNKNOWN,
+    AbstractValue,
     Taint,
-    Value,
+    TaintOrigin,
     collection,
     concatenated,
     either,
     mixed,
     text_value,
 )
+from moss_review.flow.tree import FlowNode
+from moss_review.frameworks.support.security import (
+    Hazard,
+    ValueShape,
+)
 from moss_review.model import facts
 from moss_review.model.symbols import SourceFile
 
-REQUEST_GLOBALS = ("flask.request", "flask.globals.request", "quart.request")
 
-
-def evaluate(frame: Frame, node: ast.expr | None) -> Value:
+def evaluate(frame: TaintFrame, node: FlowNode | None) -> AbstractValue:
     match node:
         case None:
-            return Value(shape=Shape.LITERAL, text="None")
-        case ast.Name(name):
+            return AbstractValue(shape=ValueShape.LITERAL, text="None")
+        case tree.NameExpr(name):
             return frame.state.variables.get(name) or _global(frame, node)
-        case ast.Constant(str(text)):
+        case tree.TextExpr(text):
             return text_value(text)
-        case ast.Constant(literal):
-            return Value(shape=Shape.LITERAL, text=HOLE if _is_long(literal) else repr(literal))
-        case ast.Call():
+        case tree.LiteralExpr(literal):
+            is_long = isinstance(literal, int) and literal.bit_length() > 64
+            return AbstractValue(shape=ValueShape.LITERAL, text=HOLE if is_long else repr(literal))
+        case tree.OtherExpr("bytes"):
+            return AbstractValue(shape=ValueShape.LITERAL)
+        case tree.CallExpr():
             return call(frame, node)
-        case ast.Attribute():
+        case tree.MemberExpr():
             return _attribute(frame, node)
-        case ast.Subscript():
+        case tree.IndexExpr():
             return _subscript(frame, node)
-        case ast.JoinedStr(parts):
+        case tree.TemplateExpr(parts):
             return concatenated([evaluate(frame, part) for part in parts])
-        case ast.FormattedValue(inner, _, spec):
+        case tree.FormatExpr(inner, given):
             value = evaluate(frame, inner)
-            return CLEAN if spec and evaluate(frame, spec).text.endswith(formatting.NUMBER_FORMATS) else value
-        case ast.BinOp(left, operator, right):
-            return operation(evaluate(frame, left), operator, evaluate(frame, right))
-        case ast.BoolOp():
+            return CLEAN if evaluate(frame, given).text.endswith(formatting.NUMBER_FORMATS) else value
+        case tree.BinaryExpr(left, operator, right):
+            return _operation(evaluate(frame, left), operator, evaluate(frame, right))
+        case tree.LogicalExpr():
             return conditions.boolean(frame, node)
-        case ast.UnaryOp():
+        case tree.NotExpr():
             return conditions.negation(frame, node)
-        case ast.Compare():
+        case tree.UnaryExpr(_, operand):
+            value = evaluate(frame, operand)
+            return AbstractValue(
+                shape=ValueShape.LITERAL, text=f"-{value.text}" if value.shape is ValueShape.LITERAL else HOLE
+            )
+        case tree.CompareExpr():
             return conditions.comparison(frame, node)
-        case ast.IfExp():
+        case tree.ChoiceExpr():
             return _choice(frame, node)
-        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+        case tree.SequenceExpr(_, items):
             return _sequence(frame, items)
-        case ast.Dict():
+        case tree.MappingExpr():
             return _mapping(frame, node)
-        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+        case tree.ComprehensionExpr():
             return _comprehension(frame, node)
-        case ast.Await(inner) | ast.Starred(inner):
+        case tree.AwaitExpr(inner) | tree.SpreadExpr(inner):
             return evaluate(frame, inner)
-        case ast.NamedExpr(target, inner):
-            frame.assign(target, value := evaluate(frame, inner))
-            return value
-        case ast.Yield(inner) | ast.YieldFrom(inner):
+        case tree.AssignExpr():
+            return _assignment(frame, node)
+        case tree.YieldExpr(inner):
             frame.yields.append(evaluate(frame, inner).after(frame.state.checks))
+        case tree.DefinitionExpr(_, rebinds):
+            # It may rebind them at a time that we cannot see.
+            frame.state.variables |= dict.fromkeys(rebinds, UNKNOWN)
+        case tree.OtherExpr(_, parts):
+            for part in parts:
+                evaluate(frame, part)
     return frame.unknown(node)
 
 
-def _is_long(value: object) -> bool:
-    return isinstance(value, bytes) or (isinstance(value, int) and value.bit_length() > 64)
+def _assignment(frame: TaintFrame, node: tree.AssignExpr) -> AbstractValue:
+    if node.operator:
+        checks = frame.state.checks
+        former = evaluate(frame, node.target)
+        # A table that is added to may make up the keys that it lacks, so it checks none.
+        frame.state.checks = checks
+        value = _operation(former, node.operator, evaluate(frame, node.value))
+    else:
+        value = evaluate(frame, node.value)
+    frame.store(node.target, value)
+    return value
 
 
-def operation(left: Value, operator: ast.operator, right: Value) -> Value:
+def _operation(left: AbstractValue, operator: str, right: AbstractValue) -> AbstractValue:
     match operator:
-        case ast.Add():
+        case "+":
             return formatting.added(left, right)
-        case ast.Mod():
+        case "%":
             return formatting.percent(left, right)
-        case ast.Div() if Shape.LITERAL not in (left.shape, right.shape):
-            return mixed([left, right], Shape.PATH)
-        case ast.Sub() if left.shape is Shape.COLLECTION:
+        case "/" if ValueShape.LITERAL not in (left.shape, right.shape):
+            return mixed([left, right], ValueShape.PATH)
+        case "-" if left.shape is ValueShape.COLLECTION:
             # What is left of a set once the allowed members are taken out.
-            return replace(mixed([left], Shape.COLLECTION), tests=(NO_CHECKS, left.checked()))
-        case ast.BitOr() | ast.Mult():
+            return replace(mixed([left], ValueShape.COLLECTION), tests=(NO_CHECKS, left.checked()))
+        case "|" | "*":
             return mixed([left, right], left.shape)
     return CLEAN
 
 
-def _global(frame: Frame, node: ast.Name | ast.Attribute) -> Value:
-    lookup = frame.body.lookup(node)
+def _global(frame: TaintFrame, node: tree.NameExpr | tree.MemberExpr) -> AbstractValue:
+    lookup = frame.flow.lookup(node)
     name = library_name(sole(lookup))
-    if name in REQUEST_GLOBALS:
-        return REQUEST
+    if request := named_request(frame.flow, name):
+        return request
     if len(lookup.symbols) == 1 and lookup.symbols[0].kind is facts.Kind.CONSTANT:
         constant = lookup.symbols[0]
         if len(constant.file.module.definition.bindings.get(constant.name, ())) == 1:
             known = [_constant(constant.file, result) for result in constant.definition.results]
             if known and known[0]:
                 return known[0]
-    key = f"{frame.body.symbol.path}:{ast.unparse(node)}"
+    key = f"{frame.flow.symbol.path}:{spelling(node)}"
     # A library's own name is its text, which tells `yaml.SafeLoader` from `yaml.Loader`.
     is_class = name in ("int", "float", "bool", "str") or name.endswith(("Loader", ".Path", ".PathLike"))
-    return Value((Taint(Origin.UNKNOWN, (key,)),), text=name.rpartition(".")[2] if is_class else HOLE)
+    return AbstractValue((Taint(TaintOrigin.UNKNOWN, (key,)),), text=name.rpartition(".")[2] if is_class else HOLE)
 
 
-def _constant(file: SourceFile, expr: facts.ExprId) -> Value | None:
+def _constant(file: SourceFile, expr: facts.ExprId) -> AbstractValue | None:
     match file[expr]:
         case facts.Text(value=text):
             return text_value(text)
         case facts.Literal():
             return CLEAN
         case facts.Collection(items=items) if items and all(_constant(file, item) for item in items):
-            return Value(shape=Shape.COLLECTION)
+            return AbstractValue(shape=ValueShape.COLLECTION)
     return None
 
 
-def _attribute(frame: Frame, node: ast.Attribute) -> Value:
-    outer = node.value if isinstance(node.value, ast.Name) and node.value.id not in frame.state.variables else None
-    if outer and library_name(sole(frame.body.lookup(outer))) not in REQUEST_GLOBALS:
+def _attribute(frame: TaintFrame, node: tree.MemberExpr) -> AbstractValue:
+    is_outer = isinstance(node.owner, tree.NameExpr) and node.owner.name not in frame.state.variables
+    if is_outer and not named_request(frame.flow, frame.flow.qualified_name(node.owner)):
         return _global(frame, node)
-    owner, name = evaluate(frame, node.value), node.attr
+    owner, name = evaluate(frame, node.owner), node.name
     if field := owner.field(name):
         return field
-    if is_view_attribute(frame, node):
-        return REQUEST
-    match Shape.REQUEST if is_django_request(owner, name) else owner.shape:
-        case Shape.REQUEST:
-            return request_member(frame, node, name) or frame.unknown(node)
-        case Shape.MODEL:
+    if request := attribute_request(frame.flow, node):
+        return request
+    owner = django_request(frame.flow, owner, name) or owner
+    match owner.shape:
+        case ValueShape.REQUEST:
+            return request_member(frame, owner, node, name) or frame.unknown(node)
+        case ValueShape.MODEL:
             return model_field(frame, owner, name) or frame.unknown(node)
-        case Shape.URL:
-            return Value(owner.taints, Shape.TEXT) if name in ("netloc", "hostname") else frame.unknown(node)
-        case Shape.PATH:
+        case ValueShape.URL:
+            return (
+                AbstractValue(owner.taints, ValueShape.TEXT) if name in ("netloc", "hostname") else frame.unknown(node)
+            )
+        case ValueShape.PATH:
             is_last_part = name in ("name", "stem", "suffix")
-            return Value(owner.taints, Shape.TEXT).without(frozenset({Hazard.PATH})) if is_last_part else owner
+            return (
+                AbstractValue(owner.taints, ValueShape.TEXT).without(frozenset({Hazard.PATH}))
+                if is_last_part
+                else owner
+            )
     if name in ("filename", "stream", "file"):
         return (
-            Value(tuple(taint.member(name) for taint in owner.loose), Shape.TEXT)
+            AbstractValue(tuple(taint.member(name) for taint in owner.loose), ValueShape.TEXT)
             if owner.loose
             else frame.unknown(node)
         )
-    others = [taint.part(name) for taint in owner.loose if taint.origin is not Origin.REQUEST]
-    return Value(tuple(others)) if others else frame.unknown(node, owner)
+    others = [taint.part(name) for taint in owner.loose if taint.origin is not TaintOrigin.REQUEST]
+    return AbstractValue(tuple(others)) if others else frame.unknown(node, owner)
 
 
-def _subscript(frame: Frame, node: ast.Subscript) -> Value:
-    owner = evaluate(frame, node.value)
-    if isinstance(node.slice, ast.Slice):
-        return Value(owner.taints, owner.shape)
-    key = evaluate(frame, node.slice)
-    if key.taints and not owner.is_followed and isinstance(node.ctx, ast.Load):
+def _subscript(frame: TaintFrame, node: tree.IndexExpr) -> AbstractValue:
+    owner = evaluate(frame, node.owner)
+    if isinstance(node.key, tree.OtherExpr) and node.key.kind == "slice":
+        return AbstractValue(owner.taints, owner.shape)
+    key = evaluate(frame, node.key)
+    if key.taints and not owner.is_followed:
         # A table raises for a key that it lacks.
         frame.state.checks |= key.checked()
     return owner.item(None if key.text.startswith("-") else key.constant)
 
 
-def _choice(frame: Frame, node: ast.IfExp) -> Value:
+def _choice(frame: TaintFrame, node: tree.ChoiceExpr) -> AbstractValue:
     states, values = [], []
-    for state, option in zip(conditions.branches(frame, node.test), (node.body, node.orelse), strict=True):
+    for state, option in zip(conditions.branches(frame, node.condition), (node.then, node.otherwise), strict=True):
         if state.reachable:
             frame.state = state
             values.append(evaluate(frame, option).after(frame.state.checks))
@@ -182,39 +212,39 @@ def _choice(frame: Frame, node: ast.IfExp) -> Value:
     return either(values)
 
 
-def _sequence(frame: Frame, items: list[ast.expr]) -> Value:
+def _sequence(frame: TaintFrame, items: list[FlowNode]) -> AbstractValue:
     values = [evaluate(frame, item) for item in items]
-    placed = next((n for n, item in enumerate(items) if isinstance(item, ast.Starred)), len(items))
+    placed = next((n for n, item in enumerate(items) if isinstance(item, tree.SpreadExpr)), len(items))
     return collection({str(n): value for n, value in enumerate(values[:placed])}, mixed(values[placed:]).taints)
 
 
-def _mapping(frame: Frame, node: ast.Dict) -> Value:
-    fields: dict[str, Value] = {}
+def _mapping(frame: TaintFrame, node: tree.MappingExpr) -> AbstractValue:
+    fields: dict[str, AbstractValue] = {}
     rest: list[Taint] = []
-    for key, item in zip(node.keys, node.values, strict=True):
-        name, value = evaluate(frame, key), evaluate(frame, item)
-        if key is None:
-            fields |= value.fields
-            rest += value.loose
-        elif name.constant is None:
+    for entry in node.entries:
+        if not isinstance(entry, tree.PairExpr):
+            spread = evaluate(frame, entry)
+            fields |= spread.fields
+            rest += spread.loose
+            continue
+        name, value = evaluate(frame, entry.key), evaluate(frame, entry.value)
+        if name.constant is None:
             rest += mixed([name, value]).taints
         else:
             fields[name.text] = value
     return collection(fields, rest)
 
 
-def _comprehension(frame: Frame, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+def _comprehension(frame: TaintFrame, node: tree.ComprehensionExpr) -> AbstractValue:
     outer, frame.state = frame.state, frame.state.branch()
     kept_only = NO_CHECKS
-    for generator in node.generators:
-        frame.assign(generator.target, evaluate(frame, generator.iter).item())
-        for condition in generator.ifs:
+    for clause in node.clauses:
+        frame.store(clause.target, evaluate(frame, clause.source).item())
+        for condition in clause.conditions:
             frame.state, dropped = conditions.branches(frame, condition)
             kept_only |= dropped.checks - outer.checks
-    parts = [
-        evaluate(frame, part) for part in ([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
-    ]
-    result = mixed(parts, Shape.COLLECTION).after(frame.state.checks)
+    parts = [evaluate(frame, part) for part in node.results]
+    result = mixed(parts, ValueShape.COLLECTION).after(frame.state.checks)
     frame.state = outer
     # A list of the offenders is empty only if every element passed.
     return replace(result, tests=parts[0].tests or (NO_CHECKS, kept_only))

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from string import Formatter
 
 from moss_review.flow.taint.library import Invocation
-from moss_review.flow.taint.values import CLEAN, Shape, Value, concatenated, mixed, text_value
+from moss_review.flow.taint.values import CLEAN, AbstractValue, concatenated, mixed, text_value
+from moss_review.frameworks.support.security import (
+    ValueShape,
+)
 
 PERCENT_FIELD = r"%(?:\((\w+)\))?[-#0 +.\d*]*([a-zA-Z%])"
 NUMBER_FORMATS = tuple("dioxXeEfFgG")
 
 
-def percent(template: Value, given: Value) -> Value:
+def percent(template: AbstractValue, given: AbstractValue) -> AbstractValue:
     if template.taints or template.constant is None:
         return concatenated([template, given])
     return concatenated(_percent_parts(template.text, given))
 
 
-def _percent_parts(template: str, given: Value) -> Iterator[Value]:
+def _percent_parts(template: str, given: AbstractValue) -> Iterator[AbstractValue]:
     done = position = 0
     for field in re.finditer(PERCENT_FIELD, template):
         yield text_value(template[done : field.start()])
@@ -29,7 +32,7 @@ def _percent_parts(template: str, given: Value) -> Iterator[Value]:
     yield text_value(template[done:])
 
 
-def braces(template: Value, call: Invocation) -> Value:
+def braces(template: AbstractValue, call: Invocation) -> AbstractValue:
     if not template.taints and template.constant is not None:
         try:
             return concatenated(list(_brace_parts(template.text, call)))
@@ -38,7 +41,7 @@ def braces(template: Value, call: Invocation) -> Value:
     return concatenated([template, *call.given])
 
 
-def _brace_parts(template: str, call: Invocation) -> Iterator[Value]:
+def _brace_parts(template: str, call: Invocation) -> Iterator[AbstractValue]:
     for position, (literal, field, spec, _) in enumerate(Formatter().parse(template)):
         yield text_value(literal)
         if field is not None:
@@ -50,14 +53,16 @@ def _brace_parts(template: str, call: Invocation) -> Iterator[Value]:
             yield CLEAN if (spec or "").endswith(NUMBER_FORMATS) else value
 
 
-def joined(separator: Value, parts: Value) -> Value:
-    pieces = [value for _, value in parts.fields] + ([Value(parts.loose)] if parts.loose or not parts.fields else [])
+def joined(separator: AbstractValue, parts: AbstractValue) -> AbstractValue:
+    pieces = [value for _, value in parts.fields] + (
+        [AbstractValue(parts.loose)] if parts.loose or not parts.fields else []
+    )
     return concatenated([piece for value in pieces for piece in (separator, value)][1:])
 
 
-def added(left: Value, right: Value) -> Value:
-    if Shape.COLLECTION in (left.shape, right.shape):
+def added(left: AbstractValue, right: AbstractValue) -> AbstractValue:
+    if ValueShape.COLLECTION in (left.shape, right.shape):
         return left.storing(None, right)
-    if Shape.LITERAL in (left.shape, right.shape):
+    if ValueShape.LITERAL in (left.shape, right.shape):
         return CLEAN
     return concatenated([left, right])

@@ -1,52 +1,59 @@
 """The state of one function while it is interpreted."""
 
-import ast
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from moss_review.flow.taint.bodies import Body, Page
+from moss_review.flow import tree
+from moss_review.flow.control import ControlFlow
+from moss_review.flow.forward import FlowState, ForwardAnalysis
 from moss_review.flow.taint.values import (
     CLEAN,
     MOST_TAINTS,
     NO_CHECKS,
+    AbstractValue,
     Checks,
-    Hazard,
-    Origin,
     Taint,
-    Value,
+    TaintOrigin,
     either,
+)
+from moss_review.flow.tree import FlowNode
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.security import (
+    Hazard,
 )
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 
 
-class State(Struct):
-    variables: dict[str, Value]
+class TaintState(FlowState):
+    variables: dict[str, AbstractValue]
     checks: Checks = NO_CHECKS
-    reachable: bool = True
 
-    def branch(self, checks: Checks = NO_CHECKS, possible: bool = True) -> "State":
-        return State(dict(self.variables), self.checks | checks, self.reachable and possible)
+    def copy(self) -> "TaintState":
+        return self.branch()
+
+    def branch(self, checks: Checks = NO_CHECKS, possible: bool = True) -> "TaintState":
+        return TaintState(dict(self.variables), self.checks | checks, reachable=self.reachable and possible)
 
 
-def merged(states: Iterable[State]) -> State:
+def merged(states: Iterable[TaintState]) -> TaintState:
     """Where branches meet. A check made in only some of them lives on in their values."""
     live = [state for state in states if state.reachable]
     if len(live) <= 1:
-        return live[0].branch() if live else State({}, reachable=False)
+        return live[0].branch() if live else TaintState({}, reachable=False)
     common = frozenset.intersection(*(state.checks for state in live))
-    options: dict[str, list[Value]] = {}
+    options: dict[str, list[AbstractValue]] = {}
     for state in live:
         own = state.checks - common
         for name, value in state.variables.items():
             options.setdefault(name, []).append(value.after(own))
-    return State({name: either(values) for name, values in options.items()}, common)
+    return TaintState({name: either(values) for name, values in options.items()}, common)
 
 
-class Use(Struct, frozen=True):
+class SinkUse(Struct, frozen=True):
     """A dangerous call, and what reaches it unchecked."""
 
     hazard: Hazard
@@ -56,75 +63,101 @@ class Use(Struct, frozen=True):
     taints: tuple[Taint, ...]
 
 
-class Outcome(Struct, frozen=True):
-    result: Value
-    state: State
+class CallSummary(Struct, frozen=True):
+    result: AbstractValue
+    state: TaintState
     """As the function returns. It is not reachable if the function always raises."""
     tested: Checks
     """What any test in it looked at, whatever came of it."""
-    filled: dict[str, Value]
+    filled: dict[str, AbstractValue]
     """The parameters that it stored into, as they are afterwards."""
 
 
-class Frame(ABC):
-    def __init__(self, body: Body, state: State, depth: int) -> None:
-        self.body, self.state, self.depth = body, state, depth
-        self.exits: list[tuple[Value, State]] = []
-        self.yields: list[Value] = []
-        self.jumps: list[list[State]] = []
-        """For each loop under way, the states at its `break` and `continue` statements."""
+class TaintFrame(ForwardAnalysis[TaintState]):
+    """One call of a function."""
+
+    def __init__(self, flow: ControlFlow, state: TaintState, depth: int) -> None:
+        super().__init__(flow, state)
+        self.depth = depth
+        self.knowledge = flow.code.derived(Knowledge)
+        self.exits: list[tuple[AbstractValue, TaintState]] = []
+        self.yields: list[AbstractValue] = []
         self.tested = NO_CHECKS
         self.stored: set[str] = set()
         self.rebound: set[str] = set()
 
     @abstractmethod
-    def evaluate(self, node: ast.expr | None) -> Value: ...
+    def evaluate(self, node: FlowNode | None) -> AbstractValue: ...
 
     @abstractmethod
-    def enter(self, function: Symbol, arguments: Mapping[str, Value], call: ast.Call) -> Outcome | None:
+    def enter(
+        self, function: Symbol, arguments: Mapping[str, AbstractValue], call: tree.CallExpr
+    ) -> CallSummary | None:
         """Interprets a callee, unless it cannot be read or would tell us nothing."""
 
     @abstractmethod
-    def use(self, hazard: Hazard, value: Value, node: ast.expr, name: str) -> None: ...
+    def use(self, hazard: Hazard, value: AbstractValue, node: FlowNode, name: str) -> None: ...
 
-    @abstractmethod
-    def page_of(self, symbol: Symbol) -> Page: ...
+    def join(self, states: list[TaintState]) -> TaintState:
+        return merged(states)
 
-    def step(self, node: ast.expr | ast.stmt | ast.arg, note: str) -> Evidence:
-        return Evidence(self.body.symbol.path, self.body.lines(node).start, note)
+    def note(self, node: FlowNode) -> None:
+        """What reaches a sink is recorded there, so no other state needs keeping."""
 
-    def unknown(self, node: ast.expr, given: Value = CLEAN) -> Value:
+    def interrupted(self, states: list[TaintState]) -> TaintState:
+        """We cannot tell which statement raises, so a handler sees only the first and the last values."""
+        before, after = states[0], states[-1]
+        return merged([before, TaintState(after.variables, before.checks)])
+
+    def case_branches(self, subject: FlowNode | None, value: FlowNode) -> tuple[TaintState, TaintState]:
+        if subject is None:
+            return self.branches(value)
+        checks = self.evaluate(subject).checked()
+        return self.state.branch(checks), self.state.branch()
+
+    def bind(self, target: FlowNode, value: FlowNode | None) -> None:
+        self.store(target, self.unknown(target))
+
+    def step(self, node: FlowNode, note: str) -> Evidence:
+        return Evidence(self.flow.symbol.path, node.line, note)
+
+    def unknown(self, node: FlowNode, given: AbstractValue = CLEAN) -> AbstractValue:
         """It has a key of its own, so that a check on it counts."""
-        place = f"{self.body.symbol.address}:{node.lineno}:{node.col_offset}:{node.end_col_offset}"
-        inputs = (taint.made_from if taint.origin is Origin.UNKNOWN else [taint.key] for taint in given.taints)
+        place = f"{self.flow.symbol.address}:{node.start}:{node.end}"
+        inputs = (taint.made_from if taint.origin is TaintOrigin.UNKNOWN else [taint.key] for taint in given.taints)
         made_from = tuple(dict.fromkeys(key for keys in inputs for key in keys))[:MOST_TAINTS]
-        return Value((Taint(Origin.UNKNOWN, (place,), made_from=made_from),))
+        return AbstractValue((Taint(TaintOrigin.UNKNOWN, (place,), made_from=made_from),))
 
-    def test(self, if_true: Checks, if_false: Checks) -> Value:
+    def test(self, if_true: Checks, if_false: Checks) -> AbstractValue:
         self.tested |= if_true | if_false
         return replace(CLEAN, tests=(if_true, if_false))
 
-    def assign(self, target: ast.expr, value: Value) -> None:
+    def store(self, target: FlowNode, value: AbstractValue) -> None:
         match target:
-            case ast.Name(name):
+            case tree.NameExpr(name):
                 self.state.variables[name] = value
                 self.rebound.add(name)
-            case ast.Tuple(parts) | ast.List(parts):
-                is_plain = not any(isinstance(part, ast.Starred) for part in parts)
+            case tree.SequenceExpr(_, parts):
+                is_plain = not any(isinstance(part, tree.SpreadExpr) for part in parts)
                 for position, part in enumerate(parts):
-                    self.assign(part, (value.field(str(position)) if is_plain else None) or value.item())
-            case ast.Starred(inner):
-                self.assign(inner, value)
+                    self.store(part, (value.field(str(position)) if is_plain else None) or value.item())
+            case tree.MappingExpr(entries):
+                for entry in entries:
+                    self.store(entry, value)
+            case tree.PairExpr(key, inner):
+                self.store(inner, value.item(self.evaluate(key).constant))
+            case tree.SpreadExpr(inner):
+                self.store(inner, value)
             case _:
                 self.update(target, value)
 
-    def update(self, place: ast.expr, value: Value) -> None:
+    def update(self, place: FlowNode, value: AbstractValue) -> None:
         """Records that the object at a place, such as `self.parts`, now has this content."""
         match place:
-            case ast.Name(name) if name in self.state.variables:
+            case tree.NameExpr(name) if name in self.state.variables:
                 self.state.variables[name] = value
                 self.stored.add(name)
-            case ast.Attribute(owner, name):
+            case tree.MemberExpr(owner, name):
                 self.update(owner, self.evaluate(owner).storing(name, value))
-            case ast.Subscript(owner, key):
+            case tree.IndexExpr(owner, key):
                 self.update(owner, self.evaluate(owner).storing(self.evaluate(key).constant, value))

@@ -1,187 +1,226 @@
 """Where Flask, Django and FastAPI hand a function what the client sent."""
 
-import ast
 import re
 
 from msgspec.structs import replace
 
-from moss_review.flow.taint.bodies import Body, library_name, sole, spelling
-from moss_review.flow.taint.frame import Frame
-from moss_review.flow.taint.starts import DJANGO, FASTAPI, FLASK, FRAMEWORKS
-from moss_review.flow.taint.values import (
-    CLEAN,
+from moss_review.flow import tree
+from moss_review.flow.body import last_name, library_name, sole, spelling
+from moss_review.flow.control import ControlFlow, control_flow
+from moss_review.flow.taint.frame import TaintFrame
+from moss_review.flow.taint.values import CLEAN, SENT, URL_HAZARDS, AbstractValue, Taint, TaintOrigin
+from moss_review.flow.tree import FlowNode
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.security import (
     EVERY_HAZARD,
-    SENT,
-    URL_HAZARDS,
     Hazard,
     Hazards,
-    Origin,
-    Shape,
-    Taint,
-    Value,
+    ValueShape,
 )
 from moss_review.model.facts import Call, Kind, Member, Text
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
-from moss_review.model.symbols import Symbol
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function
 
-REQUEST = Value(shape=Shape.REQUEST)
-
-_MEMBERS = {
-    **dict.fromkeys(["args", "form", "values", "GET", "POST", "query_params", "path_params", "view_args"], Shape.FORM),
-    **dict.fromkeys(["cookies", "COOKIES", "headers"], Shape.FORM),
-    **dict.fromkeys(["json", "get_json", "data", "get_data", "body", "stream", "query_string", "files"], Shape.OTHER),
-    **dict.fromkeys(("META", "environ"), Shape.ENVIRON),
-    "FILES": Shape.OTHER,
-}
-# Nobody can choose the headers of another person's browser, so a page or a redirect made of them
-# harms only the sender. A cookie can be planted.
-_HARMLESS = {
-    **dict.fromkeys(("headers", "META", "environ"), (Hazard.REDIRECT, Hazard.HTML)),
-    **dict.fromkeys(("cookies", "COOKIES"), (Hazard.REDIRECT,)),
-}
+FLASK = {"flask", "quart"}
+DJANGO = {"django", "rest_framework"}
+FASTAPI = {"fastapi", "starlette"}
+_DJANGO_REQUEST = "django.http.HttpRequest()"
+_STARLETTE_REQUEST = "starlette.requests.Request()"
 _VERBS = ("route", "get", "post", "put", "patch", "delete", "api_route", "websocket")
 _ONE_SEGMENT = EVERY_HAZARD - URL_HAZARDS - {Hazard.PATH}
+_HARMLESS_TYPES = {"int", "float", "bool", "UUID", "date", "datetime"}
 _PLAIN_TYPES = {"str", "bytes", "dict", "list", "set", "Any", "Dict", "List", "Optional", "Union", "UploadFile"}
 
 
-def request_member(frame: Frame, node: ast.expr, name: str) -> Value | None:
-    if name not in _MEMBERS:
+def packages_of(file: SourceFile) -> set[str]:
+    return {imported.module.partition(".")[0] for _, imported in file.imports()}
+
+
+def named_request(flow: ControlFlow, qualified: str) -> AbstractValue | None:
+    """The request, if that is what a library's name stands for."""
+    source = flow.code.derived(Knowledge).request_source(flow.file, qualified) if qualified else None
+    return AbstractValue(shape=ValueShape.REQUEST, request=source) if source else None
+
+
+def request_member(frame: TaintFrame, request: AbstractValue, node: FlowNode, name: str) -> AbstractValue | None:
+    member = request.request.members.get(name) if request.request else None
+    if member is None:
         return None
-    label = f"request.{name}{'()' if isinstance(node, ast.Call) else ''}"
-    hazards = EVERY_HAZARD.difference(_HARMLESS.get(name, ()))
+    label = f"request.{name}{'()' if isinstance(node, tree.CallExpr) else ''}"
     trail = (frame.step(node, f"{code(label)} is read here"),)
     key = (SENT, name.removeprefix("get_"))
-    return Value((Taint(Origin.REQUEST, key, hazards, label, trail, frame.depth),), _MEMBERS[name])
+    return AbstractValue((Taint(TaintOrigin.REQUEST, key, member.hazards, label, trail, frame.depth),), member.shape)
 
 
-def is_django_request(owner: Value, member: str) -> bool:
-    """Django's own spelling gives a view away even in a file that imports nothing of Django's."""
-    is_named_so = any(taint.origin is Origin.PARAMETER and taint.key[-1] == "request" for taint in owner.taints)
-    return is_named_so and member.isupper() and member in _MEMBERS
+def django_request(flow: ControlFlow, owner: AbstractValue, member: str) -> AbstractValue | None:
+    """Members in capitals, such as `request.GET`, give a view away even in a file that imports nothing of Django's."""
+    is_named_so = any(taint.origin is TaintOrigin.PARAMETER and taint.key[-1] == "request" for taint in owner.taints)
+    request = named_request(flow, _DJANGO_REQUEST) if is_named_so and member.isupper() else None
+    return request if request and request.request and member in request.request.members else None
 
 
-def is_view_attribute(frame: Frame, node: ast.Attribute) -> bool:
-    return spelling(node) == "self.request" and bool(frame.body.page.packages & DJANGO)
+def attribute_request(flow: ControlFlow, node: tree.MemberExpr) -> AbstractValue | None:
+    """A class-based view of Django's holds its request."""
+    is_held = tree.path_of(node) == ("self", "request") and packages_of(flow.file) & DJANGO
+    return named_request(flow, _DJANGO_REQUEST) if is_held else None
 
 
-def returns_html(body: Body) -> bool:
+def returns_html(flow: ControlFlow) -> bool:
     """Whether a text that it returns is sent as a page."""
-    route = _route(body)
-    if route and body.page.packages & FASTAPI:
-        return any(spelling(keyword.value).endswith("HTMLResponse") for keyword in route.keywords)
+    if not (route := _route(flow)):
+        return False
+    if packages_of(flow.file) & FASTAPI:
+        return any(flow.qualified_name(value).endswith(".HTMLResponse") for value in route.keywords.values())
     # A decorator below the route may turn the result into something else.
-    below = body.node.decorator_list[body.node.decorator_list.index(route) + 1 :] if route else []
+    below = flow.tree.decorators[flow.tree.decorators.index(route) + 1 :]
     is_wrapped = any(not re.search(r"route|get|post|required|cache|limit", spelling(mark)) for mark in below)
-    return bool(route and body.page.packages & FLASK and not is_wrapped)
+    return bool(packages_of(flow.file) & FLASK) and not is_wrapped
 
 
-def entry_values(body: Body) -> dict[str, Value]:
+def entry_values(flow: ControlFlow) -> dict[str, AbstractValue]:
     """What a framework passes for the parameters of a view. For any other function, nothing."""
-    parameters = body.parameters
-    values = {parameter.arg: REQUEST for parameter in parameters if _is_request(body, parameter)}
-    route = _route(body)
-    pattern = "".join(str(part.value) for part in route.args[:1] if isinstance(part, ast.Constant)) if route else ""
-    if (
-        any(parameter.arg == "request" for parameter in parameters)
-        and not route
-        and len(parameters) > 1 + body.symbol.is_member
-    ):
-        pattern = " ".join(_django_routes(body))
-    for parameter, default in parameters.items():
-        if parameter.arg in values:
-            continue
-        if route and body.page.packages & FASTAPI:
-            is_segment = f"{{{parameter.arg}}}" in pattern
-            value = _declared(body, parameter.annotation, default, _input(body, parameter, is_segment))
-        else:
-            value = _captured(body, parameter, pattern)
+    parameters = [parameter for parameter in flow.tree.parameters if not parameter.is_rest]
+    route = _route(flow)
+    pattern = _url_of(route) or ""
+    takes_request = any(parameter.name == "request" for parameter in parameters)
+    if takes_request and not route and len(parameters) > 1 + flow.symbol.is_member:
+        pattern = " ".join(_django_routes(flow))
+    values = {}
+    for parameter in parameters:
+        value = _passed_request(flow, parameter)
+        if not value and route and packages_of(flow.file) & FASTAPI:
+            sent = _input(flow, parameter, is_segment=f"{{{parameter.name}}}" in pattern)
+            value = _declared(flow, parameter.annotation, parameter.default, sent)
+        elif not value:
+            value = _captured(flow, parameter, pattern)
         if value:
-            values[parameter.arg] = value
+            values[parameter.name] = value
     return values
 
 
-def model_field(frame: Frame, model: Value, name: str) -> Value | None:
+def model_field(frame: TaintFrame, model: AbstractValue, name: str) -> AbstractValue | None:
     """A field of a pydantic model, unless its type or a validator restricts it."""
-    if model.model is None:
+    if model.model is None or _has_validator(model.model, name):
         return None
-    page = frame.page_of(model.model)
-    source = page.source(model.model)
     field = next((child for child in model.model.children if child.name == name and child.kind is Kind.FIELD), None)
-    if field is None or re.search(rf"(?:model|root)_validator|validator\([^)]*[\"'](?:{name}|\*)[\"']", source):
+    flow = control_flow(frame.flow.code, field) if field else None
+    if flow is None:
         return None
-    try:
-        node = ast.parse(page.source(field).strip()).body[0]
-    except SyntaxError:
-        return None
-    if not isinstance(node, ast.AnnAssign):
-        return None
-    parts = tuple(taint.member(name) for taint in model.taints)
-    return _declared(None, node.annotation, node.value, Value(parts))
+    sent = AbstractValue(tuple(taint.member(name) for taint in model.taints))
+    match flow.tree.body:
+        case [tree.AssignExpr(_, default, _, annotation)] if annotation:
+            return _plain_type(annotation, default, sent)
+        case [tree.DeclareStmt(_, annotation)]:
+            return _plain_type(annotation, None, sent)
+    return None
 
 
-def _route(body: Body) -> ast.Call | None:
-    for mark in body.node.decorator_list:
-        if isinstance(mark, ast.Call) and isinstance(mark.func, ast.Attribute) and mark.func.attr in _VERBS:
-            first = mark.args[0] if mark.args else None
-            if isinstance(first, ast.Constant) and re.match(r"/|$", str(first.value)):
+def _has_validator(model: Symbol, field: str) -> bool:
+    file = model.file
+    if any(reference.name in ("model_validator", "root_validator") for _, reference in file.references(model)):
+        return True
+    validators = [call for _, call in file.calls(model) if file.name_of(call.target).endswith("validator")]
+    named = (file[argument] for call in validators for argument in call.arguments)
+    return any(isinstance(text, Text) and text.value in (field, "*") for text in named)
+
+
+def _route(flow: ControlFlow) -> tree.CallExpr | None:
+    for mark in flow.tree.decorators:
+        if isinstance(mark, tree.CallExpr) and isinstance(mark.target, tree.MemberExpr) and mark.target.name in _VERBS:
+            url = _url_of(mark)
+            if url is not None and url[:1] in ("", "/"):
                 return mark
     return None
 
 
-def _is_request(body: Body, parameter: ast.arg) -> bool:
-    if isinstance(parameter.annotation, ast.Name | ast.Attribute):
-        declared = library_name(sole(body.lookup(parameter.annotation)))
-        if declared:
-            return declared.partition(".")[0] in FRAMEWORKS and declared.endswith("Request")
-    return parameter.arg == "request" and bool(body.page.packages & (DJANGO | {"starlette"}))
+def _url_of(route: tree.CallExpr | None) -> str | None:
+    first = route.arguments[0] if route and route.arguments else None
+    return first.value if isinstance(first, tree.TextExpr) else None
 
 
-def _input(body: Body, parameter: ast.arg, is_segment: bool) -> Value:
+def _passed_request(flow: ControlFlow, parameter: tree.ParameterNode) -> AbstractValue | None:
+    if parameter.annotation and (declared := flow.qualified_name(parameter.annotation)):
+        return named_request(flow, f"{declared}()")
+    packages = packages_of(flow.file) if parameter.name == "request" else set()
+    if packages & DJANGO:
+        return named_request(flow, _DJANGO_REQUEST)
+    return named_request(flow, _STARLETTE_REQUEST) if "starlette" in packages else None
+
+
+def _input(flow: ControlFlow, parameter: tree.ParameterNode, is_segment: bool) -> AbstractValue:
     hazards: Hazards = _ONE_SEGMENT if is_segment else EVERY_HAZARD
-    note = f"{code(parameter.arg)} comes from the request"
-    trail = (Evidence(body.symbol.path, body.lines(parameter).start, note),)
-    return Value((Taint(Origin.REQUEST, ("route", parameter.arg), hazards, parameter.arg, trail),), Shape.TEXT)
+    trail = (Evidence(flow.symbol.path, parameter.line, f"{code(parameter.name)} comes from the request"),)
+    return AbstractValue(
+        (Taint(TaintOrigin.REQUEST, ("route", parameter.name), hazards, parameter.name, trail),), ValueShape.TEXT
+    )
 
 
-def _captured(body: Body, parameter: ast.arg, pattern: str) -> Value | None:
+def _captured(flow: ControlFlow, parameter: tree.ParameterNode, pattern: str) -> AbstractValue | None:
     """A part of the URL, as Flask and Django write it: `<name>` or `<converter:name>`."""
-    converters = set(re.findall(rf"(?<!\?P)<(?:([^<>:]+):)?{parameter.arg}>", pattern))
+    converters = set(re.findall(rf"(?<!\?P)<(?:([^<>:]+):)?{parameter.name}>", pattern))
     if converters & {"", "str", "string", "path"}:
-        return _input(body, parameter, "path" not in converters)
+        return _input(flow, parameter, "path" not in converters)
     return CLEAN if converters and converters <= {"int", "float", "uuid", "slug"} else None
 
 
-def _declared(body: Body | None, annotation: ast.expr | None, default: ast.expr | None, sent: Value) -> Value | None:
-    """What FastAPI or pydantic lets through for a declared type."""
-    nodes = [node for part in (annotation, default) if part for node in ast.walk(part)]
-    if any(isinstance(node, ast.keyword) and node.arg in ("pattern", "regex") for node in nodes):
-        return CLEAN
-    if any(isinstance(node, ast.Call) and re.search(r"Depends|Security|Validator", spelling(node)) for node in nodes):
+def _declared(
+    flow: ControlFlow, annotation: FlowNode | None, default: FlowNode | None, sent: AbstractValue
+) -> AbstractValue | None:
+    """What FastAPI lets through for a parameter."""
+    value = _plain_type(annotation, default, sent)
+    if value or annotation is None or _is_supplied(annotation, default):
+        return value
+    model = sole(flow.lookup(_bare(annotation)))
+    if not isinstance(model, Class):
         return None
-    if isinstance(annotation, ast.Subscript) and spelling(annotation.value).endswith("Annotated"):
-        annotation = annotation.slice.elts[0] if isinstance(annotation.slice, ast.Tuple) else annotation
-    words = re.findall(r"[\w.]+", ast.unparse(annotation)) if annotation else ["str"]
-    types = {word.rpartition(".")[2] for word in words} - {"None", "Optional", "Union"}
-    if "Literal" in types or (
-        types <= {"int", "float", "bool", "UUID", "date", "datetime", "list", "List"} and types - _PLAIN_TYPES
-    ):
+    bases = [base for base in flow.resolver.ancestors(model.symbol) if not isinstance(base, Symbol)]
+    is_validated = any(library_name(base).endswith(("BaseModel", "SQLModel")) for base in bases)
+    return replace(sent, shape=ValueShape.MODEL, model=model.symbol) if is_validated else None
+
+
+def _plain_type(annotation: FlowNode | None, default: FlowNode | None, sent: AbstractValue) -> AbstractValue | None:
+    """What pydantic lets through for a declared type. None unless it is made of built-in ones."""
+    calls = [node for node in tree.walk(annotation, default) if isinstance(node, tree.CallExpr)]
+    if any("pattern" in call.keywords or "regex" in call.keywords for call in calls):
         return CLEAN
-    if types <= _PLAIN_TYPES:
-        return replace(sent, shape=Shape.TEXT if types == {"str"} else Shape.OTHER)
-    if body and isinstance(annotation, ast.Name | ast.Attribute):
-        model = sole(body.lookup(annotation))
-        if isinstance(model, Class) and any(
-            library_name(None if isinstance(base, Symbol) else base).endswith(("BaseModel", "SQLModel"))
-            for base in body.page.resolver.ancestors(model.symbol)
-        ):
-            return replace(sent, shape=Shape.MODEL, model=model.symbol)
-    return None
+    if _is_supplied(annotation, default):
+        return None
+    types = (_type_names(_bare(annotation)) if annotation else {"str"}) - {"None", "Optional", "Union"}
+    if "Literal" in types or (types & _HARMLESS_TYPES and types <= _HARMLESS_TYPES | {"list", "List"}):
+        return CLEAN
+    return (
+        replace(sent, shape=ValueShape.TEXT if types == {"str"} else ValueShape.OTHER)
+        if types <= _PLAIN_TYPES
+        else None
+    )
 
 
-def _django_routes(body: Body) -> list[str]:
-    resolver, view = body.page.resolver, body.symbol
+def _is_supplied(annotation: FlowNode | None, default: FlowNode | None) -> bool:
+    """Whether a dependency or a validator decides what the value is."""
+    calls = [node for node in tree.walk(annotation, default) if isinstance(node, tree.CallExpr)]
+    return any(re.search(r"Depends|Security|Validator", spelling(call)) for call in calls)
+
+
+def _bare(annotation: FlowNode) -> FlowNode:
+    match annotation:
+        case tree.IndexExpr(owner, tree.SequenceExpr(_, [first, *_])) if last_name(owner) == "Annotated":
+            return first
+    return annotation
+
+
+def _type_names(annotation: FlowNode) -> set[str]:
+    match annotation:
+        case tree.NameExpr(name) | tree.MemberExpr(_, name):
+            return {name}
+        case tree.TextExpr(text):
+            return {word.rpartition(".")[2] for word in re.findall(r"[\w.]+", text)}
+    return {name for part in annotation.children() for name in _type_names(part)}
+
+
+def _django_routes(flow: ControlFlow) -> list[str]:
+    resolver, view = flow.resolver, flow.symbol
     view = view.parent if view.is_member and view.name in _VERBS and view.parent else view
     routes = []
     for path in sorted(set(resolver.files.containing("urlpatterns")) & set(resolver.files.containing(view.name))):

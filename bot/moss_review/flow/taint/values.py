@@ -1,12 +1,19 @@
 """What the interpreter knows of a value: who can choose it, and where it can do harm."""
 
 from collections.abc import Callable, Iterable, Mapping
-from enum import Enum, IntEnum, auto
+from enum import IntEnum
 from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from moss_review.frameworks.support.security import (
+    EVERY_HAZARD,
+    Hazard,
+    Hazards,
+    RequestSource,
+    ValueShape,
+)
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 
@@ -19,32 +26,18 @@ MOST_FIELDS = 32
 DEEPEST_FIELD = 3
 
 
-class Hazard(Enum):
-    SQL = auto()
-    COMMAND = auto()
-    CODE = auto()
-    TEMPLATE = auto()
-    PATH = auto()
-    HTML = auto()
-    FETCH = auto()
-    REDIRECT = auto()
-    OBJECTS = auto()
-
-
-Hazards = frozenset[Hazard]
-EVERY_HAZARD: Hazards = frozenset(Hazard)
 URL_HAZARDS: Hazards = frozenset({Hazard.FETCH, Hazard.REDIRECT})
 
-Key = tuple[str, ...]
+InputKey = tuple[str, ...]
 """Names one input. A longer key names a part of it."""
 SENT = "<request>"
 """Begins the key of whatever is read from the request object."""
-Checks = frozenset[tuple[Key, Hazard]]
+Checks = frozenset[tuple[InputKey, Hazard]]
 """Inputs that a test or a cast has shown to be harmless."""
 NO_CHECKS: Checks = frozenset()
 
 
-class Origin(IntEnum):
+class TaintOrigin(IntEnum):
     REQUEST = 0
     PARAMETER = 1
     """Whatever the callers of the function under study pass."""
@@ -52,14 +45,14 @@ class Origin(IntEnum):
 
 
 class Taint(Struct, frozen=True):
-    origin: Origin
-    key: Key
+    origin: TaintOrigin
+    key: InputKey
     hazards: Hazards = EVERY_HAZARD
     label: str = ""
     trail: tuple[Evidence, ...] = ()
     depth: int = 0
     """The fewest calls that have stood between it and the function under study."""
-    made_from: tuple[Key, ...] = ()
+    made_from: tuple[InputKey, ...] = ()
     """For the result of a call that we cannot look into: the inputs that it was given."""
 
     def part(self, name: str) -> "Taint":
@@ -75,33 +68,19 @@ class Taint(Struct, frozen=True):
         return replace(self, hazards=self.hazards - settled) if settled else self
 
 
-class Shape(Enum):
-    OTHER = auto()
-    TEXT = auto()
-    LITERAL = auto()
-    """A number, a boolean or None, with its spelling as the text."""
-    COLLECTION = auto()
-    REQUEST = auto()
-    FORM = auto()
-    """A mapping of texts, such as the query string."""
-    ENVIRON = auto()
-    """A mapping in which the client chooses only some entries."""
-    MODEL = auto()
-    """A request's body, which the class in `model` has validated."""
-    URL = auto()
-    PATH = auto()
-
-
-class Value(Struct, frozen=True):
+class AbstractValue(Struct, frozen=True):
     taints: tuple[Taint, ...] = ()
     """Those of its fields too."""
-    shape: Shape = Shape.OTHER
+    shape: ValueShape = ValueShape.OTHER
     text: str = HOLE
-    fields: "tuple[tuple[str, Value], ...]" = ()
+    fields: "tuple[tuple[str, AbstractValue], ...]" = ()
     rest: tuple[Taint, ...] = ()
     """Where it has fields, the taints of everything else in it."""
     height: int = 0
     model: Symbol | None = None
+    """The class that has validated a request's body."""
+    request: RequestSource | None = None
+    """For a request, the framework's account of it."""
     tests: tuple[Checks, Checks] | None = None
     """For the result of a test: what is settled if it is true, and if it is false."""
 
@@ -115,21 +94,21 @@ class Value(Struct, frozen=True):
 
     @property
     def is_followed(self) -> bool:
-        return self.shape is Shape.REQUEST or any(
-            taint.hazards and taint.origin is not Origin.UNKNOWN for taint in self.taints
+        return self.shape is ValueShape.REQUEST or any(
+            taint.hazards and taint.origin is not TaintOrigin.UNKNOWN for taint in self.taints
         )
 
-    def mapped(self, change: Callable[[Taint], Taint]) -> "Value":
+    def mapped(self, change: Callable[[Taint], Taint]) -> "AbstractValue":
         if not self.taints:
             return self
         fields = tuple((name, value.mapped(change)) for name, value in self.fields)
         taints, rest = tuple(map(change, self.taints)), tuple(map(change, self.rest))
         return replace(self, taints=taints, fields=fields, rest=rest)
 
-    def after(self, checks: Checks) -> "Value":
+    def after(self, checks: Checks) -> "AbstractValue":
         return self.mapped(lambda taint: taint.after(checks)) if checks else self
 
-    def without(self, hazards: Hazards) -> "Value":
+    def without(self, hazards: Hazards) -> "AbstractValue":
         return self.mapped(lambda taint: replace(taint, hazards=taint.hazards - hazards))
 
     def checked(self, hazards: Hazards = EVERY_HAZARD) -> Checks:
@@ -140,29 +119,33 @@ class Value(Struct, frozen=True):
         inputs = (key for taint in self.taints for key in taint.made_from)
         return self.checked(hazards) | {(key, hazard) for key in inputs for hazard in hazards}
 
-    def field(self, name: str) -> "Value | None":
+    def field(self, name: str) -> "AbstractValue | None":
         return next((value for key, value in self.fields if key == name), None)
 
-    def item(self, name: str | None = None) -> "Value":
+    def item(self, name: str | None = None) -> "AbstractValue":
         """The element under a constant key or, with none, any element."""
-        shape = Shape.TEXT if self.shape in (Shape.FORM, Shape.ENVIRON, Shape.TEXT) else Shape.OTHER
-        if name is None or self.shape is Shape.TEXT:
-            others = [Value(self.loose, shape)] if self.loose or not self.fields else []
+        shape = (
+            ValueShape.TEXT
+            if self.shape in (ValueShape.FORM, ValueShape.ENVIRON, ValueShape.TEXT)
+            else ValueShape.OTHER
+        )
+        if name is None or self.shape is ValueShape.TEXT:
+            others = [AbstractValue(self.loose, shape)] if self.loose or not self.fields else []
             return either([*others, *(value for _, value in self.fields)])
-        if self.shape is Shape.COLLECTION and not self.fields:
-            return Value(self.taints)
-        if self.shape is Shape.ENVIRON and not name.startswith(("HTTP_", "QUERY_STRING")):
+        if self.shape is ValueShape.COLLECTION and not self.fields:
+            return AbstractValue(self.taints)
+        if self.shape is ValueShape.ENVIRON and not name.startswith(("HTTP_", "QUERY_STRING")):
             return UNKNOWN
-        return self.field(name) or Value(tuple(taint.part(name) for taint in self.loose), shape)
+        return self.field(name) or AbstractValue(tuple(taint.part(name) for taint in self.loose), shape)
 
-    def storing(self, name: str | None, value: "Value") -> "Value":
+    def storing(self, name: str | None, value: "AbstractValue") -> "AbstractValue":
         if name is None:
             return collection(dict(self.fields), [*self.loose, *value.taints], self.shape)
         return collection({**dict(self.fields), name: value}, self.loose, self.shape)
 
 
-CLEAN = Value()
-UNKNOWN = Value((Taint(Origin.UNKNOWN, ("unknown",)),))
+CLEAN = AbstractValue()
+UNKNOWN = AbstractValue((Taint(TaintOrigin.UNKNOWN, ("unknown",)),))
 
 
 def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
@@ -175,24 +158,26 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     return (*gravest[: MOST_TAINTS - 1], *UNKNOWN.taints)
 
 
-def mixed(values: Iterable[Value], shape: Shape = Shape.OTHER) -> Value:
+def mixed(values: Iterable[AbstractValue], shape: ValueShape = ValueShape.OTHER) -> AbstractValue:
     """Something made from all of them."""
-    return Value(distinct(taint for value in values for taint in value.taints), shape)
+    return AbstractValue(distinct(taint for value in values for taint in value.taints), shape)
 
 
-def collection(fields: Mapping[str, Value], rest: Iterable[Taint] = (), shape: Shape = Shape.COLLECTION) -> Value:
+def collection(
+    fields: Mapping[str, AbstractValue], rest: Iterable[Taint] = (), shape: ValueShape = ValueShape.COLLECTION
+) -> AbstractValue:
     loose = distinct(rest)
-    taints = mixed([Value(loose), *fields.values()]).taints
+    taints = mixed([AbstractValue(loose), *fields.values()]).taints
     height = 1 + max((value.height for value in fields.values()), default=0)
     if not fields or height > DEEPEST_FIELD or len(fields) > MOST_FIELDS:
-        return Value(taints, shape)
-    return Value(taints, shape, fields=tuple(fields.items()), rest=loose, height=height)
+        return AbstractValue(taints, shape)
+    return AbstractValue(taints, shape, fields=tuple(fields.items()), rest=loose, height=height)
 
 
-def either(options: Iterable[Value]) -> Value:
+def either(options: Iterable[AbstractValue]) -> AbstractValue:
     """Any one of them. None gives way to the rest, since no harm comes of it."""
     values = list({id(value): value for value in options}.values())
-    values = [value for value in values if value.text != "None" or value.shape is not Shape.LITERAL] or values
+    values = [value for value in values if value.text != "None" or value.shape is not ValueShape.LITERAL] or values
     if len(values) <= 1:
         return values[0] if values else CLEAN
     first = next((value for value in values if value.is_followed), values[0])
@@ -204,22 +189,22 @@ def either(options: Iterable[Value]) -> Value:
     tests = None
     if known := [value.tests for value in values if value.tests]:
         tests = NO_CHECKS.union(*(test[0] for test in known)), NO_CHECKS.union(*(test[1] for test in known))
-    return Value(mixed(values).taints, first.shape, text, model=first.model, tests=tests)
+    return AbstractValue(mixed(values).taints, first.shape, text, model=first.model, request=first.request, tests=tests)
 
 
 def _common_start(first: str, second: str) -> str:
     return "".join(pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
 
 
-def concatenated(parts: Iterable[Value]) -> Value:
+def concatenated(parts: Iterable[AbstractValue]) -> AbstractValue:
     text, pieces = "", []
     for part in parts:
         # Only the beginning of a URL chooses its host.
         pieces.append(part if text in ("", "//", "http://", "https://") else part.without(URL_HAZARDS))
         text += part.text
     text = text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + HOLE
-    return Value(mixed(pieces).taints, Shape.TEXT, text)
+    return AbstractValue(mixed(pieces).taints, ValueShape.TEXT, text)
 
 
-def text_value(text: str) -> Value:
-    return Value(shape=Shape.TEXT, text=text)
+def text_value(text: str) -> AbstractValue:
+    return AbstractValue(shape=ValueShape.TEXT, text=text)

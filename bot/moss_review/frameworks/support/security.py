@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
+from typing import Literal
 
 from msgspec import Struct
 
@@ -22,13 +23,45 @@ class Hazard(Enum):
 
 Hazards = frozenset[Hazard]
 EVERY_HAZARD: Hazards = frozenset(Hazard)
+NO_HAZARD: Hazards = frozenset()
+
+
+class ValueShape(Enum):
+    OTHER = auto()
+    TEXT = auto()
+    LITERAL = auto()
+    """A number, a boolean or None, with its spelling as the text."""
+    COLLECTION = auto()
+    REQUEST = auto()
+    FORM = auto()
+    """A mapping of texts, such as the query string."""
+    ENVIRON = auto()
+    """A mapping in which the client chooses only some entries."""
+    MODEL = auto()
+    """A request's body, which a class of the repository has validated."""
+    URL = auto()
+    PATH = auto()
+
+
+class RequestMember(Struct, frozen=True):
+    shape: ValueShape
+    hazards: Hazards = EVERY_HAZARD
+
+
+FORM = RequestMember(ValueShape.FORM)
+BODY = RequestMember(ValueShape.OTHER)
+# Nobody can choose the headers of another person's browser, so a page or a redirect made of them
+# harms only the sender. A cookie can be planted.
+HEADERS = RequestMember(ValueShape.FORM, EVERY_HAZARD - {Hazard.REDIRECT, Hazard.HTML})
+ENVIRON = RequestMember(ValueShape.ENVIRON, HEADERS.hazards)
+COOKIES = RequestMember(ValueShape.FORM, EVERY_HAZARD - {Hazard.REDIRECT})
 
 
 class RequestSource(Struct, frozen=True):
     requests: Names
     """The values that are the request, such as `flask.request` or `django.http.HttpRequest()`."""
-    members: Mapping[str, Hazards]
-    """Those of its members that the client chooses, each with the harm that it can do."""
+    members: Mapping[str, RequestMember]
+    """Those of its members that the client chooses."""
 
 
 class Sink(Struct, frozen=True):
@@ -37,10 +70,16 @@ class Sink(Struct, frozen=True):
     position: int = 0
     """Of the argument at risk, which may be passed under one of `keywords` instead."""
     keywords: tuple[str, ...] = ()
+    needs: Literal["", "html", "shell", "unsafe loader"] = ""
+    """What the other arguments must ask for, or leave as the default, for it to do harm."""
 
 
 class Sanitiser(Struct, frozen=True):
     """A call that hands on its first argument, less some hazards."""
 
     callees: Names
-    removes: Hazards
+    removes: Hazards = EVERY_HAZARD
+    gives: ValueShape | None = ValueShape.TEXT
+    """None if nothing of the argument is left in the result."""
+    rejects: bool = False
+    """Whether it raises unless the argument is harmless, which clears the argument too."""

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.flow.taint.frame import Use
-from moss_review.flow.taint.starts import SEARCHED_BYTES, is_python
-from moss_review.flow.taint.tracer import Study, Tracer
-from moss_review.flow.taint.values import SENT, Origin, Taint
+from moss_review.checks.security._flow_starts import SEARCHED_BYTES, is_python
+from moss_review.flow.taint.frame import SinkUse
+from moss_review.flow.taint.tracer import Study, TaintTracer
+from moss_review.flow.taint.values import SENT, Taint, TaintOrigin
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Role, Trait
@@ -20,32 +20,32 @@ HIGHEST_CALLER = 6
 MOST_CALLERS = 200
 
 
-class Flow(Struct, frozen=True):
+class TaintFlow(Struct, frozen=True):
     entry: Symbol
     """The function that holds both ends: the data passes through it on its way to the call."""
-    use: Use
+    use: SinkUse
     taint: Taint
 
 
-def tracers(review: Review) -> tuple[Tracer, Tracer]:
+def tracers(review: Review) -> tuple[TaintTracer, TaintTracer]:
     """For base and for head."""
-    return Tracer(review.base.resolver_named("python")), Tracer(review.head.resolver_named("python"))
+    return TaintTracer(review.base), TaintTracer(review.head)
 
 
-def flows_in(study: Study) -> list[Flow]:
+def flows_in(study: Study) -> list[TaintFlow]:
     """One for each dangerous call that request data reaches."""
-    flows: dict[object, Flow] = {}
+    flows: dict[object, TaintFlow] = {}
     for use in study.uses:
         for taint in use.taints:
-            if taint.origin is Origin.REQUEST and taint.depth == 0:
-                flows.setdefault((use.hazard, use.function, use.lines), Flow(study.function, use, taint))
+            if taint.origin is TaintOrigin.REQUEST and taint.depth == 0:
+                flows.setdefault((use.hazard, use.function, use.lines), TaintFlow(study.function, use, taint))
     return list(flows.values())
 
 
-def new_flows(review: Review, starts: list[Symbol]) -> list[Flow]:
+def new_flows(review: Review, starts: list[Symbol]) -> list[TaintFlow]:
     studied = _climb(review, starts)
 
-    def in_base(_: list[str]) -> list[Flow]:
+    def in_base(_: list[str]) -> list[TaintFlow]:
         before = review.derived(tracers)[0]
         formers = [review.in_base(study.function) for study in studied]
         formers += [change.old for change in review.changes if not change.new]
@@ -54,22 +54,24 @@ def new_flows(review: Review, starts: list[Symbol]) -> list[Flow]:
     return introduced(review, [flow for study in studied for flow in flows_in(study)], in_base, _occurrence)
 
 
-def _occurrence(flow: Flow) -> Occurrence:
+def _occurrence(flow: TaintFlow) -> Occurrence:
     """The view answers for a flow, so a new view that reaches an old call is new."""
     use = flow.use
     place = Place(use.function.path, use.lines[0], use.lines[-1])
     return Occurrence(use.hazard, place, owner=flow.entry, detail=(flow.taint.key, use.name))
 
 
-def is_only_given_safe_values(review: Review, use: Use) -> bool:
+def is_only_given_safe_values(review: Review, use: SinkUse) -> bool:
     """Whether the call depends only on its function's parameters, and every caller passes harmless ones."""
-    if any(taint.origin is not Origin.PARAMETER for taint in use.taints):
+    if any(taint.origin is not TaintOrigin.PARAMETER for taint in use.taints):
         return False
     tracer = review.derived(tracers)[1]
     return _callers_are_safe(review, tracer, use, (use.function,), Budget(SEARCHED_BYTES))
 
 
-def _callers_are_safe(review: Review, tracer: Tracer, use: Use, chain: tuple[Symbol, ...], budget: Budget) -> bool:
+def _callers_are_safe(
+    review: Review, tracer: TaintTracer, use: SinkUse, chain: tuple[Symbol, ...], budget: Budget
+) -> bool:
     search = graph_of(review.head).links_to(chain[-1], budget)
     users = [each for each in search if each.role is not Role.IMPORTED and not review.head.is_test(each.file.path)]
     if not users or not search.complete or not all(each.is_certain and each.call for each in users):
@@ -81,7 +83,7 @@ def _callers_are_safe(review: Review, tracer: Tracer, use: Use, chain: tuple[Sym
             if (each.function, each.lines) == (use.function, use.lines)
         ]
         origins = {taint.origin for each in reached for taint in each.taints}
-        if not reached or origins - {Origin.PARAMETER}:
+        if not reached or origins - {TaintOrigin.PARAMETER}:
             return False
         may_climb = len(chain) < 3 and caller not in chain
         if origins and not (may_climb and _callers_are_safe(review, tracer, use, (*chain, caller), budget)):
@@ -122,13 +124,13 @@ def _lets_more_through(new: Study, old: Study) -> bool:
             (use.hazard, use.name, taint)
             for use in study.uses
             for taint in use.taints
-            if taint.origin is Origin.PARAMETER
+            if taint.origin is TaintOrigin.PARAMETER
         ]
         handed_on = [
             (hazard, "", taint)
             for taint in study.outputs
             for hazard in taint.hazards
-            if taint.origin is not Origin.UNKNOWN
+            if taint.origin is not TaintOrigin.UNKNOWN
         ]
         return {(hazard, name, taint.key) for hazard, name, taint in (*sunk, *handed_on)}
 

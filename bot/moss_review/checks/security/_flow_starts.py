@@ -11,10 +11,7 @@ from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, Function
 from moss_review.resolve.codebase import Codebase
 
-FLASK = {"flask", "quart"}
-DJANGO = {"django", "rest_framework"}
-FASTAPI = {"fastapi", "starlette"}
-FRAMEWORKS = FLASK | DJANGO | FASTAPI
+FRAMEWORKS = ("flask", "quart", "django", "rest_framework", "fastapi", "starlette")
 SEARCHED_BYTES = 1_500_000
 """How much source a search for callers may read."""
 
