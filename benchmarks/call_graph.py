@@ -13,7 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 from moss_review.api import Project
-from moss_review.queries.graph import graph
+from moss_review.queries.graph import GraphEdge, graph
+from moss_review.resolve.codebase import Codebase
 
 Call = tuple[str, str]
 
@@ -42,13 +43,24 @@ def own_names(snippet: Path) -> tuple[set[str], set[str]]:
     return modules, functions
 
 
+def runner(code: Codebase, edge: GraphEdge) -> str:
+    """We give a call in a constant, a class body or a decorator to that definition, and PyCG to the code around it."""
+    path, _, qualified = edge.source.partition("::")
+    source = code.symbol(path, qualified)
+    if not source or (source.is_callable and edge.line >= source.line):
+        return edge.source
+    return next((outer for outer in source.enclosing() if outer.is_callable), source.file.module).address
+
+
 def our_calls(snippet: Path) -> dict[Call, bool]:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(snippet, folder, dirs_exist_ok=True)
         subprocess.run(["git", "init", "--quiet", folder], check=True)
         with Project(folder) as project:
             edges = graph(project.workspace()).edges
-    return {(dotted(edge.source), dotted(edge.target)): edge.certain for edge in edges if edge.kind == "call"}
+            calls = sorted((edge for edge in edges if edge.kind == "call"), key=lambda edge: edge.certain)
+            code = project.workspace().code
+            return {(dotted(runner(code, edge)), dotted(edge.target)): edge.certain for edge in calls}
 
 
 def main() -> None:

@@ -12,16 +12,29 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from moss_review.index.budget import Budget
-from moss_review.model.facts import OPAQUE, Call, Derivation, Derived, ExprId, Kind, Placed, Reference, Role, Trait
+from moss_review.model.facts import (
+    OPAQUE,
+    Call,
+    Derivation,
+    Derived,
+    Expr,
+    ExprId,
+    Kind,
+    Placed,
+    Reference,
+    Role,
+    Trait,
+)
 from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Instance, Value, Values
 from moss_review.resolve.codebase import Codebase
-from moss_review.resolve.judge import Judge
+from moss_review.resolve.judge import Judge, is_raised
 from moss_review.resolve.references import ReferenceSearch
 from moss_review.resolve.resolver import Resolver
 
 ALIAS_BYTES = 8_000_000
+CALLING_ROLES = (Role.CALLED, Role.DECORATOR)
 PROTOCOLS = {Derivation.ELEMENT: ("iterate", "next"), Derivation.ENTERED: ("enter", "exit")}
 
 
@@ -63,16 +76,15 @@ class Outgoing:
         return self._judges[target]
 
     def links_from(self, source: Symbol, budget: Budget | None) -> Iterator[Link]:
-        file = source.file
-        for index in source.expressions:
-            expr = file[index]
-            if isinstance(expr, Reference):
-                yield from self._named(file, index, budget)
-            if isinstance(expr, Placed) and expr.role in (Role.CALLED, Role.DECORATOR):
-                yield from self._unnamed(file, index, expr, budget)
-            if isinstance(expr, Call) and not isinstance(file[expr.target], Placed):
-                resolver = self._code.resolver(file)
-                yield from likely_calls(resolver, file, expr, resolver.callees(file, expr), Basis.VALUE)
+        file, resolver = source.file, self._code.resolver(source.file)
+        for index, expr in file.each(Expr, source.expressions):
+            if isinstance(expr, Placed):
+                if isinstance(expr, Reference) and resolver.lookup(file, index).symbols:
+                    yield from self._named(file, index, budget)
+                if expr.role in CALLING_ROLES or is_raised(file, index, expr):
+                    yield from self._unnamed(file, index, expr, budget)
+                if isinstance(expr, Call) and not isinstance(file[expr.target], Placed):
+                    yield from likely_calls(resolver, file, expr, resolver.callees(file, expr), Basis.VALUE)
             elif isinstance(expr, Derived) and expr.step in PROTOCOLS:
                 yield from self._protocol_calls(file, expr)
 
@@ -95,7 +107,12 @@ class Outgoing:
         resolver = self._code.resolver(file)
         lookup = resolver.lookup(file, index)
         for value in lookup.values:
-            if isinstance(value, Function | Class) and value.symbol in lookup.symbols:
+            if not isinstance(value, Function | Class | Instance):
+                continue
+            if not isinstance(value, Instance) and value.symbol in lookup.symbols:
+                continue
+            # Raising an instance calls nothing.
+            if mention.role not in CALLING_ROLES and not isinstance(value, Class):
                 continue
             for link in likely_calls(resolver, file, mention, (value,), Basis.VALUE):
                 if isinstance(value, Instance) or not isinstance(link.target, Symbol):

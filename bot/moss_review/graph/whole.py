@@ -43,15 +43,32 @@ def _inferred_calls(code: Codebase, files: list[SourceFile]) -> Iterator[Link]:
 
     calls = [(file, call) for file in files for _, call in file.calls()]
     unclear = [(file, call) for file, call in calls if any(map(is_vague, record(code.resolver(file), file, call)))]
+    # Whatever its receiver turns out to be, `lines.append()` is not ours unless something here has an `append`.
+    members = _member_names(files)
+    unclear = [(file, call) for file, call in unclear if _may_be_ours(file, call, members)]
+    languages = {code.resolver(file).language for file in files}
     for _ in range(INFERENCE_ROUNDS):
         known = defaultdict(list, {function: list(found.values()) for function, found in sites.items()})
-        languages = {code.resolver(file).language for file in files}
         resolvers = {language: inferring_resolver(code, language, known.__getitem__) for language in languages}
         for file, call in unclear:
             resolver = resolvers[code.resolver(file).language]
             yield from likely_calls(resolver, file, call, record(resolver, file, call), Basis.VALUE)
         if sum(map(len, sites.values())) == sum(map(len, known.values())):
             return
+
+
+def _member_names(files: list[SourceFile]) -> set[str]:
+    names: set[str] = set()
+    for symbol in (symbol for file in files for symbol in file.symbols):
+        names.add(symbol.name)
+        if not symbol.is_callable:
+            names.update(symbol.definition.bindings, symbol.definition.fields)
+    return names
+
+
+def _may_be_ours(file: SourceFile, call: Call, members: set[str]) -> bool:
+    callee = file[call.target]
+    return not isinstance(callee, Member) or callee.name in members
 
 
 class _Methods:

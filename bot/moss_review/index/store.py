@@ -12,7 +12,7 @@ import apsw
 T = TypeVar("T")
 
 FILE_NAME = "index.sqlite"
-VERSION = 3
+VERSION = 4
 KEPT_DAYS = 30
 BUSY_MILLISECONDS = 10_000
 SCHEMA = f"""

@@ -1,5 +1,11 @@
-"""The word table: which blobs hold a word. It nominates files, so it may name too many but never too few."""
+"""The word table: which blobs hold a word. It nominates files, so it may name too many but never too few.
 
+A *word* is a run of ASCII letters, digits and underscores, wherever it stands. So `"shop:cart-detail"` holds `shop`,
+`cart` and `detail`, and a search for `cart-detail` asks for both of its words. A double underscore joins words too:
+`author__nickname` holds itself, `author` and `nickname`.
+"""
+
+import re
 import string
 from collections.abc import Collection, Iterator, Sequence
 
@@ -21,6 +27,14 @@ def _fold(character: str) -> int:
 
 
 _FOLD = bytes(_fold(chr(byte)) for byte in range(256))
+_JOINT = re.compile(rb"__(?<=[^ _]__)[^ ]+")
+"""A word from its first inner double underscore on. The literal comes first, which makes the search quick."""
+
+
+def _folded_words(content: bytes) -> bytes:
+    folded = content.translate(_FOLD)
+    joined = [folded[folded.rfind(b" ", 0, joint.start()) + 1 : joint.end()] for joint in _JOINT.finditer(folded)]
+    return b" ".join([folded, *(word.replace(b"__", b" ") for word in joined)])
 
 
 def is_binary(content: bytes) -> bool:
@@ -98,4 +112,4 @@ class WordTable:
                 row = blob, self._sizes[blob], today()
                 added = database.execute("INSERT OR IGNORE INTO blobs VALUES (NULL, ?, ?, ?) RETURNING id", row).get
                 if added and (content := contents.get(blob)) and not is_binary(content):
-                    database.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (added, content.translate(_FOLD)))
+                    database.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (added, _folded_words(content)))

@@ -1,5 +1,6 @@
 """A file's facts, placed at a path in one snapshot."""
 
+import re
 from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import TypeVar
@@ -18,12 +19,15 @@ from moss_review.model.facts import (
     Kind,
     Placed,
     Reference,
+    Text,
     Trait,
     TryBlock,
 )
 
 E = TypeVar("E", bound=Expr)
 P = TypeVar("P", bound=Placed)
+
+WORD = re.compile(r"\w+")
 
 
 class Symbol:
@@ -211,6 +215,25 @@ class SourceFile:
         for index in self.facts.mentions.get(name, ()):
             if isinstance(expr := self[index], Reference):
                 yield index, expr
+
+    def spelling(self, word: str) -> list[ExprId]:
+        """The strings that hold a word, a mapping's keys among them, and the calls with a keyword that holds it.
+
+        `nickname` is in `"by:nickname"`, `{"nickname": 1}` and `filter(author__nickname=name)`. For the references to
+        a name, and the strings that are nothing but a dotted name, `facts.mentions` is quicker.
+        """
+        return self._spellings.get(word, [])
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[ExprId]]:
+        by_word: dict[str, list[ExprId]] = {}
+        for index, expr in self.each(Placed, self.module.expressions):
+            if isinstance(expr, Text | Call):
+                words = WORD.findall(expr.value if isinstance(expr, Text) else " ".join(expr.keywords))
+                parts = [part for word in words if "__" in word.strip("_") for part in word.split("__") if part]
+                for word in dict.fromkeys([*words, *parts]):
+                    by_word.setdefault(word, []).append(index)
+        return by_word
 
     def imports(self) -> Iterator[tuple[ExprId, Import]]:
         return ((index, found) for index in self.facts.imports if isinstance(found := self[index], Import))

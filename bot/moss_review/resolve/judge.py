@@ -94,8 +94,8 @@ class Judge:
         return Link(source, self.target, kind, certainty, Place.at(file, mention), expr, basis)
 
     def _kind(self, file: SourceFile, expr: ExprId, mention: Placed) -> LinkKind:
-        if mention.role in KIND_OF_ROLE:
-            return KIND_OF_ROLE[mention.role]
+        if kind := KIND_OF_ROLE.get(mention.role):
+            return kind
         if not isinstance(mention, Reference):
             return LinkKind.REFERENCE
         if isinstance(mention, Injected) or self.target.has(Trait.PROPERTY):
