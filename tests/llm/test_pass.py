@@ -149,7 +149,11 @@ def test_one_malformed_remark_costs_no_other(repo, model):
     [
         (lambda model, _: setattr(model, "content", "Looks fine!"), "malformed"),
         (lambda model, _: setattr(model, "content", '{"findings": [{"cat'), "malformed"),
-        (lambda model, _: setattr(model, "content", None), "not a chat completion"),
+        (lambda model, _: setattr(model, "content", 1), "not a chat completion"),
+        (lambda model, _: vars(model).update(content='{"findings": [{"cat', finish_reason="length"), "cut off"),
+        (lambda model, _: vars(model).update(content=None, finish_reason="length"), "cut off"),
+        (lambda model, _: model.fail("POST", 429, times=9, headers={"Retry-After": "0"}), "status 429"),
+        (lambda model, _: model.fail("POST", 429, headers={"Retry-After": "3600"}), "status 429"),
         (lambda model, _: model.fail("POST", 500), "status 500"),
         (lambda model, _: model.fail("POST", 307, headers={"Location": "/v1/chat/completions"}), "status 307"),
         (lambda _, patch: patch.setenv("MOSS_REVIEW_LLM_KEY", f"wrong-{KEY}"), "Bearer ***"),
@@ -162,6 +166,33 @@ def test_a_failure_is_skipped_and_costs_no_other_finding(repo, model, monkeypatc
     assert report.complete
     assert [finding.rule for finding in report.findings] == ["broken-call"]
     assert [reason in skipped.reason for skipped in report.skipped] == [True]
+
+
+def test_the_answer_is_found_among_prose_with_braces(repo, model):
+    model.says(REMARK)
+    model.content = f'The dict {{"a": 1}} and {{b}} are fine, but not {{"findings": []}}:\n{model.content}\nSee {{c}}.'
+    assert remarks(reviewed(repo)) == [("llm/bug", "billing.py", 5)]
+
+
+def test_a_rate_limit_is_waited_out(repo, model):
+    model.says(REMARK)
+    model.fail("POST", 429, times=2, headers={"Retry-After": "0"})
+    assert remarks(reviewed(repo))
+
+
+@pytest.mark.parametrize(
+    ("remedy", "is_kept"),
+    [("{}", False), ("`5+|  {}`.", False), ("Replace it with `{}`.", False), ("Guard `{}` against zero.", True)],
+)
+def test_a_remedy_that_repeats_the_line_is_dropped(repo, model, remedy, is_kept):
+    model.says(REMARK | {"remedy": remedy.format(REMARK["quote"])})
+    assert [bool(finding.remedy) for finding in reviewed(repo).findings if finding.check == "llm"] == [is_kept]
+
+
+def test_by_default_the_request_and_the_reply_fit_in_4096_tokens(repo, model):
+    repo.write({"AGENTS.md": "Be brief. " * 5000})
+    reviewed(repo)
+    assert len(model.prompt.encode()) / 3 + model.requests[0].body["max_tokens"] <= 4000
 
 
 def test_a_timeout_is_skipped(repo, model, monkeypatch):

@@ -10,6 +10,7 @@ KEY = "key-for-the-fake-model"
 class FakeModel(FakeServer):
     content = '{"findings": []}'
     refused_option = None
+    finish_reason = "stop"
 
     @property
     def variables(self):
@@ -34,4 +35,5 @@ class FakeModel(FakeServer):
         return [("POST /v1/chat/completions", self._complete)]
 
     def _complete(self, request):
-        return Reply(200, {"choices": [{"message": {"role": "assistant", "content": self.content}}]})
+        message = {"role": "assistant", "content": self.content}
+        return Reply(200, {"choices": [{"message": message, "finish_reason": self.finish_reason}]})

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Literal, get_args
 
 import msgspec
@@ -38,6 +39,9 @@ _FIELDS: dict[str, object] = {
     **dict.fromkeys(("quote", "message", "remedy"), _TEXT),
 }
 SHORTEST_QUOTE = 8
+OBJECT_START = re.compile(r'\{\s*"')
+MOST_STARTS = 100
+PROPOSED_CODE = re.compile(r"(?i)(?:\b(?:with|to|use)|:)\s*`+([^`]+)`+\.?$")
 ROW_MARK = re.compile(r"^\s*(\d*[-+ ]\||[-+](?=\s))")
 NAME_IN_CODE = re.compile(r"`([A-Za-z_][\w.]*)(?:\(\))?`")
 
@@ -60,15 +64,20 @@ class Remark(Struct, frozen=True):
 
 def read_reply(reply: str) -> tuple[list[Remark], int]:
     """The remarks, and how many were malformed. Models put thoughts, prose and fences around their JSON."""
-    answer = reply.rpartition("</think>")[2]
-    try:
-        found, _ = json.JSONDecoder(strict=False).raw_decode(answer[max(0, answer.find("{")) :])
-        entries = msgspec.convert(found, dict[str, object])["findings"]
-        entries = msgspec.convert(entries, list[object])
-    except (ValueError, KeyError, RecursionError, msgspec.ValidationError):
-        raise NoAnswerError("its reply is malformed") from None
+    # The prose may quote the empty form of the answer, so the fullest list is the one that is meant.
+    entries = max(_lists_of_findings(reply.rpartition("</think>")[2]), key=len, default=None)
+    if entries is None:
+        raise NoAnswerError("its reply is malformed")
     remarks = list(_remarks(entries))
     return remarks, len(entries) - len(remarks)
+
+
+def _lists_of_findings(answer: str) -> Iterator[list[object]]:
+    for start in islice(OBJECT_START.finditer(answer), MOST_STARTS):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(answer, start.start())
+            if isinstance(entries := found.get("findings"), list):
+                yield entries
 
 
 def _remarks(entries: list[object]) -> Iterator[Remark]:
@@ -91,6 +100,20 @@ def place_of(review: Review, material: Material, remark: Remark) -> Place | None
         return None
     places = [place for mark, place, text in rows if mark != " " and any(_is_quoted(text, quote) for quote in quotes)]
     return min(places, key=lambda place: (place.in_base, abs(place.line - line)), default=None)
+
+
+def remedy_of(review: Review, remark: Remark, place: Place) -> str:
+    """Small models offer the faulty line as its own fix. For a removed line, that does say something: restore it."""
+    remedy = (remark.remedy or "").strip()
+    if place.in_base:
+        return remedy
+    proposed = found[1] if (found := PROPOSED_CODE.search(remedy[-2 * LONGEST_TEXT :])) else remedy
+    line = "".join(review.head.lines(place.path)[place.line - 1 : place.line])
+    return "" if _bare(proposed) in (_bare(line), _bare(remark.quote)) else remedy
+
+
+def _bare(text: str) -> str:
+    return _squeezed(ROW_MARK.sub("", text.strip("`. \n")))
 
 
 def _squeezed(text: str) -> str:

@@ -8,6 +8,7 @@ from moss_review.model.prose import code, counted
 from moss_review.model.report import Confidence, Severity
 
 LONGEST_SENTENCE = 500
+CUT_OFF = "its reply was cut off at the limit of tokens (raise `MOSS_REVIEW_LLM_TOKENS`, and the server's context)"
 
 
 @rule("llm", Severity.SUGGESTION, confidence=Confidence.POSSIBLE)
@@ -24,7 +25,7 @@ def opinion(review: Review) -> Iterator[Claim]:
     if not (model := review.tools.language_model):
         return
     from moss_review.checks.llm._material import BYTES_PER_TOKEN, gather
-    from moss_review.checks.llm._reply import INSTRUCTIONS, MOST_REMARKS, SCHEMA, place_of, read_reply
+    from moss_review.checks.llm._reply import INSTRUCTIONS, MOST_REMARKS, SCHEMA, place_of, read_reply, remedy_of
 
     known = sorted(review.findings, key=lambda finding: finding.severity.rank)
     material = gather(review, known, model.tokens * BYTES_PER_TOKEN - len(INSTRUCTIONS))
@@ -33,11 +34,16 @@ def opinion(review: Review) -> Iterator[Claim]:
         review.skip("", f"the model's token budget left out {left_out} (`MOSS_REVIEW_LLM_TOKENS` sets it)")
     if not material.shown:
         return
+    is_cut_off = False
     try:
-        remarks, malformed = read_reply(model.ask(INSTRUCTIONS, material.text, SCHEMA))
+        reply = model.ask(INSTRUCTIONS, material.text, SCHEMA)
+        is_cut_off = reply.is_cut_off
+        remarks, malformed = read_reply(reply.text)
     except NoAnswerError as error:
-        review.skip("", f"the language model's pass (`--llm`): {error}")
+        review.skip("", f"the language model's pass (`--llm`): {CUT_OFF if is_cut_off else error}")
         return
+    if is_cut_off:
+        review.skip("", f"the end of the language model's pass (`--llm`): {CUT_OFF}")
     if malformed:
         review.skip("", f"{counted(malformed, 'malformed remark')} of the language model (`--llm`)")
     placed = {(place, remark.category): remark for remark in remarks if (place := place_of(review, material, remark))}
@@ -48,7 +54,7 @@ def opinion(review: Review) -> Iterator[Claim]:
             file.symbol_at(place.line).qualified if file else "",
             f"{code(model.name)} says: {_sentence(remark.message)}",
             variant=category,
-            remedy=_sentence(remark.remedy or ""),
+            remedy=_sentence(remedy_of(review, remark, place)),
         )
 
 
