@@ -8,15 +8,18 @@ import argparse
 import re
 import shlex
 import sys
+from collections.abc import Callable
+from contextlib import closing
 from functools import cache
+from pathlib import Path
 
 from msgspec import to_builtins
 
-from moss_review.api import Project
 from moss_review.cli.console import ArgumentParser, write
 from moss_review.cli.main import explain
-from moss_review.cli.options import add_cache_option, open_project
+from moss_review.cli.options import add_cache_option
 from moss_review.cli.query import as_json, query_parser
+from moss_review.cli.session import Session
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code, nearest
 from moss_review.queries.support.budget import printed_tokens
@@ -36,18 +39,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with open_project(arguments) as project:
+    with closing(Session(Path(), arguments.cache_dir)) as session:
+        session.project()  # Outside a repository, this fails before any line is read.
         for raw in sys.stdin.buffer:
             line = raw.decode("utf-8-sig", errors="replace").strip()
             if line and not line.startswith("#"):
-                write(reply(project, line))
+                write(reply(session.workspace, line))
     return 0
 
 
-def reply(project: Project, line: str) -> str:
+def reply(current: Callable[[], Workspace], line: str) -> str:
     try:
         first, *rest = [_stage(words) for words in split_pipeline(line)]
-        workspace = project.workspace()
+        workspace = current()
         answer = first[0].ask(workspace, first[1])
         return as_json(_feed(workspace, answer.symbols(), rest) if rest else answer)
     except Exception as error:

@@ -5,6 +5,8 @@ Each call reads the work tree as it is then, so the agent's own edits count.
 
 import argparse
 import json
+import sys
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,10 +18,12 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from msgspec import Meta, Struct
 
-from moss_review.api import Project, ReviewError
+from moss_review.api import ReviewError, ReviewOptions
+from moss_review.cli.bounds import bounded
 from moss_review.cli.main import explain
-from moss_review.cli.options import add_cache_option, open_project
+from moss_review.cli.options import add_cache_option
 from moss_review.cli.query import ANSWER_FORMATS, answer_in, as_json
+from moss_review.cli.session import Session
 from moss_review.model.prose import code, nearest
 from moss_review.model.secrets import mask
 from moss_review.queries.support.declaration import Query, query_names
@@ -33,6 +37,8 @@ dotted name if only one fits. Every call sees the files as they are now."""
 REVIEW_DOC = """Reviews a change: who it breaks, what no test reaches, what it left dead, what drifted, what is unsafe.
 
 With no arguments, the work tree against its merge base with the default branch."""
+DEFAULT_TOKENS = 20_000
+FEWEST_TOKENS = 1000
 
 
 class ReviewArguments(Struct, forbid_unknown_fields=True):
@@ -50,16 +56,24 @@ class ReviewArguments(Struct, forbid_unknown_fields=True):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--repo", type=Path, default=Path(), metavar="DIR", help="the repository to serve (default: the current one)")
+    add("--tokens", type=int, default=DEFAULT_TOKENS, metavar="N", help="the most in one answer (default: %(default)s)")
     add_cache_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with open_project(arguments) as project:
-        anyio.run(_serve, project)
+    if arguments.tokens < FEWEST_TOKENS:
+        raise ReviewError(f"`--tokens` must be {FEWEST_TOKENS} or more.")
+    with closing(Session(arguments.repo.expanduser(), arguments.cache_dir)) as session:
+        try:
+            anyio.run(_serve, session, arguments.tokens)
+        except* (BrokenPipeError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+            pass  # The client left without waiting for its last answer.
     return 0
 
 
-async def _serve(project: Project) -> None:
+async def _serve(session: Session, tokens: int) -> None:
     server: Server[object, object] = Server("moss-review", VERSION, INSTRUCTIONS)
     # One call at a time, since they share the index, but off the event loop, so that pings are still answered.
     turn = anyio.CapacityLimiter(1)
@@ -68,12 +82,14 @@ async def _serve(project: Project) -> None:
         return _tools()
 
     async def call_tool(name: str, arguments: dict[str, object]) -> CallToolResult:
-        return await anyio.to_thread.run_sync(_call, project, name, arguments, limiter=turn)
+        return await anyio.to_thread.run_sync(_call, session, name, arguments, tokens, limiter=turn)
 
     server.list_tools()(list_tools)  # type: ignore[no-untyped-call]
     server.call_tool(validate_input=False)(call_tool)
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    # Left to itself, the library would close our standard output when it is done.
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output:
+        async with stdio_server(stdout=anyio.wrap_file(output)) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 @cache
@@ -94,26 +110,44 @@ def _tool(name: str, doc: str, arguments: type[Struct], annotations: ToolAnnotat
     return Tool(name=name, description=doc, inputSchema=schema, annotations=annotations)
 
 
-def _call(project: Project, name: str, arguments: dict[str, object]) -> CallToolResult:
+def _call(session: Session, name: str, arguments: dict[str, object], tokens: int) -> CallToolResult:
     # Agents often send null for an argument that they mean to leave out.
     given = {key: value for key, value in arguments.items() if value is not None}
     format = str(given.pop("format", "json"))
     try:
+        _open(session)
         if name == "review":
-            text, failed = _review(project, {**given, "format": format})
+            text, failed = _review(session, {**given, "format": format})
+            text = bounded(text, format, tokens)
         elif name not in _queries():
             raise ReviewError(f"There is no tool {code(name)}.{nearest(name, [*_queries(), 'review'])}")
         elif format not in ANSWER_FORMATS:
             raise ReviewError(f"There is no format {code(format)}. Use one of {', '.join(ANSWER_FORMATS)}.")
         else:
-            text, failed = answer_in(format, _queries()[name], project.workspace(), given), False
+            text, failed = _ask(session, _queries()[name], format, given, tokens), False
     except Exception as error:
         text, failed, format = plain(mask(explain(error))), True, "text"
     structured = json.loads(text) if format == "json" else None
     return CallToolResult(content=[TextContent(type="text", text=text)], structuredContent=structured, isError=failed)
 
 
-def _review(project: Project, given: dict[str, object]) -> tuple[str, bool]:
+def _open(session: Session) -> None:
+    """A client may start us anywhere, and shows a tool's error more readily than a server's last words."""
+    try:
+        session.project()
+    except ReviewError as error:
+        raise ReviewError(f"{error} To name the repository, start the server with `--repo DIR`.") from None
+
+
+def _ask(session: Session, query: Query, format: str, given: dict[str, object], tokens: int) -> str:
+    budget = next((parameter for parameter in query.parameters if parameter.name == "tokens"), None)
+    if budget is None:
+        return bounded(answer_in(format, query, session.workspace(), given), format, tokens)
+    # The query knows best what to leave out.
+    return answer_in(format, query, session.workspace(), {"tokens": min(budget.default or tokens, tokens), **given})
+
+
+def _review(session: Session, given: dict[str, object]) -> tuple[str, bool]:
     try:
         asked = msgspec.convert(given, ReviewArguments, strict=False)
     except msgspec.ValidationError as error:
@@ -121,17 +155,18 @@ def _review(project: Project, given: dict[str, object]) -> tuple[str, bool]:
     only, skip = (
         each.replace(",", " ").split() if isinstance(each, str) else each for each in (asked.only, asked.skip)
     )
-    report = project.review(
-        patch=asked.patch.encode() if "\n" in asked.patch else Path(asked.patch) if asked.patch else None,
+    options = ReviewOptions(
+        patch=asked.patch.encode() if "\n" in asked.patch else session.folder / asked.patch if asked.patch else None,
         staged=asked.staged,
         base=asked.base or None,
         head=asked.head or None,
         only=only,
         skip=skip,
-        coverage=Path(asked.coverage) if asked.coverage else None,
+        coverage=session.folder / asked.coverage if asked.coverage else None,
         run_tests=asked.run_tests,
         mutate=asked.mutate,
         llm=asked.llm,
     )
-    text = as_json(report) if asked.format == "json" else render(report, asked.format, templates=project.last_templates)
+    report, templates = session.review(options), session.project().last_templates
+    text = as_json(report) if asked.format == "json" else render(report, asked.format, templates=templates)
     return text, not report.complete

@@ -132,6 +132,10 @@ class Index:
         program = self.blobs.document(blob).program(language) if is_document(blob) else content
         return MANY_COMMENTS.sub(lambda run: blanked(run[0]), program) if language == "python" else program
 
+    def keep_only(self, blobs: Collection[BlobId]) -> None:
+        """Drops the facts of all other blobs from memory."""
+        self._loaded = {key: facts for key, facts in self._loaded.items() if key.partition(":")[0] in blobs}
+
     def close(self) -> None:
         self.pool.close()
         self.store.close()
