@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 import sysconfig
+import time
 import venv
 from contextlib import closing
+from itertools import chain, repeat
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,10 +21,9 @@ from moss_review.model.running import Order
 from moss_review.model.settings import Settings
 from moss_review.tools.runner import probe
 from moss_review.tools.runner.copies import import_roots
-from moss_review.tools.runner.environment import without_credentials
+from moss_review.tools.runner.environment import allowed_variables
 from moss_review.tools.runner.probe.statements import statements
 from moss_review.tools.runner.scratch import open_runner
-from support.credentials import GITHUB_TOKEN
 from support.repository import MOSS_REVIEW
 
 
@@ -201,12 +203,21 @@ def test_import_roots(files, changed, roots):
     assert import_roots(Tree("", dict.fromkeys(files.split(), "")), [changed]) == roots
 
 
-def test_credentials_and_levers_are_removed_and_the_rest_stays():
-    harmless = ["PATH", "HOME", "CI", "DJANGO_SETTINGS_MODULE", "GIT_AUTHOR_NAME", "TOKENIZERS_PARALLELISM", "PWD"]
-    by_name = ["GH_TOKEN", "CI_JOB_JWT", "AWS_ACCESS_KEY_ID", "MOSS_REVIEW_LLM_URL", "GITHUB_ENV", "npm_config_auth"]
-    by_name += ["GIT_INDEX_FILE", "SSH_AUTH_SOCK", "INPUT_ANY", "ACTIONS_RUNTIME_URL", "PGPASSWORD", "MYSQL_PWD"]
-    by_value = {"ODD": GITHUB_TOKEN, "CI_REPOSITORY_URL": "https://job:abc@example.com/a.git"}
-    assert list(without_credentials(dict.fromkeys(harmless + by_name, "x") | by_value)) == harmless
+def test_only_known_variables_and_those_asked_for_are_passed():
+    passed = ["PATH", "HOME", "CI", "DJANGO_SETTINGS_MODULE", "DATABASE_URL", "SHOP_MODE"]
+    withheld = ["GH_TOKEN", "DBPASS", "JAVA_OPTS", "GITHUB_ENV", "GIT_INDEX_FILE", "MOSS_REVIEW_LLM_KEY", "MY_SHOP_ID"]
+    variables = dict.fromkeys(passed + withheld, "x")
+    assert list(allowed_variables(variables, ["DATABASE_URL", "SHOP_*", "MOSS_*"])) == passed
+
+
+def test_a_pause_of_the_review_is_not_counted_against_the_tests(repo, monkeypatch):
+    repo.commit()
+    repo.commit({"test_it.py": "import time\n\ndef test_it():\n    time.sleep(0.3)\n"})
+    started = time.monotonic()
+    # The clock leaps by an hour while the tests start.
+    clock = SimpleNamespace(monotonic=iter(chain([started] * 2, repeat(started + 3600))).__next__)
+    monkeypatch.setattr("moss_review.tools.runner.scratch.time", clock)
+    assert outcomes(run(repo)) == {"test_it": "passed"}
 
 
 def test_statements_are_those_that_can_run_and_are_not_excused():

@@ -14,7 +14,7 @@ from moss_review.model.claims import Claim
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
 from moss_review.model.paths import PathKind, is_kind
-from moss_review.model.report import FileDiff, Finding, Skipped
+from moss_review.model.report import FileDiff, Finding, RunSummary, Skipped
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.tools import Tools
 from moss_review.resolve.codebase import Codebase
@@ -44,6 +44,7 @@ class Review:
         """For each check, what its rules have said so far. They run from the gravest down."""
         self.findings: list[Finding] = []
         """What the other rules found, once the language model has its turn."""
+        self.test_run: RunSummary | None = None
         self._by_old_path = {file.old_path: file for file in self.all_files if file.old_path}
         self._by_new_path = {file.new_path: file for file in self.all_files if file.new_path}
         self._added_lines: dict[str, set[int]] = {}

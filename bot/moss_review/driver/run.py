@@ -55,6 +55,7 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
         errors=errors,
         ignores=with_stored_lines(list(added_ignores(review)), review.head),
         files=[file for file in review.diff.files if is_reviewed(review.settings, file)],
+        test_run=review.test_run,
     )
     return msgspec.convert(_masked(msgspec.to_builtins(report)), Report)
 

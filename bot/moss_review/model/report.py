@@ -178,6 +178,17 @@ class Ignore(Struct, frozen=True):
     reason: str
 
 
+class RunSummary(Struct, frozen=True):
+    """What `--run-tests` ran on head."""
+
+    ran: int = 0
+    failed: int = 0
+    newly_skipped: int = 0
+    """The tests that pass on base and do not run on head. `Report.skipped` has the causes."""
+    whole_suite_because: str = ""
+    """Empty where only the tests that reach the change were run."""
+
+
 class Report(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     base: str
@@ -190,6 +201,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """Why the review is not complete."""
     ignores: list[Ignore] = []
     files: list[FileDiff] = []
+    test_run: RunSummary | None = None
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -18,6 +18,15 @@ class Outcome(StrEnum):
     HUNG = "hung"
 
 
+class Stop(StrEnum):
+    """Why a run ended before all its tests had their turn."""
+
+    LATE = "late"
+    CRASHES = "crashes"
+    DECLINED = "declined"
+    """The runner ended of its own accord."""
+
+
 class Result(Struct, kw_only=True):
     id: str
     """`path::Class::test[case]`, from the repository's root. Only a path, for a file that could not be loaded."""
@@ -25,6 +34,7 @@ class Result(Struct, kw_only=True):
     line: int = 1
     seconds: float = 0
     error: str = ""
+    """Or the reason for a skip."""
     was_set_up: bool = False
     """Whether its fixtures worked, so that the test itself began."""
     frames: list[tuple[str, int]] = []
@@ -53,6 +63,8 @@ class Order(Struct, frozen=True, kw_only=True):
     seconds_each: float
     """A test that takes longer is ended, and counts as hung."""
     side: Side = "head"
+    without: Sequence[str] = ()
+    """Whole ids that are not to run."""
     watch: Lines = {}
     """The lines whose running is to be recorded."""
     edits: Mapping[str, bytes] = {}
@@ -69,6 +81,11 @@ class Run(Struct, kw_only=True):
     """For each watched file, the lines of each statement, without those of the statements inside it."""
     left: list[str] = []
     """The tests that did not get their turn."""
+    stop: Stop | None = None
+    was_interrupted: bool = False
+    """Whether a test hung, or the process died in one."""
+    seconds: float = 0
+    """How long it took, without any time for which the review was paused."""
     refusal: str = ""
     """Why the suite could not start, in its own words."""
 

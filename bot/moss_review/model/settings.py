@@ -24,6 +24,7 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     semgrep_rules: tuple[str, ...] = ()
     embedding_model: str = ""
     test_command: str = ""
+    test_variables: tuple[str, ...] = ()
     test_seconds: Annotated[int, Meta(gt=0)] = 600
     mutation_seconds: Annotated[int, Meta(gt=0)] = 120
     references: dict[str, str] = {}

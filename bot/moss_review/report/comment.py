@@ -92,7 +92,7 @@ def inline(
 
 
 def _facts(report: Report, progress: Progress | None) -> list[str]:
-    facts = [outline.extent(report)]
+    facts = [outline.extent(report), outline.tests_run(report)]
     if progress:
         new = sum(finding.fingerprint in progress.new for finding in report.findings)
         # What an unfinished review did not find again may still be there.

@@ -106,8 +106,18 @@ def extent(report: Report) -> str:
     return f"{counted(len(report.files), 'file')} changed" if report.files else ""
 
 
+def tests_run(report: Report) -> str:
+    if not (run := report.test_run):
+        return ""
+    ran = f"{counted(run.ran, 'test')} ran" if run.ran else "no test ran"
+    failed = f", {run.failed} failed" if run.failed else ""
+    return f"{ran}{failed}, {run.newly_skipped or 'none'} newly skipped"
+
+
 def headline(report: Report) -> str:
-    return " · ".join(filter(None, [f"moss-review: {verdict(report)}", *gaps(report), extent(report)]))
+    return " · ".join(
+        filter(None, [f"moss-review: {verdict(report)}", *gaps(report), extent(report), tests_run(report)])
+    )
 
 
 def failure(report: Report) -> str:

@@ -1,6 +1,5 @@
 """Plants mutants one at a time and asks the tests about each, until the time is up."""
 
-import time
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import zip_longest
@@ -38,18 +37,18 @@ def survivors(review: Review) -> list[Survivor]:
     """The functions take turns, so that a long one cannot use up the time."""
     if not (trial := trial_of(review)):
         return []
-    deadline = time.monotonic() + review.settings.mutation_seconds
+    left = float(review.settings.mutation_seconds)
     queues = [[(function, mutant) for mutant in found] for function, found in _candidates(review, trial)]
     exposed: dict[Symbol, Survivor] = {}
     untried: list[Symbol] = []
     for function, mutant in (entry for turn in zip_longest(*queues) for entry in turn if entry):
         if function in exposed:
             continue
-        if time.monotonic() >= deadline:
+        if left <= 0:
             untried.append(function)
             continue
         witnesses, others = _tests_for(trial, function, mutant)
-        fate = _try(trial, function.path, mutant, witnesses, others, deadline)
+        fate, left = _try(trial, function.path, mutant, witnesses, others, left)
         if fate is Fate.SURVIVED:
             exposed[function] = Survivor(function, mutant, witnesses)
         elif fate is Fate.UNTRIED:
@@ -108,15 +107,15 @@ def _tests_for(trial: Trial, function: Symbol, mutant: Mutant) -> tuple[list[Res
 
 
 def _try(
-    trial: Trial, path: str, mutant: Mutant, witnesses: list[Result], others: list[Result], deadline: float
-) -> Fate:
+    trial: Trial, path: str, mutant: Mutant, witnesses: list[Result], others: list[Result], left: float
+) -> tuple[Fate, float]:
+    """Its fate, and the seconds that are then left."""
     tests = witnesses + others
     near = list(dict.fromkeys(result.path for result in tests))[:NEAREST_FILES]
     first = [result for result in witnesses or others if result.path in near]
     first_ids = {result.id for result in first}
     for batch in filter(None, (first, [result for result in tests if result.id not in first_ids])):
-        left = deadline - time.monotonic()
-        seconds = min(left, SLOWDOWN * trial.seconds + LEAST_PATIENCE)
+        seconds = min(left, SLOWDOWN * trial.run.seconds + LEAST_PATIENCE)
         run = trial.runner.run(
             Order(
                 tests=[result.id for result in batch],
@@ -126,9 +125,10 @@ def _try(
                 seconds_each=SLOWDOWN * max(result.seconds for result in batch) + LEAST_PATIENCE,
             )
         )
+        left -= run.seconds
         if run.bad:
-            return Fate.KILLED
+            return Fate.KILLED, left
         # A mutant that keeps tests from starting, or from being collected, would be noticed too.
         if any(result.id not in run.results for result in batch):
-            return Fate.UNTRIED if time.monotonic() >= deadline else Fate.KILLED
-    return Fate.SURVIVED if tests else Fate.KILLED
+            return Fate.UNTRIED if left <= 0 else Fate.KILLED, left
+    return Fate.SURVIVED if tests else Fate.KILLED, left

@@ -1,16 +1,16 @@
 """The one run of the chosen tests on head, which the rules that need it share."""
 
-import time
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.checks.tests._selection import Chosen, choose_tests, covers
+from moss_review.checks.tests._skips import DECLINED, newly_skipped
 from moss_review.model.coverage import Coverage
 from moss_review.model.errors import ReviewError
-from moss_review.model.prose import code, counted
-from moss_review.model.running import Lines, Order, Run, TestRunner
+from moss_review.model.prose import code, counted, listed
+from moss_review.model.report import RunSummary
+from moss_review.model.running import Lines, Order, Outcome, Run, Stop, TestRunner
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import Symbol
 
@@ -24,7 +24,6 @@ class Trial(Struct, frozen=True):
     chosen: Chosen
     watched: Lines
     run: Run
-    seconds: float
 
     def is_settled(self, symbol: Symbol) -> bool:
         """Whether every test that reaches it ran to its end, so that what did not run says something."""
@@ -49,7 +48,7 @@ def trial_of(review: Review) -> Trial | None:
 def cannot_start(said: str) -> ReviewError:
     return ReviewError(
         f"The test suite cannot start: {code(said, LONGEST_ERROR + 1)}. "
-        "Check that the project's own pytest runs here, or set `test-command`."
+        "Check that the project's own tests run here, or set `test-command`."
     )
 
 
@@ -61,19 +60,40 @@ def _hold_trial(review: Review) -> Trial | None:
     if not (runner := review.tools.runner):
         return None
     if any(change.symbol.file.language != "python" and change.kind != "cosmetic" for change in review.changes):
-        review.skip("", "running the tests of code that is not Python: `--run-tests` knows only pytest")
+        review.skip("", "running the tests of code that is not Python: `--run-tests` knows only pytest and Django")
     chosen = choose_tests(review)
+    review.test_run = RunSummary()
     if chosen.tests == []:
+        review.skip("", "running the tests: none of the project's Python tests can reach this change")
         return None
-    watched, settings, start = _watched(review), review.settings, time.monotonic()
-    seconds, each = settings.test_seconds, seconds_for_one_test(settings)
-    run = runner.run(Order(tests=chosen.tests, watch=watched, seconds=seconds, seconds_each=each))
-    if run.left:
-        cause = "too many others hung or crashed" if time.monotonic() - start < seconds else "`test-seconds` ran out"
-        review.skip("", f"{counted(len(run.left), 'test')} that may reach the change: {cause}")
-    elif not run.results and not run.refusal:
-        review.skip("", "running the tests: the project's pytest collects none of those that reach the change")
-    return Trial(runner, chosen, watched, run, time.monotonic() - start)
+    settings, watched = review.settings, _watched(review)
+    order = Order(
+        tests=chosen.tests, watch=watched, seconds=settings.test_seconds, seconds_each=seconds_for_one_test(settings)
+    )
+    run = runner.run(order)
+    if not run.refusal:
+        _account_for(review, chosen, run, newly_skipped(review, runner, order, chosen, run))
+    return Trial(runner, chosen, watched, run)
+
+
+def _account_for(review: Review, chosen: Chosen, run: Run, turned_off: dict[str, list[str]]) -> None:
+    """Says how many tests ran, and why any did not."""
+    tests = [result for result in run.results.values() if not result.is_file]
+    skipped = [result for result in run.results.values() if result.outcome is Outcome.SKIPPED]
+    review.test_run = RunSummary(
+        ran=sum(result.outcome is not Outcome.SKIPPED for result in tests),
+        failed=sum(result.is_bad for result in tests),
+        newly_skipped=sum(map(len, turned_off.values())),
+        whole_suite_because=chosen.doubt,
+    )
+    for cause, names in turned_off.items():
+        subject = counted(len(names), "test that passed before is", "tests that passed before are")
+        review.skip("", f"{subject} now skipped ({listed(map(code, names), 2)}): {cause}")
+    if run.stop is Stop.DECLINED and DECLINED not in turned_off:
+        review.skip("", f"{counted(len(run.left), 'test')} that may reach the change: {DECLINED}")
+    elif not (review.test_run.ran or run.bad or run.left or turned_off):
+        cause = "skips all" if skipped else "collects none"
+        review.skip("", f"running the tests: the project's runner {cause} of those that may reach the change")
 
 
 def _watched(review: Review) -> Lines:

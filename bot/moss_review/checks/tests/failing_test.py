@@ -25,7 +25,7 @@ def failing_test(review: Review) -> Iterator[Claim]:
 
     The test must fail four times on head and pass three times on base. One that is flaky, that fails only after
     other tests, or that failed before is listed as skipped. A new test that fails is a warning, since nothing shows
-    that it could pass in this environment. Only pytest is run.
+    that it could pass in this environment. pytest and Django's test runner are known.
     """
     if not (trial := trial_of(review)):
         return

@@ -1,1 +1,1 @@
-"""Runs a project's own pytest in a scratch copy."""
+"""Runs a project's own tests, with pytest or Django's runner, in a scratch copy."""

@@ -1,62 +1,43 @@
-"""Finds the project's pytest, and decides which variables it gets to see."""
+"""Decides which variables the tests get to see, and finds the project's programs."""
 
 import os
-import re
-import shlex
-import shutil
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from moss_review.model.errors import ReviewError
-from moss_review.model.secrets import find_secrets
+from moss_review.system.programs import find_program
 
-SECRET_NAME = re.compile(
-    r"TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|PRIVATE|WEBHOOK|COOKIE|CONNECTION_?STRING"
-    r"|(^|_)(KEYS?|PAT|PASS|JWT|DSN|AUTH|AUTHORIZATION|ASKPASS|NETRC|KUBECONFIG)(_|$)|._PWD$",
-    re.IGNORECASE,
-)
-# Through these a test could reach the real repository or environment, or steer the later steps of a CI job.
-LEVER_NAME = re.compile(
-    r"(MOSS_REVIEW|ACTIONS|INPUT)_|GIT_(?!AUTHOR_|COMMITTER_|CONFIG_(GLOBAL|NOSYSTEM)$)"
-    r"|(GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|UV_PROJECT_ENVIRONMENT|OLDPWD|PYTEST_(CURRENT_TEST|XDIST_\w+))$"
-)
-LOGIN_IN_URL = re.compile(r"://[^/\s]*:[^/\s]*@|https?://[^/\s]+@")
+# No list of names can tell every credential, so a variable is withheld unless it is known to be needed.
+ALLOWED = """
+    PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE CI
+    LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH SSL_CERT_FILE SSL_CERT_DIR
+    VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION PYTHONHOME PYTHONPATH PYTHONHASHSEED PYTHONUTF8 PYTHONWARNINGS
+    PYTEST_ADDOPTS PYTEST_PLUGINS PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE
+""".split()
 ENVIRONMENT_FOLDERS = (".venv", "venv", "env")
 
 
-def without_credentials(variables: Mapping[str, str]) -> dict[str, str]:
+def allowed_variables(variables: Mapping[str, str], more: Collection[str]) -> dict[str, str]:
+    """`more` holds names, in which `*` stands for any text."""
     return {
         name: value
         for name, value in variables.items()
-        if not (SECRET_NAME.search(name) or LEVER_NAME.match(name) or LOGIN_IN_URL.search(value))
-        and not any(find_secrets(value))
+        if name in ALLOWED or (any(fnmatchcase(name, each) for each in more) and not name.startswith("MOSS_REVIEW_"))
     }
 
 
-def project_scripts(root: Path | None, tracked: set[str]) -> Path | None:
-    """The `bin` folder of the first environment that has pytest: an active one, or one in the work tree."""
-    folders = [Path(active) for active in [os.getenv("VIRTUAL_ENV")] if active]
+def project_scripts(root: Path | None, tracked: set[str], program: str) -> Path | None:
+    """The `bin` folder of the first environment that has a program: an active one, or one in the work tree."""
+    folders = [Path(active).absolute() for active in [os.getenv("VIRTUAL_ENV")] if active]
     # Conda's base environment is active in many shells that have nothing to do with it.
     if (conda := os.getenv("CONDA_PREFIX")) and os.getenv("CONDA_DEFAULT_ENV") != "base":
         folders.append(Path(conda))
     folders += [root / name for name in ENVIRONMENT_FOLDERS if root and name not in tracked]
-    return next((folder / "bin" for folder in folders if (folder / "bin/pytest").is_file()), None)
+    return next((folder / "bin" for folder in folders if (folder / "bin" / program).is_file()), None)
 
 
-def shell_command(setting: str, root: Path | None, copy: Path, search_path: str) -> str:
-    if not setting:
-        if not (found := shutil.which("pytest", path=search_path + os.pathsep + sysconfig.get_path("scripts"))):
-            raise ReviewError(
-                "Cannot run the tests: there is no pytest in an active environment, in `.venv` or on PATH. "
-                "Install the project's test dependencies, or set `test-command`."
-            )
-        return shlex.quote(str(Path(found).absolute()))
-
-    def anchored(word: re.Match[str]) -> str:
-        """A program such as `.venv/bin/pytest` is not part of the copy."""
-        is_outside = root and (root / word[0]).is_file() and not (copy / word[0]).exists()
-        return shlex.quote(f"{root}/{word[0]}") if is_outside and os.access(f"{root}/{word[0]}", os.X_OK) else word[0]
-
-    command = re.sub(r"(?<!\S)[\w.-]+(/[\w.-]+)+(?!\S)", anchored, setting)
-    return re.sub(r"\bPYTHONPATH=", 'PYTHONPATH="$PYTHONPATH":', command)
+def project_program(program: str, scripts: Path | None) -> Path | None:
+    """In the project's environment, else on PATH, else beside moss-review."""
+    found = find_program(program, [str(scripts or ""), *os.get_exec_path(), sysconfig.get_path("scripts")])
+    return Path(found) if found else None

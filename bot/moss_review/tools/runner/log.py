@@ -53,7 +53,7 @@ _DECODER = msgspec.json.Decoder(_Statements | _Collected | _Started | _Ready | _
 
 
 class Log:
-    """Adds what one pytest process reports to a run."""
+    """Adds what one process of the runner reports to a run."""
 
     def __init__(self, file: BinaryIO, run: Run) -> None:
         self._file, self._run, self._unread = file, run, b""

@@ -23,7 +23,7 @@ class Plan(TypedDict):
     """The files and folders at the top of the repository."""
     log: str
     tests: str
-    """The file that lists the tests to run. Only pytest's own process reads it."""
+    """The file that lists the tests to run. Only the runner's own process reads it."""
     watch: dict[str, list[int]]
     until_failure: bool
 

@@ -1,9 +1,10 @@
-"""Turns every import that would end in the work tree to the scratch copy, however the project was installed."""
+"""Hooks into the import system."""
 
 from __future__ import annotations
 
 import os
 import sys
+from importlib.machinery import PathFinder
 from importlib.util import spec_from_file_location
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,32 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 
+class DjangoHook:
+    """Waits for Django's test runner to be imported, which must not happen before the project's settings are."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name != "django.test.runner":
+            return None
+        sys.meta_path.remove(self)
+        spec = PathFinder.find_spec(name, path, target)
+        if spec and spec.loader:
+            load = spec.loader.exec_module
+
+            def load_and_take_over(module: ModuleType) -> None:
+                from .django_runner import take_over
+
+                load(module)
+                take_over(module.DiscoverRunner)
+
+            spec.loader.exec_module = load_and_take_over  # type: ignore[method-assign]
+        return spec
+
+
 class Redirect:
+    """Turns every import that would end in the work tree to the scratch copy, however the project was installed."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._asking: set[str] = set()

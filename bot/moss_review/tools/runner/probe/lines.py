@@ -35,11 +35,11 @@ class Tracer:
 
     def begin(self, test: str | None = None) -> None:
         """Starts tracing again too, in case the last test brought a tracer of its own."""
-        if not self._watch:
-            return
         if test is not None:
             self._test = os.environ[TEST_VARIABLE] = test
             self._seen.clear()
+        if not self._watch:
+            return
         if sys.version_info < (3, 12):
             threading.settrace(self._trace_call)
             sys.settrace(self._trace_call)

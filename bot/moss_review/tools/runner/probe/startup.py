@@ -1,4 +1,4 @@
-"""Importing this prepares an interpreter: pytest's own, or one that a test starts."""
+"""Importing this prepares an interpreter: the runner's own, or one that a test starts."""
 
 from . import read_plan
 from .imports import Redirect
