@@ -1,4 +1,13 @@
-"""Lowering for languages whose variables are declared, and live as long as their block."""
+"""Lowering for languages whose variables are declared, and live as long as their block.
+
+To *declare* a name makes it visible from there to the end of its block. To *hoist* it makes it visible in the whole
+block, as a function in JavaScript or a type in Go is. Every binding stays in its function's table, with the positions
+outside its block *hidden* from it:
+
+    { let size = 1;  { let size = 2; use(size) }  use(size) }
+
+The second `size` is hidden everywhere outside the inner braces, so the last `use` sees only the first.
+"""
 
 import re
 from collections.abc import Iterator

@@ -148,6 +148,6 @@ def call_with(state: BlockLowering, node: Node, target: ExprId, spread_types: Co
     state.annotation(node.child_by_field_name("type_arguments"))
     given = node.child_by_field_name("arguments")
     arguments, spreads = list[ExprId](), list[ExprId]()
-    for part in operands(given) if given else ():
+    for part in operands(given):
         (spreads if part.type in spread_types else arguments).append(state.read(part))
     return state.call(node, target, arguments, None, spreads)

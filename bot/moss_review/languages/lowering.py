@@ -68,8 +68,10 @@ def has_comma(node: Node) -> bool:
     return any(child.type == "," for child in node.children)
 
 
-def operands(node: Node) -> list[Node]:
-    """Its named children, without the comments that can stand between any two."""
+def operands(node: Node | None) -> list[Node]:
+    """Its named children, without the comments that can stand between any two. A missing node has none."""
+    if node is None:
+        return []
     return [child for child in node.named_children if not child.is_extra]
 
 

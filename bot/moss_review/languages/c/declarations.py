@@ -73,7 +73,9 @@ def _parameters(state: BlockLowering, listed: Node) -> None:
     parts = operands(listed)
     if not parts:
         state.current.parameters.append(Parameter("...", Passing.REST, optional=True))
-    for position, part in enumerate([] if [each.text for each in parts] == [b"void"] else parts, 1):
+    if [each.text for each in parts] == [b"void"]:
+        return
+    for position, part in enumerate(parts, 1):
         chain = layers(part.child_by_field_name("declarator") or part)
         is_named, is_rest = chain[-1].type == "identifier", part.type == "variadic_parameter"
         name = text_of(chain[-1]) if is_named else f"argument {position}"
@@ -112,7 +114,9 @@ def generated_function(state: BlockLowering, node: Node, body: Node, header: str
     macro, *words = WORD.findall(header) or [""]
     index = state.define("_".join(words[:2]) or macro, Kind.FUNCTION, node)
     with state.body_of(index) as function:
-        function.traits |= {Trait.REGISTERED, Trait.RETYPED, *([Trait.TEST] if "test" in macro.lower() else [])}
+        function.traits |= {Trait.REGISTERED, Trait.RETYPED}
+        if "test" in macro.lower():
+            function.traits.add(Trait.TEST)
         for word in (macro, *words):
             state.text(word, node)
         state.visit_children(body)
@@ -161,7 +165,8 @@ def declaration(state: BlockLowering, node: Node) -> None:
         else:
             index = state.define_variable(name, Kind.CONSTANT, node, start, annotation, state.read(initial))
             _note_linkage(state, index, node, initial or name)
-            state.definitions[index].traits.update([Trait.STATIC] * is_type)
+            if is_type:
+                state.definitions[index].traits.add(Trait.STATIC)
             if is_type and written and written.type == "enum_specifier":
                 # Its values may be all that is wanted of it.
                 state.definitions[index].traits.add(Trait.REGISTERED)
@@ -202,8 +207,10 @@ def _fields(state: BlockLowering, cls: DefinitionId, body: Node) -> None:
         written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
         if node.type in CONDITIONS:
             _fields(state, cls, node)
+        elif node.type == "identifier":
+            mention_words(state, node)
         elif not written:
-            mention_words(state, node) if node.type == "identifier" else state.value(node)
+            state.value(node)
         elif not declarators and (inner := written.child_by_field_name("body")):
             _fields(state, cls, inner)
         else:

@@ -148,7 +148,9 @@ def _may_be_a_librarys(files: Files, file: SourceFile, name: str) -> bool:
 def _merged(resolver: Resolving, defining: list[SourceFile], name: str, is_unsure: bool) -> Lookup:
     """Where it is unsure, a system library may be what the name means."""
     found = [resolver.scope_member(source.module, name) for source in defining]
-    return Lookup.merge([*filter(None, found), *[NOT_KNOWN] * is_unsure])
+    if is_unsure:
+        found.append(NOT_KNOWN)
+    return Lookup.merge(filter(None, found))
 
 
 def _may_hide(files: Files, file: SourceFile, name: str) -> bool:

@@ -90,10 +90,12 @@ def type_declaration(state: NominalLowering, node: Node) -> None:
         if node.type == "delegate_declaration":
             state.annotation(node.child_by_field_name("type"))
             cls.traits.add(Trait.OPEN)
-        for listed in children_of(node, "base_list") if "enum" not in cls.options else ():
-            _bases(state, listed)
-        for listed in children_of(node, "parameter_list") if "delegate" not in cls.options else ():
-            _captured(state, listed)
+        if "enum" not in cls.options:
+            for listed in children_of(node, "base_list"):
+                _bases(state, listed)
+        if "delegate" not in cls.options:
+            for listed in children_of(node, "parameter_list"):
+                _captured(state, listed)
 
 
 def _bases(state: NominalLowering, listed: Node) -> None:

@@ -51,7 +51,7 @@ def composite_literal(state: BlockLowering, node: Node) -> ExprId:
 
 
 def _fill(state: BlockLowering, body: Node | None, made: ExprId) -> None:
-    for element in operands(body) if body else ():
+    for element in operands(body):
         *keys, value = [part.named_child(0) or part for part in _sides(element)]
         for key in keys:
             if key.type == "identifier":
@@ -79,7 +79,7 @@ def expression_list(state: BlockLowering, node: Node) -> ExprId:
 
 def assigned_values(state: BlockLowering, right: Node | None, count: int) -> list[ExprId]:
     """What each of `count` targets gets."""
-    parts = [] if not right else operands(right) if right.type == "expression_list" else [right]
+    parts = [right] if right and right.type != "expression_list" else operands(right)
     values = [state.value(part) for part in parts]
     if len(values) == 1 and isinstance(state.expressions[values[0]], Call):
         state.mark(values[0], Role.UNPACKED, count)
@@ -97,7 +97,7 @@ def declare_names(state: BlockLowering, names: list[Node], values: list[ExprId])
 
 def assignment(state: BlockLowering, node: Node) -> None:
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-    targets = operands(left) if left else []
+    targets = operands(left)
     if node.type == "range_clause":
         values = [OPAQUE, state.add(Subscript(state.mark(state.value(right), Role.ITERATED), []))]
     else:
@@ -120,9 +120,7 @@ def type_switch(state: BlockLowering, node: Node) -> None:
     for case in (part for part in node.named_children if part.type.endswith("_case")):
         types = [state.annotation(part) for part in case.children_by_field_name("type") if part.is_named]
         state.open_block()
-        declare_names(
-            state, operands(alias) if alias else [], [state.typed(types[0], OPAQUE) if len(types) == 1 else OPAQUE]
-        )
+        declare_names(state, operands(alias), [state.typed(types[0], OPAQUE) if len(types) == 1 else OPAQUE])
         for part in case.named_children:
             if part.type == "statement_list":
                 handlers.block(state, part)

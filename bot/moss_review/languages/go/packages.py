@@ -60,7 +60,9 @@ class ModuleRoots:
         if name is None or (root := places[name]) is None:
             return None
         folder = normpath(join(root, specifier[len(name) + 1 :]))
-        return None if folder.startswith("..") else "" if folder == "." else folder
+        if folder.startswith(".."):
+            return None
+        return "" if folder == "." else folder
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:

@@ -63,7 +63,7 @@ def annotation(state: NominalLowering, node: Node) -> ExprId:
     name = state.annotation(node.child_by_field_name("name"))
     given = node.child_by_field_name("arguments")
     arguments, keywords = list[ExprId](), dict[str, ExprId]()
-    for part in operands(given) if given else ():
+    for part in operands(given):
         if key := part.child_by_field_name("key"):
             keywords[text_of(key)] = state.read(part.child_by_field_name("value"))
         else:
@@ -300,7 +300,8 @@ class JavaLowering(NominalLowering):
 
     def read_parameters(self, node: Node) -> None:
         listed = node.child_by_field_name("parameters")
-        for part in [] if not listed else [listed] if listed.type == "identifier" else operands(listed):
+        parts = [listed] if listed and listed.type == "identifier" else operands(listed)
+        for part in parts:
             if part.type == "identifier":
                 self.add_parameter(Parameter(text_of(part)))
             elif name := _name_of(part):

@@ -63,7 +63,9 @@ def _member(state: ScriptState, cls: DefinitionId, node: Node) -> list[ExprId]:
     """Gives the list of its decorators."""
     key = node.child_by_field_name("name") or node.child_by_field_name("property") or node
     declared, given = node.child_by_field_name("type"), node.child_by_field_name("value")
-    function = node if node.type in METHODS else given if given and given.type in FUNCTIONS else None
+    function = node if node.type in METHODS else None
+    if given and given.type in FUNCTIONS:
+        function = given
     if not given and declared and (written := declared.named_child(0)) and written.type == "function_type":
         function = written
     name, owner = key_name(key), state.definitions[cls]

@@ -31,6 +31,7 @@ TEST_CALL = re.compile(
     rb"(?:\.(?:only|skip|todo|concurrent|sequential|serial|parallel|fails|failing|each|for|skipIf|runIf))*(?:$|[(`<])"
 )
 DOTTED = re.compile(r"[\w$]+(\.[\w$]+)+")
+UNARY_ROLES = {"typeof": Role.PROBED, "!": Role.TESTED}
 ERRORS = ["TypeError", "ReferenceError"]
 
 
@@ -141,7 +142,7 @@ def _assign(state: ScriptState, target: Node, value: ExprId, statement: Node) ->
 
 def unary(state: ScriptState, node: Node) -> None:
     operator = node.children[0].type
-    role = Role.PROBED if operator == "typeof" else Role.TESTED if operator == "!" else Role.READ
+    role = UNARY_ROLES.get(operator, Role.READ)
     state.mark(state.field(node, "argument"), role)
 
 

@@ -63,7 +63,8 @@ def lower_function(state: ScriptState, node: Node, index: DefinitionId, receiver
         if node.type != "arrow_function" and node.type in FUNCTIONS and (name := node.child_by_field_name("name")):
             state.declare(text_of(name), state.add(Defined(index)))
         listed, single = node.child_by_field_name("parameters"), node.child_by_field_name("parameter")
-        for part in operands(listed) if listed else [single] if single else []:
+        parameters = [single] if single else operands(listed)
+        for part in parameters:
             _parameter(state, part, state.expected.get(node.id, OPAQUE))
         function.annotation = state.annotation(node.child_by_field_name("return_type"))
         body = node.child_by_field_name("body")
@@ -120,8 +121,9 @@ def function_value(state: ScriptState, node: Node) -> ExprId:
 
 
 def return_statement(state: ScriptState, node: Node) -> None:
-    for value in operands(node) if state.current.annotation else ():
-        state.expected[value.id] = state.current.annotation
+    if state.current.annotation:
+        for value in operands(node):
+            state.expected[value.id] = state.current.annotation
     handlers.return_statement(state, node)
 
 
@@ -166,8 +168,10 @@ def _is_namespace(state: ScriptState, value: Node) -> bool:
 
 
 def function_in(entry: Node) -> Node | None:
+    if entry.type == "method_definition":
+        return entry
     value = entry.child_by_field_name("value")
-    return entry if entry.type == "method_definition" else value if value and value.type in FUNCTIONS else None
+    return value if value and value.type in FUNCTIONS else None
 
 
 def lower_object(state: ScriptState, node: Node, index: DefinitionId) -> None:

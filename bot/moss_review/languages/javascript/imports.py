@@ -24,9 +24,11 @@ def import_statement(state: ScriptState, node: Node) -> None:
     source = key_name(node.child_by_field_name("source") or clause.child_by_field_name("source"))
     if clause.type == "import_require_clause":
         state.hoist(text_of(clause.named_children[0]), required(state, source, node))
-    elif clause.type != "import_clause":
+        return
+    if clause.type != "import_clause":
         state.imported(source, "", node)
-    for part in operands(clause) if clause.type == "import_clause" else ():
+        return
+    for part in operands(clause):
         if part.type == "identifier":
             state.hoist(text_of(part), state.imported(source, DEFAULT, node))
         elif part.type == "namespace_import":

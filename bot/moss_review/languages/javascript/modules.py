@@ -33,7 +33,9 @@ class NpmPackages:
     def package_of(self, path: str) -> NpmPackage | None:
         """The nearest with a name. One without only says how its folder's files are to be loaded."""
         while path:
-            if (package := self.by_folder.get(path := dirname(path))) and (package.name or not path):
+            path = dirname(path)
+            package = self.by_folder.get(path)
+            if package and (package.name or not path):
                 return package
         return None
 
@@ -83,9 +85,10 @@ class NpmPackages:
         places += [] if aliases.base is None else [within(aliases.base, specifier)]
         if found := next(filter(None, map(self.file_at, places)), None):
             return _module(found)
-        for target in substituted(own.imports, specifier) if own else ():
-            if own and (found := self.source_of(own, target)):
-                return _module(found)
+        if own:
+            for target in substituted(own.imports, specifier):
+                if found := self.source_of(own, target):
+                    return _module(found)
         name, subpath = manifests.split_specifier(specifier)
         if len(packages := self.by_name.get(name, [])) == 1 and name:
             return _module(found) if (found := self.entry_of(packages[0], subpath)) else ANYTHING

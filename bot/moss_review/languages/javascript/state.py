@@ -12,7 +12,9 @@ FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_funct
 
 def key_name(key: Node | None) -> str:
     """A property's name. A computed one keeps its brackets."""
-    return "" if key is None else text_of(key)[1:-1] if key.type == "string" else text_of(key)
+    if key is None:
+        return ""
+    return text_of(key)[1:-1] if key.type == "string" else text_of(key)
 
 
 class ScriptState(BlockLowering):

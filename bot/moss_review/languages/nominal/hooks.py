@@ -24,7 +24,6 @@ from moss_review.model.values import (
     ANYTHING,
     NOT_KNOWN,
     NOT_THERE,
-    UNKNOWN,
     Class,
     Container,
     External,
@@ -139,8 +138,9 @@ class NominalTypes(TypeSystem):
         found = [(part.file, binding) for part in parts for binding in part.definition.bindings.get(name, ())]
         if not found:
             return None
-        is_unsure = any(self.may_overload(part, name) for part in parts)
-        values = union([*(resolver.values(file, binding.value) for file, binding in found), [UNKNOWN] * is_unsure])
+        values = union(resolver.values(file, binding.value) for file, binding in found)
+        if any(self.may_overload(part, name) for part in parts):
+            values = union([values, ANYTHING])
         symbols = tuple(file.symbols[binding.definition] for file, binding in found if binding.definition)
         return Lookup(values, symbols, partial=not symbols)
 
@@ -166,7 +166,9 @@ class NominalTypes(TypeSystem):
         makers = [child for part in parts for child in part.children if child.has(Trait.CONSTRUCTOR)]
         makers += [part for part in parts if part.definition.parameters]
         found = [Signature(maker, tuple(maker.definition.parameters)) for maker in makers]
-        return found + [Signature(cls, ())] * (not found or is_marked(cls, "struct"))
+        if not found or is_marked(cls, "struct"):
+            found.append(Signature(cls, ()))
+        return found
 
     def enforces_abstract(self, resolver: Resolving, cls: Symbol) -> bool:
         """A library's class among the ancestors may carry any method out."""
@@ -249,7 +251,7 @@ class NominalLiveness(Liveness):
             return True
         if symbol.kind is Kind.CLASS:
             is_scanned = bool(symbol.definition.bases) and not self.is_private(symbol)
-            return is_scanned or any(self._draws_attention(child) for child in symbol.children)
+            return is_scanned or any(self._is_found_by_platform(child) for child in symbol.children)
         if not (cls := symbol.parent) or cls.kind is not Kind.CLASS:
             return False
         if self.conventional.fullmatch(symbol.name) and not (symbol.has(Trait.PRIVATE) and symbol.name[1:3] == "et"):
@@ -263,9 +265,9 @@ class NominalLiveness(Liveness):
         is_action = is_marked(symbol, "public") and cls.name.endswith("Controller")
         return (may_be_hook and not self.is_private(symbol)) or is_action
 
-    def _draws_attention(self, member: Symbol) -> bool:
+    def _is_found_by_platform(self, member: Symbol) -> bool:
         """Whether a member is reached without its class being named."""
         if member.kind is Kind.CLASS:
-            return any(map(self._draws_attention, member.children))
+            return any(map(self._is_found_by_platform, member.children))
         is_start = member.name.lower() == "main"
         return is_start or is_marked(member, "this") or bool(marks_of(member) - INERT_MARKS - {"Override"})

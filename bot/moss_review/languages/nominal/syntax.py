@@ -41,10 +41,13 @@ class NominalSyntax(SyntaxReader):
         parts = super().parts(node)
         if node.type != "variable_declarator":
             return parts
-        return [
-            ("left" if field == "name" else "right" if part.is_named and part.prev_sibling else field, part)
-            for field, part in parts
-        ]
+        sides = []
+        for field, part in parts:
+            if field == "name":
+                sides.append(("left", part))
+            else:
+                sides.append(("right" if part.is_named and part.prev_sibling else field, part))
+        return sides
 
     def definition_parts(self, node: Node) -> list[tuple[str, Node]]:
         """A field's value is its body."""
@@ -52,7 +55,7 @@ class NominalSyntax(SyntaxReader):
         for field, part in super().parts(node):
             if part.type in ("variable_declaration", "variable_declarator"):
                 found += self.definition_parts(part)
-            else:
+            elif part.type != "=":
                 is_value = part.prev_sibling is not None and part.prev_sibling.type == "="
-                found += [] if part.type == "=" else [("value" if is_value else field, part)]
+                found.append(("value" if is_value else field, part))
         return found

@@ -27,7 +27,9 @@ class OutlineLowering(Lowering):
         whole = node.parent if node.parent and node.parent.type in self.grammar.wrappers else node
         owner, _, name = self._spelling(node, name_node).lstrip(".").rpartition(".")
         is_method = bool(owner) or self.definitions[scope].kind is Kind.CLASS
-        kind = Kind.CLASS if node.type in self.grammar.classes else Kind.METHOD if is_method else Kind.FUNCTION
+        kind = Kind.METHOD if is_method else Kind.FUNCTION
+        if node.type in self.grammar.classes:
+            kind = Kind.CLASS
         index = self.define(f"{owner}.{name}" if owner else name, kind, whole, name_node, scope)
         with self.inside(index) as definition:
             definition.name, definition.doc = name, _comment_above(whole)

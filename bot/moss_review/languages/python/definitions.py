@@ -67,7 +67,8 @@ def definition(state: PythonState, whole: Node) -> None:
         state.visit_children(whole)
         return
     is_class = node.type == "class_definition"
-    kind = Kind.CLASS if is_class else Kind.METHOD if state.current.kind is Kind.CLASS else Kind.FUNCTION
+    function_kind = Kind.METHOD if state.current.kind is Kind.CLASS else Kind.FUNCTION
+    kind = Kind.CLASS if is_class else function_kind
     index = state.define(text_of(name), kind, whole, name)
     defined = state.definitions[index]
     for decorator in (part for part in whole.named_children if part.type == "decorator"):
@@ -79,7 +80,7 @@ def definition(state: PythonState, whole: Node) -> None:
 
 
 def _bind_type_parameters(state: PythonState, node: Node | None) -> None:
-    for parameter in operands(node) if node else ():
+    for parameter in operands(node):
         if name := WORD.search(text_of(parameter)):
             state.bind(name[0], OPAQUE)
             state.annotation(parameter)
@@ -87,7 +88,7 @@ def _bind_type_parameters(state: PythonState, node: Node | None) -> None:
 
 def _class(state: PythonState, node: Node, index: int) -> None:
     cls, header = state.definitions[index], node.child_by_field_name("superclasses")
-    for part in operands(header) if header else ():
+    for part in operands(header):
         if part.type == "keyword_argument":
             cls.options[text_of(part.children[0])] = state.field(part, "value")
             continue
@@ -142,7 +143,7 @@ def _traits(state: PythonState, function: Definition, node: Node, body: Node | N
 def _parameters(state: PythonState, node: Node | None) -> list[Parameter]:
     parameters: list[Parameter] = []
     passing = Passing.EITHER
-    for part in operands(node) if node else ():
+    for part in operands(node):
         if part.type == "positional_separator":
             parameters = [replace(parameter, passing=Passing.POSITION) for parameter in parameters]
             continue

@@ -114,8 +114,9 @@ def literal(state: PythonState, node: Node) -> ExprId:
 
 def collection(state: PythonState, node: Node) -> ExprId:
     items = operands(node)
-    fixed = node.type in ("tuple", "expression_list") and all(item.type != "list_splat" for item in items)
-    shape = Shape.TUPLE if fixed else Shape.MAPPING if node.type == "dictionary" else Shape.SEQUENCE
+    shape = Shape.MAPPING if node.type == "dictionary" else Shape.SEQUENCE
+    if node.type in ("tuple", "expression_list") and all(item.type != "list_splat" for item in items):
+        shape = Shape.TUPLE
     return state.add(Collection(shape, [state.value(item) for item in items]))
 
 

@@ -7,7 +7,7 @@ from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, ExprId, Import
 
 TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
 RESTORING_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
-"""These set only names that some other code chose."""
+"""These copy members that other code has named, so they give a class no new ones."""
 
 
 class PythonState(Lowering):

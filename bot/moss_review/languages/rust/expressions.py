@@ -47,7 +47,8 @@ def call(state: RustState, node: Node) -> ExprId:
     values = [(part, state.read(part)) for part in given]
     # An argument under `#[cfg]` may not be there.
     arguments = [value for part, value in values if part.type != "attribute_item" and not is_conditional(part)]
-    return state.call(node, target, arguments, None, [OPAQUE] * (len(arguments) < len(given)))
+    spreads = [OPAQUE] if len(arguments) < len(given) else []
+    return state.call(node, target, arguments, None, spreads)
 
 
 def struct_literal(state: RustState, node: Node) -> ExprId:

@@ -102,7 +102,8 @@ def constant(state: RustState, node: Node) -> None:
     elif node.child_by_field_name("type_parameters") and item.name.endswith("Result"):
         value = state.imported("::std::Result", "", node)
     item.end_expr, state.type_variables = state.position, variables
-    item.traits.update([Trait.REGISTERED] if item.name.startswith("_") else [])
+    if item.name.startswith("_"):
+        item.traits.add(Trait.REGISTERED)
     _publish(state, node, index, value)
 
 
@@ -113,7 +114,7 @@ def _fields(state: RustState, body: Node | None, cls: DefinitionId | None) -> li
         is_unsure = b"#[cfg" in (body.text or b"")
         return [Parameter(f"field {at}", Passing.POSITION, is_unsure, state.annotation(each)) for at, each in types]
     parameters = []
-    for part in operands(body) if body else ():
+    for part in operands(body):
         if part.type != "field_declaration" or cls is None:
             state.value(part.child_by_field_name("type") or part)
             continue
@@ -148,8 +149,11 @@ def data_type(state: RustState, node: Node) -> None:
         cls.traits.update([Trait.OPEN] if Trait.RETYPED in cls.traits or not PLAIN_DERIVES.issuperset(derived) else [])
         paths.type_parameters(state, node)
         if node.type == "enum_item":
-            for part in operands(body) if body else ():
-                _variant(state, index, part) if part.type == "enum_variant" else state.value(part)
+            for part in operands(body):
+                if part.type == "enum_variant":
+                    _variant(state, index, part)
+                else:
+                    state.value(part)
         elif parameters := _fields(state, body, index):
             cls.parameters = parameters if node.type == "struct_item" else []
     state.own_type, state.bounds = outer
@@ -191,7 +195,9 @@ def module(state: RustState, node: Node) -> None:
     if not (body := node.child_by_field_name("body")):
         name, marks = text_of(node.child_by_field_name("name") or node), " ".join(attributes(node))
         places = PATH_ATTRIBUTE.findall(marks)
-        for place in places + [""] * (not places or "cfg_attr" in marks):
+        if not places or "cfg_attr" in marks:
+            places.append("")
+        for place in places:
             paths.module_file(state, node, name, place)
         return
     index = state.define_item(node, Kind.CLASS)

@@ -74,7 +74,7 @@ def invocation(state: RustState, node: Node) -> ExprId:
     parsed = _reparsed(state.parser, state.source, tokens) if TAKES_EXPRESSIONS.fullmatch(name) else None
     if parsed is None:
         mention_tokens(state, tokens)
-    given = operands(parsed) if parsed else []
+    given = operands(parsed)
     arguments = [state.read(part.children[-1] if part.type == "assignment_expression" else part) for part in given]
     call = state.call(node, target, arguments)
     if name in RAISES and state.current.kind is not Kind.MODULE:

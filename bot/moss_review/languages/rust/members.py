@@ -74,9 +74,13 @@ def own_member(resolver: Resolving, cls: Symbol, name: str) -> Lookup | None:
     impls = list(_trait_impls(resolver, cls))
     bases = [base for impl in impls for base in resolver.ancestors(impl)[1:2] if isinstance(base, Symbol)]
     for scopes in (impls, bases):
-        if found := [lookup for scope in scopes if (lookup := resolver.scope_member(scope, name))]:
+        found = [lookup for scope in scopes if (lookup := resolver.scope_member(scope, name))]
+        if not found:
+            continue
+        if name in COMMON_METHODS and name != "default":
             # A library's trait, or one for all types, may have a method of this name too.
-            return Lookup.merge([*found, *[NOT_KNOWN] * (name in COMMON_METHODS and name != "default")])
+            found.append(NOT_KNOWN)
+        return Lookup.merge(found)
     return inside
 
 

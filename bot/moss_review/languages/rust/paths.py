@@ -154,7 +154,7 @@ def type_name(state: RustState, node: Node) -> ExprId:
 def bounds(state: RustState, node: Node | None) -> list[ExprId]:
     """The traits in `A + B`, but for those that say nothing of a value's methods."""
     found: list[ExprId] = []
-    for part in operands(node) if node else ():
+    for part in operands(node):
         if part.type == "bounded_type":
             found += bounds(state, part)
         elif part.type != "lifetime":
@@ -165,7 +165,7 @@ def bounds(state: RustState, node: Node | None) -> list[ExprId]:
 
 def type_parameters(state: RustState, node: Node) -> None:
     listed = node.child_by_field_name("type_parameters")
-    parts = operands(listed) if listed else []
+    parts = operands(listed)
     names = {text_of(name) for part in parts if (name := part.child_by_field_name("name"))}
     state.type_variables |= names
     state.bounds = state.bounds | {name: [] for name in names}

@@ -36,7 +36,7 @@ def signature(state: ScriptState, node: Node) -> ExprId:
     type_parameters(state, node)
     own = state.type_variables - variables
     listed = node.child_by_field_name("parameters")
-    written = operands(listed) if listed else []
+    written = operands(listed)
     types = [state.annotation(parameter.child_by_field_name("type")) for parameter in written]
     passed = [kind for kind, part in zip(types, written, strict=True) if not text_of(part).startswith(("this:", "..."))]
     result = state.annotation(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
@@ -159,6 +159,8 @@ class TypeScriptLowering(JavaScriptLowering):
                 self.try_blocks.append(TryBlock(0, self.position, ERRORS))
             line, seen = line + source.count(b"\n", seen, found.start()), found.start()
             lines.add(line + 1)
-        for index, expr in enumerate(self.expressions) if lines else ():
+        if not lines:
+            return
+        for index, expr in enumerate(self.expressions):
             if isinstance(expr, Placed) and not lines.isdisjoint(expr.lines):
                 self.try_blocks.append(TryBlock(index, index + 1, ERRORS))
