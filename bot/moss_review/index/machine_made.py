@@ -4,10 +4,11 @@ import re
 
 HEADER_BYTES = 1000
 LONG_LINE = 500
-"""Some minifiers wrap their output at about this width."""
+FEW_LINES = 100
 SAMPLE_BYTES = 100_000
 
-_LEADER = rb"^[ \t]*[^\w\s][^\w\n]{0,12}"
+_LEADER = rb"""^[ \t]*(?:[^\w\s"']|"{3}|'{3})[^\w\n]{0,12}"""
+"""What opens a comment or a docstring."""
 _GENERATED = rb"(?:auto[- ]?|automatically |machine[- ])?generated\b"
 _MARKERS = (
     rb"@generated\b",
@@ -36,10 +37,14 @@ def mentions_generation(content: bytes) -> bool:
 
 
 def is_minified(content: bytes) -> bool:
-    """Whether most of a script is long lines of dense code. A long string, comment or table is not that."""
-    long_lines = [line for line in content.split(b"\n") if len(line) > LONG_LINE]
-    if 2 * sum(map(len, long_lines)) <= len(content):
+    """Whether most of a script is dense code, in long lines or without indentation. A long string or table is not."""
+    lines = content.split(b"\n")
+    dense = [line for line in lines if len(line) > LONG_LINE]
+    indented = content.count(b"\n ") + content.count(b"\n\t")
+    if len(lines) > FEW_LINES and indented < len(lines) // 10:
+        dense = lines
+    if 2 * sum(map(len, dense)) <= len(content):
         return False
-    sample = b"".join(long_lines)[:SAMPLE_BYTES]
+    sample = b"".join(dense)[:SAMPLE_BYTES]
     keywords = len(re.findall(rb"\b(?:function|return|var|let|const)\b|=>", sample))
     return keywords >= max(10, len(sample) // 1000) and sample.count(b" ") < len(sample) // 12
