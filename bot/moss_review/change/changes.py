@@ -163,14 +163,16 @@ def local_names(symbol: Symbol) -> dict[str, str]:
     names: dict[str, str] = {}
     for depth, scope in enumerate(scopes):
         variables = [
-            name
+            (binding.at, name)
             for name, bindings in scope.definition.bindings.items()
-            if not isinstance(symbol.file[bindings[0].value], Import)
-            and not (isinstance(symbol.file[bindings[0].value], Defined) and bindings[0].definition)
+            if (binding := next((each for each in bindings if not each.is_inner), None))
+            and not isinstance(symbol.file[binding.value], Import)
+            and not (isinstance(symbol.file[binding.value], Defined) and binding.definition)
         ]
+        variables.sort(key=lambda variable: variable[0])
         names |= {
             name: f"${depth}.{position}"
-            for position, name in enumerate(variables)
+            for position, (_, name) in enumerate(variables)
             if scope not in lambdas or name not in names
         }
     return names

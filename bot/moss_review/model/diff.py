@@ -11,11 +11,13 @@ BlobId = str
 
 
 class Tree(Struct, frozen=True):
-    """The regular files of a git tree. Symbolic links and submodules are left out."""
+    """The regular files of a git tree."""
 
     id: str
     """The commit, or the tree itself where no commit holds it."""
     files: dict[str, BlobId]
+    links: frozenset[str] = frozenset()
+    """The paths of its symbolic links and submodules, which are never followed."""
 
 
 class Diff(Struct, frozen=True):
