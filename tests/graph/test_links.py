@@ -15,6 +15,7 @@ from moss_review.frameworks import registry
 from moss_review.frameworks.framework import Framework, Usage
 from moss_review.frameworks.support.keys import Declaration, link_at
 from moss_review.graph.graph import graph_of
+from moss_review.graph.indirect import whole_word
 from moss_review.index.budget import Budget
 from moss_review.index.snapshot import Snapshot
 from moss_review.model.facts import Call, Text
@@ -245,12 +246,12 @@ def test_a_name_is_found_inside_strings_keywords_and_lookups(opened):
 
 
 def test_a_spent_budget_loses_answers_and_changes_none(repo, monkeypatch):
-    """Twelve callers of 80 kB each are more than a review reads. Only the last of them has a test."""
-    padding = f"# {'filler ' * 140}\n" * 80
+    """Eight callers of 180 kB each are more than a review reads. Only the last of them has a test."""
+    padding = f"# {'filler ' * 140}\n" * 180
     users = {
-        f"use_{n:02}.py": f"from fees import fee\n\ndef use_{n:02}():\n    return fee()\n{padding}" for n in range(12)
+        f"use_{n:02}.py": f"from fees import fee\n\ndef use_{n:02}():\n    return fee()\n{padding}" for n in range(8)
     }
-    test = "from use_11 import use_11\n\ndef test_it():\n    assert use_11()\n"
+    test = "from use_07 import use_07\n\ndef test_it():\n    assert use_07()\n"
     repo.commit(users | {"fees.py": "def fee():\n    return 1\n", "tests/test_it.py": test})
     repo.commit({"fees.py": "def fee():\n    return 2\n"})
     refused, admits = set(), Budget.admits
@@ -282,4 +283,4 @@ def test_a_spent_budget_loses_answers_and_changes_none(repo, monkeypatch):
 
 
 def every_file_with_word(snapshot, word):
-    return sorted(path for path in snapshot.paths if word in re.findall(r"\w+", snapshot.text(path)))
+    return sorted(path for path in snapshot.paths if whole_word(word).search(snapshot.text(path)))
