@@ -30,6 +30,12 @@ def test_a_broken_call_is_found_whatever_surrounds_it(repo, before, filler):
     assert (found(report), report.exit_code()) == ([("broken-call", "shop.py", 3)], 1)
 
 
+def test_an_untouched_caller_that_is_too_large_is_named_in_the_headline(repo):
+    repo.commit(LIBRARY | {"shop.py": CORRECT + PADDING})
+    repo.write({"billing.py": "def charge(amount, currency): ...\n"})
+    assert "1 step skipped (callers)" in render(review(repo.path, only=["callers"]), "markdown").splitlines()[0]
+
+
 def test_padding_hides_no_flaw_from_the_scanners(repo):
     repo.commit({"run.py": "import os\n"})
     repo.write({"run.py": "import os\nos.system(input())\n" + PADDING})

@@ -8,7 +8,7 @@ from moss_review.index.words import is_binary
 from moss_review.languages.registry import LANGUAGES, OUTLINED, OUTLINED_SUFFIXES, is_source, language_name
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
-from moss_review.model.report import FileDiff
+from moss_review.model.report import FileDiff, Skipped
 from moss_review.model.settings import matches
 
 ONLY_OUTLINED = "only outlined: callers, tests and dead code are not checked in its language"
@@ -52,11 +52,24 @@ def list_unread(review: Review) -> list[str]:
             review.skip(path, NEEDS_EXTRA if has_extra else OTHER_LANGUAGE, changed_source=True)
         elif code.read(path).startswith(b"#!/"):
             review.skip(path, "a script whose name does not tell its language", changed_source=True)
-    for path, reason in review.head.unread.items():
+    for path, reason in list(review.head.unread.items()):
         # An untouched bundle holds most short words, and nobody expects it to be reviewed.
         if reason != MINIFIED and not any(skipped.path == path for skipped in review.skipped):
             review.skip(path, reason)
+            if _may_be_broken(review, path):
+                unchecked = f"{quoted(path)} names code that the change reshapes, and its calls were not checked"
+                review.skipped.append(Skipped("", unchecked, step="callers"))
     return errors
+
+
+def _may_be_broken(review: Review, path: str) -> bool:
+    """Whether a hand-written file that we cannot read may use something that is gone or called differently."""
+    if review.head.is_generated(path):
+        return False
+    reshaped = (
+        each.old for each in review.changes if each.old and (not each.new or each.moved or each.signature_changed)
+    )
+    return any(path in review.head.containing(symbol.name) for symbol in reshaped)
 
 
 def _is_made_unreadable(review: Review, file: FileDiff, reason: str) -> bool:
