@@ -16,7 +16,7 @@ from moss_review.model.errors import ReviewError
 from moss_review.model.prose import nearest
 from moss_review.model.report import Confidence, Severity
 
-CHECKS = ("callers", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
+CHECKS = ("callers", "faults", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
 """In the order in which they run. Security is late so that its scanners can work in the meantime."""
 
 GRAVEST = {
