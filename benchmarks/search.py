@@ -21,6 +21,7 @@ from statistics import median, quantiles
 from msgspec.structs import replace
 
 from moss_review.api import Project
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.model.diff import Tree
 from moss_review.queries.search import search
 from moss_review.queries.support.search.terms import words
@@ -38,7 +39,7 @@ TIMED = 60
 def with_model(project: Project, model: str) -> Workspace:
     """A workspace of its own, so that nothing computed for another model is reused."""
     shared = project.workspace()
-    code = Codebase(Tree(shared.code.id, shared.code.blobs), project.index, shared.code.settings)
+    code = Codebase(Tree(shared.code.id, shared.code.blobs), project.index, shared.code.settings, Knowledge)
     embedder = open_embedder(project.index.store, model, Path.cwd())
     return replace(shared, code=code, tools=replace(shared.tools, embedder=lambda: embedder))
 

@@ -16,6 +16,7 @@ from moss_review.api.tools import basic_tools
 from moss_review.change.mutation import Mutant, mutants
 from moss_review.change.review import Review
 from moss_review.checks.tests._selection import choose_tests
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.git import compare
 from moss_review.model.running import Order, Outcome, TestRunner
 from moss_review.model.settings import Settings
@@ -32,7 +33,7 @@ def changes(project: Project, start: str) -> Iterator[tuple[Review, list[tuple[s
     tools = basic_tools(project.repository, project.index.store, settings)
     for commit in project.repository.git.text("rev-list", "--first-parent", "--min-parents=1", start).split():
         diff = compare.commits(project.repository, f"{commit}~", commit)
-        base, head = (Codebase(tree, project.index, settings) for tree in (diff.base, diff.head))
+        base, head = (Codebase(tree, project.index, settings, Knowledge) for tree in (diff.base, diff.head))
         review = Review(diff, base, head, base, tools)
         functions = [
             change.new

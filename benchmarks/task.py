@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moss_review.api import Project
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.git.compare import commits
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.task import task
@@ -32,7 +33,7 @@ def cases(project: Project, folder: Path) -> Iterator[tuple[str, str, set[str]]]
     for line in git(folder, "log", "--no-merges", "--min-parents=1", "--format=%P %H %s").splitlines():
         parent, commit, subject = line.split(" ", 2)
         diff = commits(project.repository, parent, commit)
-        base, edited = Codebase(diff.base, project.index, settings), set()
+        base, edited = Codebase(diff.base, project.index, settings, Knowledge), set()
         for changed in diff.files:
             if not changed.old_path or base.is_test(changed.old_path) or not (file := base.source(changed.old_path)):
                 continue

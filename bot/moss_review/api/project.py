@@ -14,6 +14,7 @@ from moss_review.api.tools import basic_tools, review_tools
 from moss_review.change.review import Review
 from moss_review.checks.rule import Selection
 from moss_review.driver.run import run_rules
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.git import compare
 from moss_review.git.hunks import between
 from moss_review.git.merge import MergeError, merged
@@ -100,7 +101,7 @@ class Project:
         tree = self.repository.work_tree() if self.repository.root else self.repository.tree("HEAD")
         if self._workspace is None or self._workspace.code.id != tree.id:
             settings = read_settings(Snapshot(tree, self.index))
-            code = Codebase(tree, self.index, settings)
+            code = Codebase(tree, self.index, settings, Knowledge)
             tools = basic_tools(self.repository, self.index.store, settings)
 
             def change_since(base: str | None) -> Review:
@@ -116,7 +117,7 @@ class Project:
         return self._references[path].workspace()
 
     def _assemble(self, diff: Diff, trusted: Snapshot, settings: Settings, tools: Tools) -> Review:
-        base, head = (Codebase(tree, self.index, settings) for tree in (diff.base, diff.head))
+        base, head = (Codebase(tree, self.index, settings, Knowledge) for tree in (diff.base, diff.head))
         return Review(diff, base, head, trusted, tools)
 
     def _compare(self, options: ReviewOptions) -> Diff:

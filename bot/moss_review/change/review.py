@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 from moss_review.change.changes import ChangedSymbol, changed_symbols
 from moss_review.change.files import files_as_read, is_reviewed, is_worth_any_size
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.index.documents import PARSED_SUFFIXES
 from moss_review.index.machine_made import mentions_generation
 from moss_review.index.snapshot import Snapshot
@@ -72,7 +73,7 @@ class Review:
         if not any(path.endswith(PARSED_SUFFIXES) for path in paths):
             return self
         trees = self.diff.base, self.diff.head
-        base, head = (Codebase(tree, self.head.index, self.settings).as_stored() for tree in trees)
+        base, head = (Codebase(tree, self.head.index, self.settings, Knowledge).as_stored() for tree in trees)
         stored = Review(self.diff, base, head, self.trusted, self.tools)
         stored.skipped, stored.claims = self.skipped, self.claims
         return stored

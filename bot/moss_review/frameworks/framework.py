@@ -20,6 +20,8 @@ from msgspec import Struct
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
+from moss_review.frameworks.support.routes import Route
+from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
 from moss_review.model.facts import Call, Injected
 from moss_review.model.links import Key, Link
@@ -37,15 +39,6 @@ class Usage(Struct, frozen=True):
     """How the qualified names that it knows begin. With none, every repository in the language uses it."""
     files: tuple[str, ...] = ()
     """Patterns for the other files that its parts are given, such as `*.html`. A path starts with a slash."""
-
-
-class Route(Struct, frozen=True):
-    url: str
-    """It may hold placeholders, and may lack a prefix that a router adds."""
-    names: tuple[str, ...] = ()
-    """The names from which its address is built."""
-    framework: str = ""
-    """Empty if the call only looks like a route. Such a guess may acquit, but never accuse."""
 
 
 class Framework:
@@ -124,7 +117,7 @@ class Framework:
         return None
 
     def other_names(self, symbol: Symbol) -> Iterable[str]:
-        """The names under which it injects a symbol."""
+        """The names under which it injects a decorated symbol."""
         return ()
 
     # What it starts
@@ -141,6 +134,19 @@ class Framework:
         """The names of the command that a function or class carries out."""
         return ()
 
+    def is_run_with_its_class(self, method: Symbol) -> bool:
+        """Whether it calls a method whenever it starts the method's class."""
+        return False
+
     def program_names(self, symbol: Symbol) -> Sequence[str]:
         """The names of the installed programs that start a function."""
         return ()
+
+    # What it says of a change
+
+    def operations(self, file: SourceFile) -> list[Operation] | None:
+        """What a migration does to the schema. None if the file is not one of its migrations."""
+        return None
+
+    def is_deprecated(self, symbol: Symbol) -> bool:
+        return False

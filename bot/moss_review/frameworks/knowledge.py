@@ -1,21 +1,25 @@
 """What the frameworks of a snapshot say together. The graph and the rules ask here, and name no framework."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
-from moss_review.frameworks.framework import Route
 from moss_review.frameworks.registry import frameworks_knowing, frameworks_of, frameworks_reading
 from moss_review.frameworks.support.files import file_at
-from moss_review.frameworks.support.keys import Declaration
+from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import applied_name, qualified_name
+from moss_review.frameworks.support.performance import SlowCalls, Slowness
+from moss_review.frameworks.support.routes import Route, guessed_route
+from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
-from moss_review.model.facts import Call, ExprId
+from moss_review.model.facts import Call, ExprId, Injected
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import NOT_KNOWN, Class, External, Instance, Lookup, Values
 from moss_review.resolve.codebase import Codebase
 
 
 class Knowledge:
-    """Get it with `code.derived(Knowledge)`."""
+    """Get it with `code.derived(Knowledge)`. It is also the resolver's `Supplier`."""
 
     def __init__(self, code: Codebase) -> None:
         self._code = code
@@ -23,6 +27,20 @@ class Knowledge:
         self._linked: dict[str, list[Link]] = {}
 
     # Keys and links
+
+    def reads(self, path: str) -> bool:
+        return bool(frameworks_reading(self._code, path))
+
+    def space(self, name: str) -> tuple[Space | None, str]:
+        """A space, with the language of the framework that describes it."""
+        spaces = ((space, part.usage.language) for part in frameworks_of(self._code) for space in part.spaces)
+        return next((each for each in spaces if each[0].name == name), (None, ""))
+
+    def is_closed(self, space: str) -> bool:
+        return any(part.is_closed(space) for part in frameworks_of(self._code))
+
+    def may_exist(self, key: Key) -> bool:
+        return any(part.may_exist(key) for part in frameworks_of(self._code))
 
     def declared_in(self, path: str) -> list[Declaration]:
         if path not in self._declared:
@@ -54,12 +72,74 @@ class Knowledge:
         self._code.load(paths)
         return paths
 
-    # Routes and commands
+    # Values and members
+
+    def result(self, callee: External, file: SourceFile, call: Call) -> Values:
+        parts = frameworks_knowing(self._code, file, callee.name)
+        return next(filter(None, (part.result(callee, file, call) for part in parts)), ())
+
+    def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
+        parts = frameworks_knowing(self._code, owner.symbol.file, base.name)
+        return next(filter(None, (part.member(owner, base, name) for part in parts)), None)
+
+    def injected(self, file: SourceFile, reference: Injected) -> Lookup:
+        parts = frameworks_reading(self._code, file.path)
+        return next(filter(None, (part.injected(file, reference) for part in parts)), NOT_KNOWN)
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        if not symbol.definition.decorators:
+            return []
+        return [name for part in frameworks_reading(self._code, symbol.path) for name in part.other_names(symbol)]
+
+    def is_neutral(self, file: SourceFile, decorator: str) -> bool:
+        return any(decorator in part.neutral_decorators for part in frameworks_knowing(self._code, file, decorator))
+
+    def keeps_signature(self, file: SourceFile, decorator: str) -> bool:
+        return any(decorator in part.signature_keepers for part in frameworks_knowing(self._code, file, decorator))
+
+    def is_inert(self, file: SourceFile, base: str) -> bool:
+        return any(base in part.inert_bases for part in frameworks_knowing(self._code, file, base))
+
+    def is_gone(self, cls: Symbol, name: str) -> bool:
+        """Whether a class whose library bases some framework knows lacks a member, though its lookup is unknown."""
+        resolver, knowing = self._code.resolver(cls.file), []
+        for base in resolver.ancestors(cls):
+            if base is None or (isinstance(base, Symbol) and resolver.scope_member(base, name)):
+                return False
+            if isinstance(base, Symbol) or resolver.language.library.external_base_has(base, name) is False:
+                continue
+            parts = [
+                part for part in frameworks_knowing(self._code, cls.file, base.name) if base.name in part.base_members
+            ]
+            if not parts or any(name in part.base_members[base.name] for part in parts):
+                return False
+            knowing += parts
+        if not knowing or not resolver.language.types.unbound_member(resolver, Instance(cls), name).absent:
+            return False
+        return not any(part.may_add_member(cls, name) for part in knowing)
+
+    # What frameworks start
+
+    def replaced_lines(self, file: SourceFile) -> set[int]:
+        """The lines whose strings name code only to keep it from running."""
+        links = [(link.target, link.place) for link in self.links_in(file.path)]
+        spaces = {
+            each.name for part in frameworks_reading(self._code, file.path) for each in part.spaces if not each.runs
+        }
+        places = [place for target, place in links if isinstance(target, Key) and target.space in spaces]
+        return {line for place in places for line in range(place.line, place.end_line + 1)}
+
+    def is_entry_point(self, symbol: Symbol) -> bool:
+        address = f"/{symbol.address}"
+        return any(
+            part.is_entry_point(symbol) or any(_fits(address, pattern) for pattern in part.entry_points)
+            for part in frameworks_reading(self._code, symbol.path)
+        )
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         """The route that a call or a decorator declares."""
         parts = frameworks_reading(self._code, file.path)
-        return next(filter(None, (part.route(file, call) for part in parts)), None)
+        return next(filter(None, (part.route(file, call) for part in parts)), None) or guessed_route(file, call)
 
     def routes_of(self, symbol: Symbol) -> list[Route]:
         """The routes that a function's decorators declare."""
@@ -70,8 +150,23 @@ class Knowledge:
     def command_names(self, symbol: Symbol) -> list[str]:
         return [name for part in frameworks_reading(self._code, symbol.path) for name in part.command_names(symbol)]
 
+    def is_run_with_its_class(self, method: Symbol) -> bool:
+        return any(part.is_run_with_its_class(method) for part in frameworks_reading(self._code, method.path))
+
     def program_names(self, symbol: Symbol) -> list[str]:
         return [name for part in frameworks_reading(self._code, symbol.path) for name in part.program_names(symbol)]
+
+    # Changes
+
+    def operations(self, path: str) -> list[Operation] | None:
+        """What a migration does to the schema, if it is a framework's that we read from facts."""
+        file = self._code.source(path)
+        answers = [part.operations(file) for part in frameworks_reading(self._code, path)] if file else []
+        known = [answer for answer in answers if answer is not None]
+        return [operation for answer in known for operation in answer] if known else None
+
+    def is_deprecated(self, symbol: Symbol) -> bool:
+        return any(part.is_deprecated(symbol) for part in frameworks_reading(self._code, symbol.path))
 
     # Control and data flow
 
@@ -95,3 +190,13 @@ class Knowledge:
     def sanitisers(self, file: SourceFile, callee: str) -> list[Sanitiser]:
         parts = frameworks_knowing(self._code, file, callee)
         return [each for part in parts for each in part.sanitisers if callee in each.callees]
+
+    def slow_calls(self, file: SourceFile, callee: str, slowness: Slowness) -> list[SlowCalls]:
+        """The groups that a callee of this name may belong to."""
+        parts = frameworks_knowing(self._code, file, callee)
+        return [each for part in parts for each in part.slow_calls if each.slowness == slowness]
+
+
+def _fits(text: str, pattern: str) -> bool:
+    """Compiling every pattern costs more than a small review does, so a plain piece of each is tried first."""
+    return all("[" in piece or piece in text for piece in pattern.split("*")) and fnmatchcase(text, pattern)

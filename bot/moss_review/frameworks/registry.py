@@ -49,6 +49,7 @@ class _Parts:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._made: dict[ModuleType, list[Framework]] = {}
+        self._reading: dict[str, list[Framework]] = {}
         self._used: dict[ModuleType, bool] = {}
 
     def of(self, framework: ModuleType) -> list[Framework]:
@@ -60,6 +61,12 @@ class _Parts:
         if framework not in self._used:
             self._used[framework] = self._is_used(framework.USAGE)
         return self.of(framework) if self._used[framework] else []
+
+    def reading(self, path: str) -> list[Framework]:
+        if path not in self._reading:
+            readers = [framework for framework, usage in _known().items() if _reads(usage, path)]
+            self._reading[path] = [part for framework in readers for part in self.if_used(framework)]
+        return self._reading[path]
 
     def _is_used(self, usage: Usage) -> bool:
         """The word table may name too many files. That costs only time, since parts match qualified names."""
@@ -76,8 +83,7 @@ def frameworks_of(code: Codebase) -> list[Framework]:
 
 def frameworks_reading(code: Codebase, path: str) -> list[Framework]:
     """The parts that may be given a file. For most files that are not source, no search is needed to find none."""
-    readers = [framework for framework, usage in _known().items() if _reads(usage, path)]
-    return [part for framework in readers for part in code.derived(_Parts).if_used(framework)]
+    return code.derived(_Parts).reading(path)
 
 
 def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Framework]:

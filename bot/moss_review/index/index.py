@@ -50,8 +50,7 @@ def extractor_version(language: str) -> str:
     ]
     own = [file for folder in language_named(language).folders for file in folder.glob("*.py")]
     checksum = zlib.crc32(b"".join(file.read_bytes() for file in sorted(shared + own)))
-    grammar = language_named(language).grammar
-    return f"{language}:{grammar.parse_state_count}.{grammar.node_kind_count}:{checksum:x}"
+    return f"{language}:{language_named(language).grammar_version}:{checksum:x}"
 
 
 def _key(request: Request, insist: bool = False) -> str:

@@ -5,8 +5,6 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Self, TypeVar, cast
 
-from tree_sitter import Parser
-
 from moss_review.index.documents import PARSED_SUFFIXES, is_document, with_documents
 from moss_review.index.index import MINIFIED, TOO_LARGE, Index, Request
 from moss_review.index.words import LARGEST_SEARCHED
@@ -178,8 +176,7 @@ class Snapshot:
                 # A document's program is cut from its stored text, which is not masked yet.
                 if is_document(self.blobs[symbol.path]):
                     content = mask_file(content, symbol.file.language)
-                root = Parser(language.grammar).parse(content).root_node
-                self._readers[symbol.path] = language.syntax(content, root)
+                self._readers[symbol.path] = language.syntax_reader(content)
             self._syntax[symbol] = self._readers[symbol.path].read(symbol)
             if self.secrets_on(symbol.path, symbol.lines):
                 self._tell_secrets_apart(symbol.path, self._syntax[symbol])

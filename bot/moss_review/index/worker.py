@@ -5,7 +5,6 @@ import sys
 from typing import IO
 
 import msgspec
-from tree_sitter import Parser
 
 from moss_review.languages.registry import language_named
 from moss_review.model.facts import Facts
@@ -30,10 +29,9 @@ def read_frame(stream: IO[bytes]) -> bytes:
 def extract(language_name: str, content: bytes) -> Facts | str:
     """A file's facts, or why it has none."""
     language = language_named(language_name)
-    parser = Parser(language.grammar)
     masked = mask_file(content, language_name)
     try:
-        return language.lowering(parser.parse(masked).root_node, parser).facts()
+        return language.facts(masked)
     except RecursionError:
         return "nested too deeply to analyse"
 

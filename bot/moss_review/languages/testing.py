@@ -6,26 +6,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar
 
-from msgspec import Struct
-
 from moss_review.languages.language import Files, Resolving
-from moss_review.model.facts import Call, Text
 from moss_review.model.symbols import SourceFile, Symbol
 
-ROUTING_CALL = re.compile(
-    r"(?i)get|post|put|patch|delete|head|options|all|any|route|websocket|handle(func)?|\w+mapping|(map|http)[a-z]+"
-)
 ASSERTING_NAME = re.compile(r"(?i)^_*(assert|expect|require|verify|should|must|check|fail|fatal|error[f]?$)")
 SKIPPING_NAME = re.compile(r"(?i)skip(f|now|test)?|xit|xtest|xdescribe|todo|ignore|disabled")
-
-
-class Trigger(Struct, frozen=True):
-    """What a test has to say for a framework to run some code."""
-
-    url: str | None = None
-    """A route, which may hold placeholders and may lack a prefix."""
-    names: tuple[str, ...] = ()
-    """A command's name, or the name from which a route's address is built."""
 
 
 class Testing:
@@ -81,17 +66,6 @@ class Testing:
     def program_names(self, files: Files, symbol: Symbol) -> list[str]:
         """The words by which a command line starts this module or function."""
         return []
-
-    def route(self, file: SourceFile, call: Call) -> Trigger | None:
-        """The route that a call or decorator declares."""
-        first = file[call.argument(0, "path")]
-        if isinstance(first, Text) and first.value[:1] == "/" and ROUTING_CALL.fullmatch(file.name_of(call.target)):
-            return Trigger(first.value)
-        return None
-
-    def command(self, symbol: Symbol) -> Trigger | None:
-        """The command that a function or class implements."""
-        return None
 
     def is_assertion(self, name: str) -> bool:
         """Whether calling something of this name can fail a test."""

@@ -53,7 +53,6 @@ class Role(IntEnum):
     TYPE = 15
     BASE = 16
     DECORATOR = 17
-    MOCKED = 18
     PROBED = 19
     """Looked up in a way that tolerates its absence."""
     EXPORTED = 20

@@ -1,11 +1,13 @@
 """A snapshot that can be asked what its names mean."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
 from moss_review.languages.language import Language
+from moss_review.languages.language.context import Supplier
 from moss_review.languages.plain import plain_file
 from moss_review.languages.registry import language_name, language_named, language_of
 from moss_review.model.diff import Tree
@@ -24,9 +26,12 @@ GENERATED_MARK = re.compile(rb"(?im)^\W{1,8}.{0,80}(@generated|do not edit|auto-
 
 
 class Codebase(Snapshot):
-    def __init__(self, tree: Tree, index: Index, settings: Settings) -> None:
+    def __init__(
+        self, tree: Tree, index: Index, settings: Settings, supplier: Callable[["Codebase"], Supplier]
+    ) -> None:
         super().__init__(tree, index)
         self.settings = settings
+        self.supplier = self.derived(supplier)
         self._resolvers: dict[str, Resolver] = {}
         self._plain_files: dict[str, SourceFile] = {}
 

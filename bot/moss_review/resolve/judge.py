@@ -44,7 +44,6 @@ KIND_OF_ROLE = {
     Role.TYPE: LinkKind.TYPE,
     Role.IMPORTED: LinkKind.IMPORT,
     Role.EXPORTED: LinkKind.IMPORT,
-    Role.MOCKED: LinkKind.REFERENCE,
 }
 
 

@@ -64,6 +64,10 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
                 further = _inherited(resolver, owner, name, skipped + position + 1)
                 return _with_overloads(Lookup(values, found.symbols, bool(unseen)), further)
             return Lookup(union([values, unseen]), found.symbols, found.partial or bool(unseen))
+        if ancestor and (supplied := resolver.supplier.member(owner, ancestor, name)):
+            if supplied.absent:
+                continue
+            return Lookup(union([supplied.values, unseen]), supplied.symbols, supplied.partial or bool(unseen))
         has = language.library.external_base_has(ancestor, name) if ancestor else None
         if has is not False:
             unseen.append(External(f"{ancestor.name}().{name}") if ancestor else UNKNOWN)

@@ -93,7 +93,7 @@ class ReferenceSearch:
 
     def _by_name(self) -> Iterator[Link]:
         target = self.target
-        own_names = [target.name, *self._resolver.language.modules.other_names(target)]
+        own_names = [target.name, *self._resolver.supplier.other_names(target)]
         is_hidden = (target.is_local or target.has(Trait.PRIVATE)) and not target.is_member
         pending = deque(Spelling(name, target.file, is_hidden) for name in own_names)
         asked, found = set(map(self._extent, pending)), set[tuple[SourceFile, ExprId]]()

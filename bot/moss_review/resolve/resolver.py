@@ -1,9 +1,9 @@
 """Evaluates expressions on demand, loading only the files that an answer needs."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from moss_review.languages.language import Files, Language
+from moss_review.languages.language import Language
 from moss_review.model import facts
 from moss_review.model.facts import OPAQUE, Call, ExprId, Role, Shape, Trait
 from moss_review.model.symbols import SourceFile, Symbol
@@ -30,6 +30,9 @@ from moss_review.model.values import (
 from moss_review.resolve import members, names, overloads, results
 from moss_review.resolve.hierarchy import by_depth, linearise
 
+if TYPE_CHECKING:
+    from moss_review.resolve.codebase import Codebase
+
 T = TypeVar("T")
 
 DEEPEST = 60
@@ -39,9 +42,10 @@ Ancestor = Symbol | External | None
 
 
 class Resolver:
-    def __init__(self, files: Files, language: Language, passed: Callable[[Passed], Values] | None = None) -> None:
+    def __init__(self, files: "Codebase", language: Language, passed: Callable[[Passed], Values] | None = None) -> None:
         """With `passed`, a parameter also stands for what its function's callers give it."""
         self.files, self.language, self._passed = files, language, passed
+        self.supplier = files.supplier
         self._known: dict[Hashable, object] = {}
         self._depth = 0
 
@@ -165,7 +169,7 @@ class Resolver:
             case facts.Import():
                 return names.import_lookup(self, file, expr)
             case facts.Injected():
-                return self.language.modules.injected(self, file, expr)
+                return self.supplier.injected(file, expr)
         return Lookup(self._values_of(file, expr) or ANYTHING)
 
     def _key(self, file: SourceFile, index: ExprId, key: facts.Member) -> Lookup:
@@ -214,7 +218,8 @@ class Resolver:
 
     def _result(self, file: SourceFile, call: Call, callee: Value) -> Values:
         if isinstance(callee, External):
-            return self.language.library.external_result(self, callee, file, call)
+            supplied = self.supplier.result(callee, file, call)
+            return supplied or self.language.library.external_result(self, callee, file, call)
         return results.result_of(self, callee, lambda position, name: self.values(file, call.argument(position, name)))
 
     def _receiver(self, method: Symbol, inherited: bool) -> Values:

@@ -115,7 +115,9 @@ class SchemaChange:
         new, removing = set(self.new_steps), set(removals)
         names = [name for _, step in removals for name in (step.spelling, step.to) if name]
         changed = {script for script, _ in new}
-        scripts = [each for each in self.holding(names) if not self.review.head.is_test(each.path)]
+        # A Django migration never spells its table.
+        holding = dict.fromkeys([*self.holding(names), *(script for script, _ in removals)])
+        scripts = [each for each in holding if not self.review.head.is_test(each.path)]
 
         def turn(script: Script) -> tuple[int, list[int]]:
             """Files with no number, and those of other series, tell what was there to begin with."""

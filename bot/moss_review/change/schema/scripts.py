@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
-from moss_review.change.schema.frameworks import framework_steps
 from moss_review.change.schema.strings import strings, without_comments
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.migration_text import operations_in
+from moss_review.frameworks.support.schema import Operation
 from moss_review.languages.sql.queries import Use, reads_as_prose, uses
 from moss_review.languages.sql.schema import Step, steps
 from moss_review.languages.sql.tokens import Tokens, statements, tokenise
@@ -33,6 +36,7 @@ QUERY_START = re.compile(
 
 class Script:
     def __init__(self, code: Codebase, path: str) -> None:
+        self._code = code
         self.path, self.text = path, code.text(path)
         self.is_sql = path.lower().endswith(".sql")
         self.is_migration = is_kind(path, PathKind.MIGRATION_LIKE)
@@ -88,8 +92,33 @@ class Script:
     def steps(self) -> list[Step]:
         found = [step for statement in self._statements for step in steps(statement)]
         if self.is_migration and not self.is_sql:
-            found += framework_steps(self.path, without_comments(self.path, self._forward))
+            found += filter(None, map(self._step, self._operations()))
         return sorted(found, key=lambda step: step.start)
+
+    def _operations(self) -> list[Operation]:
+        known = self._code.derived(Knowledge).operations(self.path)
+        if known is None:
+            return list(operations_in(without_comments(self.path, self._forward), self.line))
+        return known
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def _step(self, operation: Operation) -> Step | None:
+        """None if it undoes the migration, or if a name that it needs is not known."""
+        start, end = self._line_starts[operation.line - 1 : operation.line + 1]
+        spelling, second, third = (name or "" for name in [*operation.names, "", "", ""][:3])
+        action, table, second, third = operation.action, spelling.lower(), second.lower(), third.lower()
+        if not table or not self._forward[start:end].strip():
+            return None
+        if action in ("create", "drop"):
+            return Step(action, table, start, spelling)
+        if not second or (action == "rename column" and not third):
+            return None
+        if action == "rename":
+            return Step(action, table, start, spelling, to=second)
+        return Step(action, table, start, spelling, second, third if action == "rename column" else "")
 
     def uses(self) -> Iterator[Use]:
         return (use for statement in self._statements for use in uses(statement))

@@ -1,7 +1,10 @@
 """Whether a name that a lookup does not find will really be missed when the code runs."""
 
 from moss_review.checks.callers._reshaped import expects, lookup
-from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.graph.graph import graph_of
+from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role, Trait
+from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Instance, Module, Super, is_vague
 from moss_review.resolve.codebase import Codebase
@@ -23,8 +26,7 @@ def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Ow
 
 
 def is_gone(head: Codebase, cls: Symbol, name: str) -> bool:
-    resolver = head.resolver(cls.file)
-    return resolver.language.types.is_gone(resolver, cls, name)
+    return head.derived(Knowledge).is_gone(cls, name)
 
 
 def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
@@ -52,6 +54,18 @@ def subclasses_of(head: Codebase, owner: Owner) -> list[Symbol]:
 
 def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
     return [heir for heir in heirs if not (lookup(head, heir, name).absent or is_gone(head, heir, name))]
+
+
+def is_incomplete(head: Codebase, cls: Symbol) -> bool:
+    """Whether a class may rely on members that only its subclasses bring: it is abstract, or has no life of its own."""
+    if any(child.is_unimplemented for child in cls.children):
+        return True
+    has_constructor = any(
+        child.has(Trait.CONSTRUCTOR) for base in head.inheritance.own_ancestors(cls) for child in base.children
+    )
+    return not has_constructor and not any(
+        link.call for link in graph_of(head).links_to(cls, down_to=Certainty.CERTAIN)
+    )
 
 
 def is_fallback(symbol: Symbol) -> bool:

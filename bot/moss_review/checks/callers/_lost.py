@@ -43,8 +43,8 @@ def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
     if not old or change.kind == "cosmetic":
         return
     resolver = review.base.resolver(old.file)
-    kept = resolver.language.modules.other_names(new) if new and new.path == old.path else []
-    for name in resolver.language.modules.other_names(old):
+    kept = review.head.supplier.other_names(new) if new and new.path == old.path else []
+    for name in review.base.supplier.other_names(old):
         if name not in kept:
             yield Loss(name, old.file.module, old.line, nominated(review.head, old.file, name), old, is_injected=True)
     if change.kind in ("removed", "moved") and (cls := resolver.language.types.owner_of(resolver, old)):

@@ -161,7 +161,7 @@ def _access(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
     def read(use: Link) -> Verdict:
         roles = roles_of(use.file, use.expr)
-        if not roles or roles & {Role.CALLED, Role.MOCKED, Role.PROBED, Role.WRITTEN}:
+        if not roles or roles & {Role.CALLED, Role.PROBED, Role.WRITTEN}:
             return None
         if roles & CONSUMING:
             return "this uses it without calling it", CRITICAL

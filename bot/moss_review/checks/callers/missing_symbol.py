@@ -1,23 +1,15 @@
-import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
 from moss_review.checks.callers import _absence as absence
-from moss_review.checks.callers._entry_points import dangling_entry_points
 from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
-from moss_review.checks.callers._reshaped import former_references, lookup
+from moss_review.checks.callers._miss import Miss
+from moss_review.checks.callers._named_in_strings import dangling_strings
 from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role, Trait
-from moss_review.model.links import Place
-from moss_review.model.prose import code
-from moss_review.model.report import Evidence, Fix, Severity
-from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Module
-
-LONGEST_SPAN = 30
-INCOMPLETE_CLASS = re.compile("Mixin|Base|Abstract")
-"""A class with such a name may rely on members that only its users bring."""
+from moss_review.model.facts import ExprId, Import, Reference
+from moss_review.model.report import Severity
+from moss_review.model.symbols import SourceFile
 
 
 @rule("missing-symbol", Severity.CRITICAL, on_merge=True)
@@ -37,8 +29,7 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
     for file, index in dict.fromkeys(suspects(review, lost)):
         if isinstance(reference := file[index], Reference) and (claim := _judge(review, file, index, reference, lost)):
             yield claim
-    if lost:
-        yield from dangling_entry_points(review)
+    yield from dangling_strings(review, lost)
 
 
 def _judge(
@@ -52,184 +43,3 @@ def _judge(
     if deleted:
         return miss.module_claim(deleted)
     return miss.claim(lost.get(reference.name, [])) if is_absent else miss.likely_claim(lost[reference.name])
-
-
-class Miss:
-    """A reference in head that finds nothing."""
-
-    def __init__(self, review: Review, file: SourceFile, index: ExprId, reference: Reference) -> None:
-        self.review, self.file, self.reference, self.name = review, file, reference, reference.name
-        self.owners = absence.owners_of(review.head, file, reference)
-        self.severity = Severity.WARNING if file.is_type_only(index) else Severity.CRITICAL
-
-    def module_claim(self, path: str) -> Claim:
-        module, moved = self._module(), self.review.new_path(path)
-        cause = f"The module {code(module)} was {f'moved to {code(moved)}' if moved else 'deleted'}"
-        evidence = Evidence(moved, 1, "moved here") if moved else Evidence(path, 1, "deleted", self.review.base.id)
-        return Claim(self._place(), module, f"{cause}, but this still imports it.", [evidence], cause, self.severity)
-
-    def claim(self, losses: list[Loss]) -> Claim | None:
-        review = self.review
-        formers = former_references(review, self.file, self.reference.line, self.name)
-        before = [
-            review.base.resolver(old).lookup(old, index)
-            for old, index, each in formers
-            if type(each) is type(self.reference)
-        ]
-        if before and all(lookup.absent for lookup in before):
-            return None
-        if isinstance(self.reference, Member | Import) and not self.owners:
-            return self._mistake() if self._worked_before_the_move() else None
-        former = next((symbol for lookup in before for symbol in lookup.symbols), None)
-        if isinstance(self.reference, Member) and self._may_be_supplied(former):
-            return None
-        if isinstance(self.reference, Injected) and former and absence.is_fallback(former):
-            return None
-        loss = next(filter(self._is_about, losses), None)
-        if former or loss:
-            return self._loss(former or (loss and loss.symbol) or None, loss)
-        return self._mistake() if self._is_new_and_unexplained() else None
-
-    def likely_claim(self, losses: list[Loss]) -> Claim | None:
-        """A library base leaves the lookup unknown, but the language may know that it lacks this name."""
-        classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
-        self.severity = Severity.WARNING
-        is_gone = any(map(self._is_about, losses)) and all(
-            absence.is_gone(self.review.head, cls, self.name) for cls in classes
-        )
-        return self.claim(losses) if classes and is_gone else None
-
-    def _may_be_supplied(self, former: Symbol | None) -> bool:
-        head = self.review.head
-        for owner in self.owners:
-            heirs = absence.subclasses_of(head, owner)
-            if having := absence.suppliers(head, heirs, self.name):
-                # A class's own code may count on what the classes that it is mixed with bring.
-                is_own = not isinstance(owner, Module) and owner.symbol.holds(self.file.symbol_at(self.reference.line))
-                if not former or is_own or len(having) == len(heirs) or self._counts_on(having):
-                    return True
-                self.severity = Severity.WARNING
-            if absence.is_assigned_from_outside(head, self.file, owner, self.name):
-                return True
-        return False
-
-    def _counts_on(self, subclasses: list[Symbol]) -> bool:
-        """Whether the code picks one of these subclasses out, or the change moved the member down into one."""
-        user = self.file.symbol_at(self.reference.line)
-        named = {reference.name for _, reference in self.file.references(user)}
-        members = [symbol for cls in subclasses for symbol in lookup(self.review.head, cls, self.name).symbols]
-        changes = filter(None, map(self.review.change_of, members))
-        return any(cls.name in named for cls in subclasses) or any(each.kind in ("added", "moved") for each in changes)
-
-    def _is_about(self, loss: Loss) -> bool:
-        review, scope = self.review, loss.scope
-        if isinstance(self.reference, Injected) or loss.is_injected:
-            return isinstance(self.reference, Injected) and loss.is_injected
-        if scope.kind is Kind.CLASS:
-            classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
-            return any(review.in_head(scope) in review.head.inheritance.own_ancestors(cls) for cls in classes)
-        if not self.owners:
-            return review.new_path(scope.path) == self.file.path or bool(self.file.facts.wildcards)
-        modules = [owner for owner in self.owners if isinstance(owner, Module)]
-        return any(
-            scope.path in each.paths or scope.path.startswith(tuple(f"{folder}/" for folder in each.folders))
-            for each in modules
-        )
-
-    def _worked_before_the_move(self) -> bool:
-        old = self.review.old_path(self.file.path)
-        if not isinstance(self.reference, Import) or not old or old == self.file.path:
-            return False
-        before = self.review.base.language(self.file).modules.find_module(self.review.base, old, self.reference.module)
-        return any(isinstance(module, Module) for module in before)
-
-    def _is_new_and_unexplained(self) -> bool:
-        reference, file = self.reference, self.file
-        if isinstance(reference, Injected) or not self.review.edits(file.path, reference):
-            return False
-        if self.owners and all(isinstance(owner, Module) for owner in self.owners):
-            # A build step may add a submodule to a package, such as the one that holds its version.
-            is_package = any(isinstance(owner, Module) and owner.folders for owner in self.owners)
-            return not is_package or not (self.name.startswith("_") or "version" in self.name or "_pb2" in self.name)
-        if not self.review.head.language(file).semantics.sees_every_name:
-            return False
-        if len(self.name) < 2 or absence.is_spelt_somewhere(self.review.head, file, self.name):
-            return False
-        around = [outer for outer in file.symbol_at(reference.line).enclosing() if outer.kind is Kind.CLASS]
-        if self.owners:
-            return not any(INCOMPLETE_CLASS.search(cls.name) for cls in around)
-        return file.symbols[reference.scope].is_callable
-
-    def _mistake(self) -> Claim:
-        if self.owners:
-            name, cause = self.name, f"{self._owner_name()} has no {code(self.name)}"
-        elif isinstance(self.reference, Import):
-            name, cause = self._module(), f"There is no module {code(self._module())} from where this file now lies"
-        else:
-            name, cause = self.name, f"{code(self.name)} is neither defined nor imported here"
-        # A proxy or a test double can stand behind a declared class, and anyone can inject a plain name.
-        in_module = self.owners and all(isinstance(owner, Module) for owner in self.owners)
-        unsure = Severity.WARNING if in_module else Severity.SUGGESTION
-        severity = self.severity if isinstance(self.reference, Import) else unsure
-        return Claim(self._place(), name, f"{cause}, but this {self._verb()} it.", (), cause, severity)
-
-    def _loss(self, former: Symbol | None, loss: Loss | None) -> Claim:
-        review, name = self.review, code(self.name)
-        change = review.change_of(former) if former else None
-        now, fix = change.new if change else None, None
-        if former and change and now and change.moved:
-            whither = now.path if now.path != former.path else now.qualified
-            what = f"renamed to {code(now.name)}" if now.name != self.name else f"moved to {code(whither)}"
-            cause, evidence = f"{name} was {what}", [Evidence(now.path, now.line, "it is here now")]
-            fix = None if change.body_changed or change.signature_changed else self._renamed_to(now)
-        elif former and change and not now:
-            cause = f"{code(former.qualified)} was removed"
-            evidence = [Evidence(former.path, former.line, "removed here", review.base.id)]
-        else:
-            cause = f"{self._owner_name()} no longer has {name}" if self.owners else f"{name} is no longer in scope"
-            origins = [(loss.scope.path, loss.line)] if loss else [(former.path, former.line)] if former else []
-            evidence = [Evidence(path, line, "it came from here", review.base.id) for path, line in origins]
-        message = f"{cause}, but this still {self._verb()} it."
-        if former and former.has(Trait.CONDITIONAL):
-            self.severity = Severity.WARNING
-        return Claim(
-            self._place(), former.qualified if former else self.name, message, evidence, cause, self.severity, fix=fix
-        )
-
-    def _renamed_to(self, now: Symbol) -> Fix | None:
-        """The fix is certain if the new name leads to the same symbol from here."""
-        head, place = self.review.head, self._place()
-        if isinstance(self.reference, Import | Injected):
-            return None
-        found = (
-            head.resolver(self.file).member(tuple(self.owners), now.name)
-            if self.owners
-            else lookup(head, self.file.module, now.name)
-        )
-        text = "\n".join(head.lines(place.path)[place.line - 1 : place.end_line])
-        mended, count = re.subn(rf"\b{re.escape(self.name)}\b", now.name, text)
-        return Fix(mended) if count == 1 and found.symbols == (now,) else None
-
-    def _module(self) -> str:
-        return self.reference.module if isinstance(self.reference, Import) else self.name
-
-    def _owner_name(self) -> str:
-        owner = self.owners[0]
-        return code(next(iter(owner.paths), owner.name) if isinstance(owner, Module) else owner.symbol.name)
-
-    def _verb(self) -> str:
-        verbs = {Role.MOCKED: "patches", Role.CALLED: "calls"}
-        if self.reference.role is Role.IMPORTED and not isinstance(self.reference, Import):
-            return "imports" if isinstance(self.reference, Member) else "declares"
-        return verbs.get(self.reference.role, "imports" if isinstance(self.reference, Import) else "uses")
-
-    def _place(self) -> Place:
-        """The whole call or statement, unless that is so long that it points at nothing."""
-        reference = self.reference
-        call = self.file[reference.context] if reference.role is Role.CALLED else None
-        place = Place.at(self.file, call if isinstance(call, Call) else reference)
-        if place.end_line - place.line < LONGEST_SPAN:
-            return place
-        lines, word = self.review.head.lines(place.path), re.compile(rf"\b{re.escape(self.name)}\b")
-        line = next((line for line in reference.lines if word.search(lines[line - 1])), place.line)
-        return Place(place.path, line, line)

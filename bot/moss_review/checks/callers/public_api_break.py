@@ -2,20 +2,19 @@ import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
+from moss_review.checks.callers._announced import after_changelog, after_deprecation
 from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import rule
-from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.links import Place
-from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
-from moss_review.model.report import Evidence, FileDiff, Severity
+from moss_review.model.report import Confidence, Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.resolve.arguments import narrowing
+from moss_review.model.values import Signature
+from moss_review.resolve.arguments import narrowing, positional
 
-DEPRECATED = re.compile(r"(?i)deprecat|RemovedIn")
 HARM = "which breaks the package's users."
 REMEDY = "Deprecate it first, or say so in the changelog."
 
@@ -26,25 +25,25 @@ def public_api_break(review: Review) -> Iterator[Claim]:
 
     Its users are in other repositories, where no check of this one sees them fail. A package is published if
     its manifest names it, and an export is explicit if `__all__` lists it or the package's `__init__.py`
-    imports it. The public methods of an exported class count too.
+    imports it. The public methods of an exported class count too, and the attributes that its constructor sets. So
+    does a parameter that moves, since a call by position then passes something else.
 
-    It stays quiet if the symbol was deprecated before, or if the change edits a changelog.
+    It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
+    if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither
+    a parameter nor documented.
     """
-    if any(is_kind(file.path, PathKind.CHANGELOG) and not is_source(file.path) for file in review.diff.files):
-        return
+    for claim in _breaks(review):
+        yield from after_changelog(review, claim)
+
+
+def _breaks(review: Review) -> Iterator[Claim]:
     withdrawn = dict(each for diff, old, new in review.sources if old for each in _withdrawn(review, diff, old, new))
     yield from withdrawn.values()
     for change in review.changes:
         old = change.old
         is_reshaped = change.signature_changed or change.kind in ("removed", "moved")
-        if (
-            old
-            and is_reshaped
-            and old not in withdrawn
-            and _is_promised(review, old)
-            and not _is_deprecated(review, old)
-        ):
-            yield from _narrowed(review, old, change.new)
+        if old and is_reshaped and old not in withdrawn and _is_promised(review, old):
+            yield from after_deprecation(review.base, old, _narrowed(review, old, change.new))
 
 
 def _withdrawn(
@@ -56,9 +55,10 @@ def _withdrawn(
             former = next(iter(lookup(review.base, old.module, name).symbols), None)
             word, lines = re.compile(rf"\b{re.escape(name)}\b"), review.base.lines(old.path)
             line = min((line for line in diff.removed_lines() if word.search(lines[line - 1])), default=1)
-            if not (former and _is_deprecated(review, former)):
-                message = f"{code(name)} is no longer exported, {HARM}"
-                yield former or name, Claim(Place(old.path, line, line, in_base=True), name, message, remedy=REMEDY)
+            message = f"{code(name)} is no longer exported, {HARM}"
+            claims = [Claim(Place(old.path, line, line, in_base=True), name, message, remedy=REMEDY)]
+            for claim in after_deprecation(review.base, former, claims) if former else claims:
+                yield former or name, claim
 
 
 def _promised(review: Review, file: SourceFile) -> list[str]:
@@ -94,42 +94,50 @@ def _is_promised(review: Review, symbol: Symbol) -> bool:
     return False
 
 
-def _is_deprecated(review: Review, symbol: Symbol) -> bool:
-    lines = review.base.lines(symbol.path)
-    own = [
-        lines[line - 1]
-        for line in symbol.lines
-        if symbol.kind is not Kind.CLASS or symbol.file.symbol_at(line) is symbol
-    ]
-    return any(
-        DEPRECATED.search(text)
-        for text in (
-            *own,
-            symbol.definition.doc,
-            *(outer.definition.doc for outer in symbol.enclosing() if outer.kind is Kind.CLASS),
-        )
-    )
-
-
 def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim]:
     cls = review.in_head(old.parent) if old.parent and old.is_member else None
-    only_declares = old.kind is Kind.FIELD and not old.definition.results and not (cls and cls.definition.decorators)
-    if (
-        cls
-        and not only_declares
-        and not old.has(Trait.ASSIGNED, Trait.CONSTRUCTOR)
-        and lookup(review.head, cls, old.name).absent
-    ):
+    is_bare = old.kind is Kind.FIELD and not old.definition.results and not old.has(Trait.ASSIGNED)
+    only_declares = is_bare and not (cls and cls.definition.decorators)
+    is_incidental = old.has(Trait.CONSTRUCTOR) or (old.has(Trait.ASSIGNED) and not _constructor_of(old))
+    if cls and not only_declares and not is_incidental and lookup(review.head, cls, old.name).absent:
         message = f"{code(old.qualified)} is gone from an exported class, {HARM}"
-        yield Claim(Place.of(old, in_base=True), old.qualified, message, remedy=REMEDY)
+        confidence = Confidence.POSSIBLE if _may_be_internal(old) else None
+        yield Claim(Place.of(old, in_base=True), old.qualified, message, remedy=REMEDY, confidence=confidence)
         return
     before, after = signatures_of(review.base, old) or [], (new and signatures_of(review.head, new)) or []
     # One that took anything at all unpacked its arguments itself, so its signature never said what it needs.
     took_anything = any(
         each.parameters and all(one.passing >= Passing.REST for one in each.parameters) for each in before
     )
-    if new and not took_anything and len(before) == len(after) == 1 and (fault := narrowing(before[0], after[0])):
-        message = f"{code(called_as(new).name)} is exported and {demand(fault, after[0], changed=True)}, {HARM}"
-        cause = f"An export {demand(fault, after[0], changed=True)}, {HARM}".removesuffix(".")
+    if not new or took_anything or not len(before) == len(after) == 1:
+        return
+    fault = narrowing(before[0], after[0])
+    if what := demand(fault, after[0], changed=True) if fault else _displacement(before[0], after[0]):
+        message = f"{code(called_as(new).name)} is exported and {what}, {HARM}"
+        cause = f"An export {what}, {HARM}".removesuffix(".")
         evidence = [Evidence(old.path, old.line, "its former signature", review.base.id)]
         yield Claim(Place.of(new), new.qualified, message, evidence, cause, remedy=REMEDY)
+
+
+def _displacement(before: Signature, after: Signature) -> str | None:
+    """Every call still fits, but an argument that is passed by position lands in another parameter."""
+    names = {parameter.name for parameter in after.parameters}
+    for was, now in zip(positional(before.parameters), positional(after.parameters), strict=False):
+        if was.name != now.name and was.name in names and not was.name.startswith("_"):
+            return f"now takes {code(now.name)} at the position of {code(was.name)}"
+    return None
+
+
+def _constructor_of(field: Symbol) -> Symbol | None:
+    """The constructor that sets a field, if one does."""
+    siblings = field.parent.children if field.parent else []
+    return next((each for each in siblings if each.has(Trait.CONSTRUCTOR) and field.line in each.lines), None)
+
+
+def _may_be_internal(member: Symbol) -> bool:
+    """Few authors put an underscore before every attribute that is their own affair."""
+    constructor = _constructor_of(member) if member.has(Trait.ASSIGNED) else None
+    if not constructor or not member.parent:
+        return False
+    documented = re.findall(r"\w+", f"{member.parent.definition.doc} {constructor.definition.doc}")
+    return member.name not in (*documented, *(parameter.name for parameter in constructor.definition.parameters))

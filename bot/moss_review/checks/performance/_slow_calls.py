@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from moss_review.change.review import Review
 from moss_review.change.similarity import is_product_function
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.performance import SlowCalls, Slowness
 from moss_review.index.budget import Budget
-from moss_review.languages.language import Language
 from moss_review.model.facts import Call, Combined, ExprId, Member, Role, Text, Trait
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
@@ -24,21 +22,12 @@ SEARCH_BYTES = 400_000
 SQL = re.compile(r"(?i)\s*(select|insert\s+into|update|delete\s+from|with)\s")
 CONSUMERS = ("list", "set", "len", "sum", "sorted", "tuple", "extend")
 
-Topic = Literal["blocking", "queries"]
-
-
-class Family(Struct, frozen=True):
-    remedy: str
-    calls: list[str]
-    lazy: list[str] = []
-    with_sql: list[str] = []
-
 
 class Trail(Struct, frozen=True):
     """The calls that lead to a slow one, outermost first, each with the function that makes it."""
 
     links: tuple[tuple[Symbol, Call], ...]
-    family: Family
+    family: SlowCalls
 
     @property
     def call(self) -> Call:
@@ -65,14 +54,6 @@ def _written(file: SourceFile, expr: ExprId) -> str:
     return f"{owner}.{file.name_of(expr)}" if owner else file.name_of(expr)
 
 
-@cache
-def families(language: Language, topic: Topic) -> list[Family]:
-    """From the `performance.toml` in a language's folder."""
-    files = [file for folder in sorted(language.folders) if (file := folder / "performance.toml").exists()]
-    tables = [msgspec.toml.decode(file.read_bytes(), type=dict[str, list[Family]]) for file in files]
-    return [family for table in tables for family in table.get(topic, ())]
-
-
 def edited_functions(review: Review) -> list[Symbol]:
     """Those that the change wrote or edited, outside the tests."""
     changed = [each.new for each in review.changes if not each.old or each.signature_changed or each.body_changed]
@@ -91,7 +72,7 @@ def own_calls(function: Symbol) -> Iterator[Call]:
 
 
 class Tracer:
-    def __init__(self, codebase: Codebase, topic: Topic, carries: Callable[[Symbol, Call], bool]) -> None:
+    def __init__(self, codebase: Codebase, topic: Slowness, carries: Callable[[Symbol, Call], bool]) -> None:
         """`carries` says whether a call inside a called function counts."""
         self._code, self._topic, self._carries = codebase, topic, carries
         self._budget = Budget(SEARCH_BYTES)
@@ -100,10 +81,11 @@ class Tracer:
     def trail(self, function: Symbol, call: Call, depth: int = DEEPEST) -> Trail | None:
         file = function.file
         callees = self._code.resolver(file).callees(file, call)
-        for family in families(self._code.language(file), self._topic):
-            patterns = family.calls + (family.lazy if _is_consumed(file, call) else [])
-            names = [callee.name for callee in callees if isinstance(callee, External)]
-            is_known = len(names) == len(callees) and all(re.fullmatch("|".join(patterns), name) for name in names)
+        names = [callee.name for callee in callees if isinstance(callee, External)]
+        for family in self._code.derived(Knowledge).slow_calls(file, names[0] if names else "", self._topic):
+            is_known = len(names) == len(callees) and all(
+                name in family.calls or (name in family.lazy and _is_consumed(file, call)) for name in names
+            )
             is_unknown = all(is_vague(callee) or isinstance(callee, External) for callee in callees)
             if is_known or (
                 is_unknown and file.name_of(call.target) in family.with_sql and _starts_with_sql(file, call)

@@ -19,6 +19,10 @@ class Space(Struct, frozen=True):
     """Follows "but" in the finding."""
     names_code: bool = False
     """Whether its keys are paths to symbols, which `support/dotted.py` follows, so that nothing `declares` them."""
+    errors: frozenset[str] = frozenset()
+    """Code that catches one of these expects that the key may be missing."""
+    runs: bool = True
+    """False where a use keeps the code from running, as a mock does."""
 
 
 class Declaration(Struct, frozen=True):

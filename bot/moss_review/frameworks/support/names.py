@@ -1,9 +1,10 @@
 """Sets of qualified names, and the names that an expression has."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
-from moss_review.model.facts import Call, ExprId, Name, Text
+from moss_review.model.facts import Call, Derivation, Derived, ExprId, Name, Text, Typed
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
@@ -44,11 +45,16 @@ def applied_name(code: Codebase, file: SourceFile, expr: ExprId) -> str:
     return qualified_name(code, file, found.target if isinstance(found, Call) else expr)
 
 
+def with_aliases(file: SourceFile, names: Sequence[str]) -> set[str]:
+    """These last names, and the others that a file gives them."""
+    mentions = [reference for name in names for _, reference in file.references_to(name)]
+    return {*names, *(each.alias for each in mentions if each.alias)}
+
+
 def calls_named(file: SourceFile, *names: str) -> list[tuple[ExprId, Call]]:
-    """The calls of these last names, also under an import's alias. It saves resolving every call of a file."""
-    aliases = [imported.alias for _, imported in file.imports() if imported.name in names]
+    """The calls of these last names, also under an alias. It saves resolving every call of a file."""
     found = []
-    for name in dict.fromkeys([*names, *aliases]):
+    for name in with_aliases(file, names):
         for index, reference in file.references_to(name):
             call = file[reference.context]
             if isinstance(call, Call) and call.target == index:
@@ -64,3 +70,19 @@ def text_of(file: SourceFile, expr: ExprId) -> str | None:
         if len(bindings) == 1:
             found = file[bindings[0].value]
     return found.value if isinstance(found, Text) else None
+
+
+def origin_of(code: Codebase, file: SourceFile, expr: ExprId) -> tuple[SourceFile, Call] | None:
+    """The call that made what a name holds, such as the `Blueprint(...)` behind an imported `shop`."""
+    found = file[expr]
+    symbols = code.resolver(file).lookup(file, expr).symbols
+    if len(symbols) == 1 and len(symbols[0].definition.results) == 1 and not symbols[0].is_callable:
+        file = symbols[0].file
+        found = file[symbols[0].definition.results[0]]
+    elif isinstance(found, Name) and len(bindings := bindings_of(file, expr, found)[1]) == 1:
+        found = file[bindings[0].value]
+    if isinstance(found, Typed):
+        found = file[found.value]
+    if isinstance(found, Derived) and found.step is Derivation.ENTERED:
+        found = file[found.source]
+    return (file, found) if isinstance(found, Call) else None

@@ -9,6 +9,8 @@ from moss_review.frameworks.support.names import NO_NAMES, Names
 Slowness = Literal["blocking", "queries"]
 """A call holds up the thread, and with it an event loop, or is one round trip to a database."""
 
+ONE_STATEMENT = "Send one statement for all the rows, with `IN`, a join or `executemany`."
+
 
 class SlowCalls(Struct, frozen=True):
     slowness: Slowness

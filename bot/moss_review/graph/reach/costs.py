@@ -55,7 +55,7 @@ def weighed(code: Codebase, link: Link, target: Symbol) -> tuple[float, Certaint
 
 def hops_along(code: Codebase, link: Link, target: Symbol) -> Iterator[Hop]:
     is_overwritten = link.role is Role.WRITTEN and not target.has(Trait.PROPERTY)
-    if link.kind is LinkKind.IMPORT or link.role is Role.MOCKED or is_overwritten:
+    if link.kind is LinkKind.IMPORT or is_overwritten:
         return
     cost, certainty = weighed(code, link, target)
     if link.source.address != target.address:

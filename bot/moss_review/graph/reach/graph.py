@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from posixpath import commonprefix
 
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hooks import hooked
@@ -16,9 +17,9 @@ from moss_review.graph.reach.remote import remote_ways
 from moss_review.graph.reach.starts import registries, started, triggered
 from moss_review.graph.reach.suite import SIDE_CODE, Suite, affinity
 from moss_review.graph.reach.summary import FileSummary
-from moss_review.graph.reach.triggers import declared_triggers, route_around
+from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
 from moss_review.languages.registry import language_of
-from moss_review.languages.testing import Trigger, testing_of
+from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
 from moss_review.model.links import Basis, Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
@@ -73,7 +74,7 @@ class ReachGraph:
         is_hidden = symbol.is_local and not symbol.is_member
         if is_hidden and (self._is_entry_point(symbol) or self.suite.holds(symbol) or symbol.parent.has(Trait.OPEN)):
             yield Hop(symbol.parent, costs.REFERENCE, Certainty.LIKELY)
-        for name in dict.fromkeys([symbol.name, *self.code.language(symbol.file).modules.other_names(symbol)]):
+        for name in dict.fromkeys([symbol.name, *self.code.supplier.other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)
             if len(paths) > MOST_FILES:
                 # So common a name is followed only where its class or module is named too. The rest stays in doubt.
@@ -127,14 +128,13 @@ class ReachGraph:
     def _links_in(self, judge: Judge, name: str, file: SourceFile) -> Iterator[tuple[Link, Placed]]:
         """The links by one spelling, but for those that only check for a type or name what a mock replaces."""
         found = [(expr, each) for expr in file.facts.mentions.get(name, ()) if isinstance(each := file[expr], Placed)]
-        mocked = {line for _, mention in found if mention.role is Role.MOCKED for line in mention.lines}
         target = judge.target
-        by_own_name = name == target.name or name in self.code.language(target.file).modules.other_names(target)
+        by_own_name = name == target.name or name in self.code.supplier.other_names(target)
         for expr, mention in found:
             if isinstance(mention, Reference):
                 is_silent = expr in self.summary(file).inspected
             else:
-                is_silent = mention.line in mocked or mention.role is Role.EXPORTED
+                is_silent = mention.line in self.summary(file).mocked or mention.role is Role.EXPORTED
             link = None if is_silent else judge.link(file, expr, by_own_name=by_own_name)
             if link and link.certainty <= Certainty.POSSIBLE:
                 yield link, mention
@@ -183,14 +183,18 @@ class ReachGraph:
     def _route(self, symbol: Symbol, file: SourceFile, place: Placed) -> Trigger | None:
         if place.role not in (Role.ARGUMENT, Role.OWNER) or not (symbol.is_callable or symbol.kind is Kind.CLASS):
             return None
-        return route_around(file, place, self.summary(file).routes)
+        return route_around(self.code, file, place, self.summary(file).routes)
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
         language = self.code.language(symbol.file)
         return language.liveness.is_entry_point(self.code.resolver(symbol.file), symbol, self.code.settings)
 
     def calling_syntax(self, symbol: Symbol) -> str | None:
-        return testing_of(symbol.file.language).calling_syntax(symbol) if symbol.is_callable else None
+        if not symbol.is_callable:
+            return None
+        if self.code.derived(Knowledge).is_run_with_its_class(symbol):
+            return ""
+        return testing_of(symbol.file.language).calling_syntax(symbol)
 
     def _prepared(self, symbol: Symbol) -> Work:
         """Set-up code runs for the tests around it."""
@@ -231,7 +235,7 @@ class ReachGraph:
 
     def _unnamed(self, symbol: Symbol, owner: Symbol | None) -> Work:
         """What the language, a library or a framework runs with no mention of its name."""
-        file, triggers = symbol.file, declared_triggers(symbol)
+        file, triggers = symbol.file, declared_triggers(self.code, symbol)
         if triggers and self.may_be_loaded(file):
             for trigger in triggers:
                 yield from triggered(self, symbol, trigger)
@@ -252,5 +256,5 @@ class ReachGraph:
             if symbol.kind is Kind.CLASS:
                 bases = self.code.inheritance.own_ancestors(symbol)[1:2]
                 yield from (Hop(base, costs.REMOTE, Certainty.POSSIBLE) for base in bases)
-            if not (self.suite.holds(symbol) and self.code.language(file).modules.other_names(symbol)):
+            if not (self.suite.holds(symbol) and self.code.supplier.other_names(symbol)):
                 yield Hop(file.module, costs.IMPORT, Certainty.POSSIBLE)

@@ -4,11 +4,12 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop, Work
-from moss_review.graph.reach.triggers import declared_triggers, requests_in, telling_words
+from moss_review.graph.reach.triggers import Trigger, declared_triggers, requests_in, telling_words
 from moss_review.languages.registry import language_of
-from moss_review.languages.testing import Trigger, testing_of
+from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Member
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 def started(graph: "ReachGraph", symbol: Symbol) -> Work:
     testing = testing_of(symbol.file.language)
     starters = {path for word in testing.process_words for path in graph.code.containing(word)} & graph.suite.paths
-    for name in testing.program_names(graph.code, symbol) if starters else ():
+    if not starters:
+        return
+    for name in (*testing.program_names(graph.code, symbol), *graph.code.derived(Knowledge).program_names(symbol)):
         paths = starters.intersection(graph.code.containing(name))
         yield from graph.in_files(symbol, paths, partial(_requests, graph, Trigger(names=(name,))))
 
@@ -52,14 +55,14 @@ def _goes_through(graph: "ReachGraph", word: str) -> bool:
 
 def registries(graph: "ReachGraph", symbol: Symbol) -> Work:
     """Whoever uses the object that a decorator registers a function with may run that function."""
-    file, is_named = symbol.file, bool(declared_triggers(symbol))
+    file, is_named = symbol.file, bool(declared_triggers(graph.code, symbol))
     for decorator in symbol.definition.decorators:
         target = getattr(file[decorator], "target", decorator)
         root = member.owner if isinstance(member := file[target], Member) else target
         for registry in graph.code.resolver(file).lookup(file, root).symbols:
             if not is_named:
                 yield Hop(registry, costs.INSTANCE, Certainty.POSSIBLE)
-            elif not declared_triggers(registry) and testing_of(file.language).command(symbol):
+            elif not declared_triggers(graph.code, registry) and graph.code.derived(Knowledge).command_names(symbol):
                 # An application with one command runs it without being told its name.
-                siblings = [other for other in file.module.children if declared_triggers(other)]
+                siblings = [other for other in file.module.children if declared_triggers(graph.code, other)]
                 yield from [Hop(registry, costs.REFERENCE, Certainty.LIKELY)] if len(siblings) < 2 else ()

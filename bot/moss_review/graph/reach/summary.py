@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.languages.lowering import LONGEST_TEXT, WORD
 from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Role, Text
@@ -37,8 +38,12 @@ class FileSummary:
 
     @cached_property
     def routes(self) -> list[Call]:
-        testing = testing_of(self._file.language)
-        return [call for _, call in self._file.calls() if call.arguments and testing.route(self._file, call)]
+        knowledge = self._code.derived(Knowledge)
+        return [call for _, call in self._file.calls() if call.arguments and knowledge.route(self._file, call)]
+
+    @cached_property
+    def mocked(self) -> set[int]:
+        return self._code.derived(Knowledge).replaced_lines(self._file)
 
     @cached_property
     def _strings(self) -> tuple[str, list[int]]:

@@ -3,31 +3,44 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop
-from moss_review.languages.testing import Trigger, testing_of
 from moss_review.model.facts import Call, Placed, Text
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
 
 PLACEHOLDER = re.compile(r"\(.*?\)|<.*?>|\{.*?\}|(?<=/)[:*]\w*")
 LITERAL_WORD = re.compile(r"[A-Za-z_]{2,}")
 
 
-def declared_triggers(symbol: Symbol) -> list[Trigger]:
-    file, testing = symbol.file, testing_of(symbol.file.language)
-    calls = [call for decorator in symbol.definition.decorators if isinstance(call := file[decorator], Call)]
-    routes = [
-        Trigger(route.url, route.names or (symbol.name,)) for call in calls if (route := testing.route(file, call))
-    ]
-    return [*routes, *filter(None, [testing.command(symbol)])]
+class Trigger(Struct, frozen=True):
+    """What a test has to say for a framework to run some code."""
+
+    url: str | None = None
+    """A route, which may hold placeholders and may lack a prefix."""
+    names: tuple[str, ...] = ()
+    """A command's name, or the name from which a route's address is built."""
 
 
-def route_around(file: SourceFile, place: Placed, calls: Iterable[Call]) -> Trigger | None:
+def declared_triggers(code: Codebase, symbol: Symbol) -> list[Trigger]:
+    knowledge = code.derived(Knowledge)
+    triggers = [Trigger(route.url, route.names or (symbol.name,)) for route in knowledge.routes_of(symbol)]
+    if names := knowledge.command_names(symbol):
+        triggers.append(Trigger(names=tuple(names)))
+    return triggers
+
+
+def route_around(code: Codebase, file: SourceFile, place: Placed, calls: Iterable[Call]) -> Trigger | None:
     """The route for which a mention names the handler, as in `path("cart/", views.cart)`."""
-    testing = testing_of(file.language)
-    around = (call for call in calls if call.line <= place.line <= call.end_line and call.scope == place.scope)
-    return next(filter(None, (testing.route(file, call) for call in around)), None)
+    for call in calls:
+        is_around = call.line <= place.line <= call.end_line and call.scope == place.scope
+        if is_around and (route := code.derived(Knowledge).route(file, call)):
+            return Trigger(route.url, route.names)
+    return None
 
 
 def telling_words(trigger: Trigger) -> list[str]:

@@ -5,7 +5,6 @@ hook of a part has the answer that most languages give, so a language overrides 
 """
 
 import sys
-from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -20,6 +19,7 @@ from moss_review.languages.language.semantics import Checking, Semantics
 from moss_review.languages.language.types import TypeSystem
 from moss_review.languages.lowering import Lowering
 from moss_review.languages.syntax import SyntaxReader
+from moss_review.model.facts import Facts
 
 __all__ = [
     "Checking",
@@ -40,7 +40,7 @@ USUAL_CHECKS = frozenset(
 """What works from the facts alone, with no knowledge of a language's libraries or its test runner."""
 
 
-class Language(ABC):
+class Language:
     name: ClassVar[str]
     checks: ClassVar[frozenset[str]] = USUAL_CHECKS
     """The checks and rules that it supports."""
@@ -53,12 +53,24 @@ class Language(ABC):
     library: ClassVar[Library] = Library()
     liveness: ClassVar[Liveness]
 
-    @abstractmethod
-    def load_grammar(self) -> object: ...
+    def load_grammar(self) -> object:
+        """A language with no grammar overrides the three members that use it."""
+        raise NotImplementedError(f"{self.name} has no grammar")
 
     @cached_property
     def grammar(self) -> tree_sitter.Language:
         return tree_sitter.Language(self.load_grammar())
+
+    @property
+    def grammar_version(self) -> str:
+        return f"{self.grammar.parse_state_count}.{self.grammar.node_kind_count}"
+
+    def facts(self, content: bytes) -> Facts:
+        parser = tree_sitter.Parser(self.grammar)
+        return self.lowering(parser.parse(content).root_node, parser).facts()
+
+    def syntax_reader(self, content: bytes) -> SyntaxReader:
+        return self.syntax(content, tree_sitter.Parser(self.grammar).parse(content).root_node)
 
     @property
     def family(self) -> str:

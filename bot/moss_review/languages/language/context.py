@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, TypeVar
 
-from moss_review.model.facts import ExprId
+from moss_review.model.facts import Call, ExprId, Injected
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
+    Class,
     External,
+    Instance,
     Lookup,
     Values,
 )
@@ -30,11 +32,37 @@ class Files(Protocol):
         """Computes something of the whole snapshot once, such as its import roots."""
 
 
+class Supplier(Protocol):
+    """What frameworks add to a language. They lie above the resolver, so a snapshot is handed this when it is made."""
+
+    def result(self, callee: External, file: SourceFile, call: Call) -> Values:
+        """What a library call gives, such as a model's instance. Empty if no framework knows."""
+
+    def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
+        """A member that a library base gives to a class of the repository."""
+
+    def injected(self, file: SourceFile, reference: Injected) -> Lookup: ...
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """The names under which a symbol is injected."""
+
+    def is_neutral(self, file: SourceFile, decorator: str) -> bool: ...
+
+    def keeps_signature(self, file: SourceFile, decorator: str) -> bool: ...
+
+    def is_inert(self, file: SourceFile, base: str) -> bool: ...
+
+    def is_entry_point(self, symbol: Symbol) -> bool: ...
+
+
 class Resolving(Protocol):
     """The resolver, as hooks see it."""
 
     @property
     def files(self) -> Files: ...
+
+    @property
+    def supplier(self) -> Supplier: ...
 
     def values(self, file: SourceFile, expr: ExprId) -> Values: ...
 

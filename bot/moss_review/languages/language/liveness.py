@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from moss_review.languages.language.context import Files, Resolving
+from moss_review.languages.language.context import Resolving
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 
@@ -37,8 +37,4 @@ class Liveness(ABC):
 
     def promised_names(self, resolver: Resolving, file: SourceFile) -> list[str]:
         """The names that a published package explicitly exports from this file."""
-        return []
-
-    def declared_entry_points(self, files: Files) -> list[tuple[str, int, str, str]]:
-        """The manifest's path and line, the module and the dotted name of each declared entry point."""
         return []

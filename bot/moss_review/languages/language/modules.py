@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 
 from moss_review.languages.language.context import Files, Resolving
-from moss_review.model.facts import Injected
-from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.symbols import SourceFile
 from moss_review.model.values import (
     NOT_KNOWN,
     Lookup,
@@ -51,13 +50,6 @@ class Modules(ABC):
     def passes_imports_on(self, path: str) -> bool:
         """Whether this file imports names for others to use, so that the import alone keeps them alive."""
         return False
-
-    def other_names(self, symbol: Symbol) -> list[str]:
-        """Names besides its own by which code can refer to a symbol."""
-        return []
-
-    def injected(self, resolver: Resolving, file: SourceFile, reference: Injected) -> Lookup:
-        return NOT_KNOWN
 
     def is_dependency(self, files: Files, specifier: str) -> bool:
         """Whether a manifest names the package that an import asks for."""

@@ -59,10 +59,6 @@ class TypeSystem:
         """A member that none of the class's ancestors has."""
         return NOT_KNOWN
 
-    def is_gone(self, resolver: Resolving, cls: Symbol, name: str) -> bool:
-        """Whether a member that the class used to declare is unlikely to come from its library bases instead."""
-        return False
-
     def bound_member(self, resolver: Resolving, cls: Symbol, lookup: Lookup) -> Lookup:
         """What a member that `cls` declares turns into when it is looked up."""
         return lookup

@@ -8,9 +8,6 @@ from moss_review.model.symbols import SourceFile
 class Plain(Unresolved):
     name = "plain"
 
-    def load_grammar(self) -> object:
-        raise NotImplementedError("a plain file is never parsed")
-
 
 LANGUAGE = Plain()
 

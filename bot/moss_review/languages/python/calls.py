@@ -23,10 +23,8 @@ from moss_review.model.facts import (
     Trait,
 )
 
-DOTTED_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 TYPE_MAKERS = ("TypeVar", "NewType", "TypeAliasType")
 PLACEHOLDER = re.compile(r"%\w|\{.*?\}")
-MOCK_OWNERS = ("mock", "mocker", "patch")
 
 
 def call(state: PythonState, node: Node) -> ExprId:
@@ -111,9 +109,9 @@ def _known_ends(state: PythonState, expr: ExprId) -> tuple[str, str]:
 
 
 def _set_attribute(state: PythonState, made: Call, node: Node) -> None:
-    if "monkeypatch" in _owner_name(state, made.target).lower():
-        _mock(state, made, node)
-    elif len(made.arguments) == 3:
+    # An object's own `setattr`, as a test double has, sets nothing that lasts.
+    is_method = state.name_of(made.target) == "setattr" and _owner_name(state, made.target) not in ("", "builtins")
+    if len(made.arguments) == 3 and not is_method:
         owner, cls = made.arguments[0], state.class_of_receiver(made.arguments[0])
         if name := _string(state, made.arguments, 1):
             state.member(owner, name, node, Role.WRITTEN)
@@ -129,24 +127,6 @@ def _open_named_scope(state: PythonState, name: str) -> None:
     classes = [binding.definition for binding in state.current.bindings.get(name, []) if binding.definition]
     for scope in classes or [MODULE]:
         state.definitions[scope].traits.add(Trait.OPEN)
-
-
-def _patch(state: PythonState, made: Call, node: Node) -> None:
-    owner = _owner_name(state, made.target)
-    if owner in MOCK_OWNERS or (not owner and state.name_of(made.target) == "patch"):
-        _mock(state, made, node)
-
-
-def _mock(state: PythonState, made: Call, node: Node) -> None:
-    if made.keywords.keys() & {"create", "raising"}:
-        return
-    if DOTTED_PATH.fullmatch(path := _string(state, made.arguments, 0)):
-        top, *names = path.split(".")
-        target = state.imported(top, "", node, Role.MOCKED)
-        for name in names:
-            target = state.member(target, name, node, Role.MOCKED)
-    elif name := _string(state, made.arguments, 1):
-        state.member(made.arguments[0], name, node, Role.MOCKED)
 
 
 def _namespace(state: PythonState, made: Call, node: Node) -> None:
@@ -178,8 +158,6 @@ SPECIAL = {
     "hasattr": _get_attribute,
     "setattr": _set_attribute,
     "__setattr__": _set_attribute,
-    "patch": _patch,
-    "object": _patch,
     **dict.fromkeys(("globals", "vars", "locals", "exec"), _namespace),
     **dict.fromkeys(("append", "add", "insert", "setdefault", "extend", "update"), _store),
     **dict.fromkeys(("usefixtures", "getfixturevalue"), _fixtures),

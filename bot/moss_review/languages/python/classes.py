@@ -10,7 +10,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from moss_review.languages.language import Files, Resolving
-from moss_review.languages.python.decorators import NEUTRAL, keeps_signature, library_name
+from moss_review.languages.python.decorators import is_neutral, keeps_signature, library_name
 from moss_review.languages.python.modules import is_special, may_supply
 from moss_review.model.facts import (
     OPAQUE,
@@ -93,7 +93,8 @@ def metaclass_may(resolver: Resolving, cls: Symbol, *hooks: str) -> bool:
 def may_be_rewritten(resolver: Resolving, cls: Symbol) -> bool:
     """Whether a decorator, or syntax that we could not read, may change what the class statement says."""
     return cls.file.is_damaged(cls.line, cls.lines.stop) or any(
-        library_name(resolver, cls.file, decorator) not in NEUTRAL and not _only_returns(resolver, cls.file, decorator)
+        not is_neutral(resolver, cls.file, library_name(resolver, cls.file, decorator))
+        and not _only_returns(resolver, cls.file, decorator)
         for decorator in cls.definition.decorators
     )
 

@@ -12,17 +12,10 @@ NEUTRAL = frozenset(
     functools.cache functools.lru_cache functools.cached_property functools.wraps functools.total_ordering
     typing.override typing.final typing.overload typing.no_type_check typing.runtime_checkable typing.deprecated
     warnings.deprecated enum.unique dataclasses.dataclass attr.s attr.attrs attr.define attr.frozen attr.mutable
-    attr.dataclass attrs.define attrs.frozen attrs.mutable django.utils.functional.cached_property""".split()
+    attr.dataclass attrs.define attrs.frozen attrs.mutable""".split()
 )
 """These neither change how a definition is called nor hand it to anyone."""
 CONTEXT_MAKERS = ("contextlib.contextmanager", "contextlib.asynccontextmanager")
-SIGNATURE_KEEPERS = (
-    "pytest.mark.",
-    "atexit.register",
-    "django.db.transaction.atomic",
-    "tenacity.retry",
-    "backoff.",
-)
 WRAPPING_CALLS = ("wraps", "update_wrapper")
 
 
@@ -34,6 +27,10 @@ def library_name(resolver: Resolving, file: SourceFile, expr: ExprId) -> str:
     return names[0] if names and len(names) == len(values) else ""
 
 
+def is_neutral(resolver: Resolving, file: SourceFile, name: str) -> bool:
+    return name in NEUTRAL or resolver.supplier.is_neutral(file, name)
+
+
 def decorated(resolver: Resolving, symbol: Symbol) -> Function:
     function = Function(symbol)
     for decorator in symbol.definition.decorators:
@@ -41,7 +38,9 @@ def decorated(resolver: Resolving, symbol: Symbol) -> Function:
         if name in CONTEXT_MAKERS:
             function = replace(function, context=True)
         elif not (
-            name in NEUTRAL or name.startswith(SIGNATURE_KEEPERS) or keeps_signature(resolver, symbol.file, decorator)
+            is_neutral(resolver, symbol.file, name)
+            or resolver.supplier.keeps_signature(symbol.file, name)
+            or keeps_signature(resolver, symbol.file, decorator)
         ):
             function = replace(function, wrapped=True)
     return function
@@ -132,7 +131,11 @@ def _forwards(wrapper: Value, applier: Function) -> bool:
 def may_register(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """Whether a decorator may keep the definition somewhere, to use it later."""
     name = library_name(resolver, file, decorator)
-    if name in NEUTRAL or name in CONTEXT_MAKERS or resolver.lookup(file, _root(file, decorator)).absent:
+    if (
+        is_neutral(resolver, file, name)
+        or name in CONTEXT_MAKERS
+        or resolver.lookup(file, _root(file, decorator)).absent
+    ):
         return False
     appliers = _appliers(resolver, file, decorator)
     return not appliers or any(_lets_escape(applier) for applier in appliers)

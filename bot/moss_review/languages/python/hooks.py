@@ -3,10 +3,9 @@
 import tree_sitter_python
 
 from moss_review.languages.language import Files, Language, Library, Liveness, Modules, Resolving, Semantics, TypeSystem
-from moss_review.languages.python import classes, decorators, library, liveness, manifests, models, modules, testing
+from moss_review.languages.python import classes, decorators, library, liveness, manifests, modules, testing
 from moss_review.languages.python.lowering import PythonLowering
 from moss_review.languages.python.syntax import PythonSyntax
-from moss_review.model.facts import Call
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Lookup, Values
 
@@ -18,19 +17,15 @@ class PythonModules(Modules):
     package_files = staticmethod(modules.package_files)
     wildcard_offers = staticmethod(modules.wildcard_offers)
     unbound_module_member = staticmethod(modules.unbound_module_member)
-    injected = staticmethod(testing.fixture)
 
     def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         return modules.unbound_name(file, name)
-
-    def other_names(self, symbol: Symbol) -> list[str]:
-        return [name] if (name := testing.fixture_name(symbol)) else []
 
     def passes_imports_on(self, path: str) -> bool:
         return path.endswith(("__init__.py", "conftest.py"))
 
     def is_dependency(self, files: Files, specifier: str) -> bool:
-        return specifier.partition(".")[0].lower() in files.derived(manifests.required_names)
+        return specifier.partition(".")[0] in files.derived(manifests.Dependencies)
 
 
 class PythonTypes(TypeSystem):
@@ -41,7 +36,6 @@ class PythonTypes(TypeSystem):
     unbound_member = staticmethod(classes.unbound_member)
     bound_member = staticmethod(classes.bound_member)
     constructors = staticmethod(classes.constructors)
-    is_gone = staticmethod(models.is_gone)
 
     def definition_values(self, resolver: Resolving, symbol: Symbol) -> Values:
         return (decorators.decorated(resolver, symbol),) if symbol.is_callable else (Class(symbol),)
@@ -52,13 +46,11 @@ class PythonLibrary(Library):
     self_type = library.SELF
     reflection_words = ("getattr",)
     external_member = staticmethod(library.member)
+    external_result = staticmethod(library.result)
     external_instances = staticmethod(library.instances)
     external_generic = staticmethod(library.generic)
     container_member = staticmethod(library.container_member)
     is_sealed = staticmethod(library.is_sealed)
-
-    def external_result(self, resolver: Resolving, callee: External, file: SourceFile, call: Call) -> Values:
-        return models.fetched(resolver, callee, file, call) or library.result(resolver, callee, file, call)
 
     def external_base_has(self, base: External, name: str) -> bool | None:
         members = classes.known_members(base.name)
@@ -67,14 +59,11 @@ class PythonLibrary(Library):
 
 class PythonLiveness(Liveness):
     is_test_file = staticmethod(testing.is_test_file)
+    is_test = staticmethod(testing.is_test)
     is_private = staticmethod(liveness.is_private)
     is_exported = staticmethod(liveness.is_exported)
     is_entry_point = staticmethod(liveness.is_entry_point)
     promised_names = staticmethod(liveness.promised_names)
-    declared_entry_points = staticmethod(manifests.entry_points)
-
-    def is_test(self, resolver: Resolving, symbol: Symbol) -> bool:
-        return testing.is_test(symbol)
 
 
 class Python(Language):

@@ -1,17 +1,13 @@
 """Which Python definitions are used from outside the repository's own code."""
 
 import re
-import tomllib
-from fnmatch import fnmatchcase
-from functools import cache
-from pathlib import Path
 
 from moss_review.languages.language import Files, Resolving, is_listed_entry_point
 from moss_review.languages.python import manifests
 from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
 from moss_review.languages.python.modules import SIDE_FOLDER, ImportRoots, is_special, package_files
-from moss_review.languages.python.testing import is_test, is_test_file
+from moss_review.languages.python.testing import is_test_file
 from moss_review.model.facts import Import, Kind, Role, Trait
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
@@ -20,16 +16,11 @@ from moss_review.model.values import External
 LOADING_WORDS = ("vars", "getmembers", "dir", "iter_modules", "walk_packages")
 SIFTING = re.compile(r"issubclass\(\w+, (?:\w+\.)*(\w+)\)")
 CAMEL_CASE = re.compile(r"[a-z]+[A-Z]")
-
-
-@cache
-def frameworks() -> dict[str, list[str]]:
-    return tomllib.loads(Path(__file__).with_name("frameworks.toml").read_text(encoding="utf-8"))
-
-
-def _fits(text: str, pattern: str) -> bool:
-    """Compiling every pattern costs more than a small review does, so a plain piece of each is tried first."""
-    return all("[" in piece or piece in text for piece in pattern.split("*")) and fnmatchcase(text, pattern)
+DUCK_METHODS = frozenset(
+    """read readline readlines readinto readable write writelines writable flush close seek seekable tell truncate
+    fileno isatty closed encoding filter keys items send throw find_spec create_module exec_module""".split()
+)
+"""The standard library calls these on any object that it is handed."""
 
 
 def is_private(symbol: Symbol) -> bool:
@@ -94,11 +85,7 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
     name, file = symbol.name, symbol.file
     if is_special(name) or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD) or name == "_":
         return True
-    if is_test_file(symbol.path) and (is_test(symbol) or any(map(is_test, symbol.children)) or name.startswith("Test")):
-        return True
-    if any(_fits(f"/{symbol.address}", pattern) for pattern in frameworks()["symbols"]):
-        return True
-    if name.isupper() and any(fnmatchcase(f"/{symbol.path}", pattern) for pattern in frameworks()["settings-files"]):
+    if resolver.supplier.is_entry_point(symbol):
         return True
     marks = [library_name(resolver, file, expr) for expr in (*symbol.definition.decorators, *symbol.definition.bases)]
     if is_listed_entry_point(symbol, settings, marks):
@@ -111,11 +98,10 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
 
 
 def _may_be_discovered(resolver: Resolving, cls: Symbol) -> bool:
-    inert = tuple(frameworks()["inert-bases"])
     return any(
         _tracks_subclasses(resolver, base)
         if isinstance(base, Symbol)
-        else base is None or not base.name.startswith(inert)
+        else base is None or not resolver.supplier.is_inert(cls.file, base.name)
         for base in resolver.ancestors(cls)[1:]
     )
 
@@ -138,7 +124,7 @@ def _sifted_bases(files: Files) -> set[str]:
 
 
 def _library_may_use(resolver: Resolving, member: Symbol) -> bool:
-    if member.name in frameworks()["duck-methods"] or (member.name.startswith("_") and member.name.endswith("_")):
+    if member.name in DUCK_METHODS or (member.name.startswith("_") and member.name.endswith("_")):
         return True
     if CAMEL_CASE.match(member.name) and member.is_callable:
         # Python code spells a method this way to fit someone else's interface, as unittest's or Twisted's.

@@ -1,68 +1,193 @@
-"""What a repository's packaging files say: where projects lie, what they publish and depend on."""
+"""What a repository's packaging files say: where projects lie, what they are called, and what they depend on."""
 
 import re
-from posixpath import basename, dirname
-
-from msgspec import Struct
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from posixpath import basename, dirname, join
+from typing import Any
 
 from moss_review.languages.language import Files
+from moss_review.model.facts import OPAQUE, Call, Collection, Combined, ExprId, Name, Text
+from moss_review.model.symbols import SourceFile
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 REQUIREMENTS = re.compile(r"(^|/)(Pipfile|requirements[^/]*(/[^/]+)?\.(txt|in))$")
-NAMED = re.compile(r"^\[(project|tool\.poetry|tool\.flit\.metadata|metadata)\]|\bsetup\(", re.MULTILINE)
-BUILT = re.compile(r"^\[(build-system|tool\.poetry|tool\.setuptools|metadata|options)\b|\bsetup\(", re.MULTILINE)
-UNPUBLISHED = re.compile(r"Private :: |^package(-mode)?\s*=\s*false", re.MULTILINE)
-ENTRY_POINT = re.compile(
-    r"""^\s*["']?[\w.\-]+["']?\s*=\s*["']?([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)\s*(\[.*\])?["']?,?\s*(#.*)?$"""
-)
-
-
-class Project(Struct, frozen=True):
-    folder: str
-    published: bool
-    built: bool
-    """Whether it says how it is built. Without that, only what it explicitly exports is its interface."""
+LISTS = re.compile(r"dependenc|requires|_require$|^(dev-)?packages$|^deps$")
+"""The keys under which the many tools list requirements."""
+PRIVATE = "Private :: "
 
 
 def manifest_paths(files: Files) -> list[str]:
     return [path for path in files.paths if path.endswith(MANIFESTS) and basename(path) in MANIFESTS]
 
 
-def projects(files: Files) -> list[Project]:
+def read_toml(files: Files, path: str) -> dict[str, Any]:
+    """Empty if there is no such file, or if the tools would refuse it too."""
+    import tomllib
+
+    try:
+        return tomllib.loads(files.text(path))
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+
+
+def read_ini(files: Files, path: str) -> dict[str, dict[str, str]]:
+    if path not in files.paths:
+        return {}
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(files.text(path))
+    except configparser.Error:
+        return {}
+    return {section: dict(parser[section]) for section in parser.sections()}
+
+
+def _at(table: object, *keys: str) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+class Project:
+    """The manifests of one folder, read when they are first asked about."""
+
+    def __init__(self, files: Files, folder: str) -> None:
+        self._files, self.folder = files, folder
+
+    @cached_property
+    def _toml(self) -> dict[str, Any]:
+        return read_toml(self._files, join(self.folder, "pyproject.toml"))
+
+    @cached_property
+    def _ini(self) -> dict[str, dict[str, str]]:
+        return read_ini(self._files, join(self.folder, "setup.cfg"))
+
+    @cached_property
+    def _setup(self) -> tuple[SourceFile, Call] | None:
+        file = self._files.source(join(self.folder, "setup.py"))
+        calls = [call for _, call in file.calls() if file.name_of(call.target) == "setup"] if file else []
+        return (file, calls[-1]) if file and calls else None
+
+    def _passed(self, keyword: str) -> list[str]:
+        """The strings that `setup` is given under a keyword."""
+        return list(_strings(self._setup[0], self._setup[1].keywords.get(keyword, OPAQUE))) if self._setup else []
+
+    @property
+    def _metadata(self) -> list[dict[str, Any]]:
+        places = [("project",), ("tool", "poetry"), ("tool", "flit", "metadata")]
+        tables = [*(_at(self._toml, *keys) for keys in places), self._ini.get("metadata")]
+        return [table for table in tables if isinstance(table, dict)]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What it is called, spelt as a module would be."""
+        given = [*(table.get("name") for table in self._metadata), *self._passed("name")]
+        return {_as_module(name) for name in given if isinstance(name, str)}
+
+    @cached_property
+    def published(self) -> bool:
+        classifiers = [*(str(table.get("classifiers")) for table in self._metadata), *self._passed("classifiers")]
+        switches = [_at(self._toml, "tool", "uv", "package"), _at(self._toml, "tool", "poetry", "package-mode")]
+        is_site = join(self.folder, "manage.py") in self._files.paths
+        if is_site or False in switches or any(PRIVATE in each for each in classifiers):
+            return False
+        return bool(self._metadata or self._setup)
+
+    @cached_property
+    def built(self) -> bool:
+        """Whether it says how it is built. Without that, only what it explicitly exports is its interface."""
+        places = [("build-system",), ("tool", "poetry"), ("tool", "setuptools")]
+        in_toml = any(_at(self._toml, *keys) is not None for keys in places)
+        return in_toml or "metadata" in self._ini or "options" in self._ini or bool(self._setup)
+
+    def requirements(self) -> Iterator[str]:
+        yield from _listed(self._toml)
+        yield from _listed(self._ini)
+        for keyword in ("install_requires", "extras_require", "tests_require", "setup_requires"):
+            yield from self._passed(keyword)
+
+
+def _strings(file: SourceFile, expr: ExprId) -> Iterator[str]:
+    """Those in a list or a mapping, also where a variable holds it."""
+    found = file[expr]
+    if isinstance(found, Text):
+        yield found.value
+    elif isinstance(found, Collection | Combined):
+        for part in found.items if isinstance(found, Collection) else found.parts:
+            yield from _strings(file, part)
+    elif isinstance(found, Name):
+        for binding in file.module.definition.bindings.get(found.name, ()):
+            if binding.value < expr:
+                yield from _strings(file, binding.value)
+
+
+def _listed(table: Mapping[str, object], *, is_list: bool = False) -> Iterator[str]:
+    """A list of requirements is an array, a text of lines, a table of versions by name, or a table of such lists."""
+    for key, value in table.items():
+        holds_requirements = is_list or bool(LISTS.search(key))
+        if isinstance(value, dict):
+            yield from _listed(value, is_list=holds_requirements)
+        if is_list and not isinstance(value, list):
+            yield key
+        if holds_requirements and key != "packages" and isinstance(value, list | str):
+            items = value.splitlines() if isinstance(value, str) else value
+            yield from (item for item in items if isinstance(item, str))
+
+
+def _as_module(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+def _projects(files: Files) -> list[Project]:
     """The deepest folder comes first."""
-    texts: dict[str, str] = {}
-    for path in files.derived(manifest_paths):
-        texts[dirname(path)] = f"{texts.get(dirname(path), '')}\n{files.text(path)}"
-    found = []
-    for folder, text in sorted(texts.items(), reverse=True):
-        is_site = f"{folder}/manage.py".lstrip("/") in files.paths
-        published = bool(NAMED.search(text)) and not UNPUBLISHED.search(text) and not is_site
-        found.append(Project(folder, published, bool(BUILT.search(text))))
-    return found
+    folders = {dirname(path) for path in files.derived(manifest_paths)}
+    return [Project(files, folder) for folder in sorted(folders, reverse=True)]
 
 
 def project_of(files: Files, path: str) -> Project | None:
-    return next(
-        (
-            project
-            for project in files.derived(projects)
-            if f"/{path}".startswith(f"/{project.folder}/".replace("//", "/"))
-        ),
-        None,
-    )
+    around = (each for each in files.derived(_projects) if not each.folder or path.startswith(f"{each.folder}/"))
+    return next(around, None)
 
 
-def required_names(files: Files) -> set[str]:
-    """Every word that starts a requirement, spelt as a module would be. It errs towards too many."""
-    paths = [*files.derived(manifest_paths), *filter(REQUIREMENTS.search, files.paths)]
-    starts = re.compile(r"""(?:^\s*|["'])([A-Za-z][\w-]*)(?=\s*[<>=!~;\[@"']|\s*$)""", re.MULTILINE)
-    return {name.lower().replace("-", "_") for path in paths for name in starts.findall(files.text(path))}
+class Dependencies:
+    """Get it with `files.derived(Dependencies)`."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        paths = [*files.derived(manifest_paths), *filter(REQUIREMENTS.search, files.paths)]
+        self._texts = {path: _as_module(files.text(path)) for path in paths}
+        self._known: dict[str, bool] = {}
+
+    def __contains__(self, module: str) -> bool:
+        """Whether a package of this name is required. A project of this repository is no dependency."""
+        name = _as_module(module)
+        if name not in self._known:
+            self._known[name] = self._is_required(name)
+        return self._known[name]
+
+    def _is_required(self, name: str) -> bool:
+        paths = [path for path, text in self._texts.items() if name in text]
+        folders = {dirname(path) for path in paths if basename(path) in MANIFESTS}
+        projects = [project for project in self._files.derived(_projects) if project.folder in folders]
+        if any(name in project.names for project in projects):
+            return False
+        lines = [line for project in projects for line in project.requirements()]
+        for path in paths:
+            if basename(path) == "Pipfile":
+                lines += _listed(read_toml(self._files, path))
+            elif basename(path) not in MANIFESTS:
+                lines += self._files.text(path).splitlines()
+        # `packaging` is slow to import, and most names start no line.
+        return any(_required_by(line) == name for line in lines if _as_module(line.strip()).startswith(name))
 
 
-def entry_points(files: Files) -> list[tuple[str, int, str, str]]:
-    return [
-        (path, number, found[1], found[2])
-        for path in files.derived(manifest_paths)
-        for number, line in enumerate(files.text(path).split("\n"), 1)
-        if ":" in line and (found := ENTRY_POINT.match(line))
-    ]
+def _required_by(line: str) -> str:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    # A requirements file adds comments, options and continued lines to the standard form.
+    try:
+        return _as_module(Requirement(re.split(r"\s#|\s--|\\", line)[0]).name)
+    except InvalidRequirement:
+        return ""

@@ -85,7 +85,7 @@ class ImportRoots:
             beside = dirname(importer) in above and not self.is_in_package(dirname(importer))
             shadow = self.module_in((dirname(importer),), name) if beside else None
             return (shadow, external) if shadow and shadow.paths else (external,)
-        required = name.lower() in self.files.derived(manifests.required_names)
+        required = name in self.files.derived(manifests.Dependencies)
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
@@ -181,6 +181,9 @@ def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Loo
     layout = resolver.files.derived(ImportRoots)
     if submodule := layout.module_in(module.folders, name):
         return Lookup((submodule,))
+    if not module.paths and module.name and not layout.has_other_form(module, name):
+        # A folder with no `__init__.py`, such as `alembic/`, does not hide the installed package of its name.
+        return Lookup((External(f"{basename(module.name)}.{name}"),), partial=True)
     file = resolver.files.source(module.paths[0]) if module.paths else None
     if not file or is_special(name) or layout.has_other_form(module, name):
         return NOT_KNOWN

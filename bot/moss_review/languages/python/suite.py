@@ -4,12 +4,11 @@ import re
 from posixpath import basename, dirname
 
 from moss_review.languages.language import Files, Resolving
-from moss_review.languages.python import manifests
-from moss_review.languages.python.liveness import CAMEL_CASE, frameworks
+from moss_review.languages.python.liveness import CAMEL_CASE, DUCK_METHODS
 from moss_review.languages.python.modules import is_special
-from moss_review.languages.python.testing import COLLECTED_FILE, TEST_FILE, fixture_name
-from moss_review.languages.testing import Testing, Trigger
-from moss_review.model.facts import Call, Kind, Literal, Role, Text
+from moss_review.languages.python.testing import COLLECTED_FILE, TEST_FILE
+from moss_review.languages.testing import Testing
+from moss_review.model.facts import Call, Kind, Literal
 from moss_review.model.symbols import SourceFile, Symbol
 
 PREPARING_NAME = re.compile(r"(async)?(set_?up|tear_?down)\w*|pytestmark|pytest_\w+", re.IGNORECASE)
@@ -21,9 +20,8 @@ HOOK_NAME = re.compile(
     r"(get|set|on|do|to|has|is|from|pre|post|before|after|handle|validate|clean|process|perform|form|render|run|visit"
     r"|save|create|update|delete|dispatch|forward)(_|[A-Z]|$)"
 )
-DUCK_METHODS = ("read1", "peek", "getvalue", "buffer", "detach", "mode", "errors", "sendall", "makefile")
-"""The standard library uses these on objects that it is handed, besides those in `frameworks.toml`."""
-ROUTING_CALLS = ("path", "re_path", "url", "add_url_rule", "add_route", "add_api_route", "api_route", "Route")
+STREAM_METHODS = ("read1", "peek", "getvalue", "buffer", "detach", "mode", "errors", "sendall", "makefile")
+"""The standard library uses these on objects that it is handed, besides those in `DUCK_METHODS`."""
 OPERATORS = {
     "add": r"\+|sum\(", "sub": "-", "mul": r"\*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": r"\*\*",
     "matmul": "@", "and": "&", "or": r"\|", "xor": r"\^", "lshift": "<<", "rshift": ">>",
@@ -61,15 +59,8 @@ def _module_name(files: Files, path: str) -> str:
     return ".".join(names).removesuffix(".__init__")
 
 
-def _strings(file: SourceFile, call: Call, *keywords: str) -> list[str]:
-    given = [file[call.keywords[keyword]] for keyword in keywords if keyword in call.keywords]
-    return [text.value for text in given if isinstance(text, Text)]
-
-
 class PythonTesting(Testing):
-    common_members = frozenset(name for kind in (str, list, dict, set) for name in dir(kind)) | frozenset(
-        frameworks()["duck-methods"]
-    )
+    common_members = frozenset(name for kind in (str, list, dict, set) for name in dir(kind)) | DUCK_METHODS
     process_words = ("subprocess", "runpy", "executable", "pexpect", "script_runner")
     route_lists = ("url_map", "routes", "urlpatterns", "get_resolver", "schemathesis")
     command_lists = ("commands", "list_commands", "registered_commands", "get_commands")
@@ -96,7 +87,7 @@ class PythonTesting(Testing):
     def prepares(self, symbol: Symbol) -> Symbol | str | None:
         file = symbol.file
         options = [call for decorator in symbol.definition.decorators if isinstance(call := file[decorator], Call)]
-        is_automatic = bool(fixture_name(symbol)) and any(
+        is_automatic = any(
             file[call.keywords["autouse"]] != Literal("builtins.bool", False)
             for call in options
             if "autouse" in call.keywords
@@ -117,10 +108,9 @@ class PythonTesting(Testing):
     def calling_syntax(self, method: Symbol) -> str | None:
         if is_special(method.name):
             return CALLING_SYNTAX.get(method.name[2:-2], rf"\b{method.name[2:-2]}\(")
-        if method.name in DUCK_METHODS:
+        if method.name in STREAM_METHODS:
             return rf"\.{method.name}\("
-        is_command = method.parent is not None and self.command(method.parent) is not None
-        return "" if is_command and method.name in ("handle", "add_arguments") else None
+        return None
 
     def may_be_hook(self, method: Symbol) -> bool:
         return (
@@ -139,35 +129,9 @@ class PythonTesting(Testing):
         return range(first, first + guard[0].rstrip().count("\n") + 1)
 
     def program_names(self, files: Files, symbol: Symbol) -> list[str]:
-        module = _module_name(files, symbol.path).removesuffix(".__main__").rpartition(".")[2]
-        if not symbol.parent:
-            return [module]
-        return [
-            files.text(path).split("\n")[line - 1].partition("=")[0].strip(" \t\"'")
-            for path, line, target, name in files.derived(manifests.entry_points)
-            if name == symbol.qualified and target.endswith(module)
-        ]
-
-    def route(self, file: SourceFile, call: Call) -> Trigger | None:
-        first, name = file[call.argument(0, "path")], file.name_of(call.target)
-        is_route = super().route(file, call) or name in ROUTING_CALLS
-        if not isinstance(first, Text) or not (is_route or (name in ("get", "post") and call.role is Role.DECORATOR)):
-            return None
-        return Trigger(first.value, tuple(_strings(file, call, "name", "endpoint")))
-
-    def command(self, symbol: Symbol) -> Trigger | None:
-        file = symbol.file
-        if symbol.qualified == "Command" and "management/commands/" in file.path:
-            return Trigger(names=(basename(file.path).removesuffix(".py"),))
-        for decorator in symbol.definition.decorators:
-            if file.name_of(decorator) in ("command", "group"):
-                call = file[decorator]
-                given = file[call.argument(0, "name")] if isinstance(call, Call) else None
-                if isinstance(given, Text):
-                    return Trigger(names=(given.value,))
-                dashed = symbol.name.lower().replace("_", "-").strip("-")
-                return Trigger(names=(symbol.name, dashed, re.sub("-(command|cmd|group|grp)$", "", dashed)))
-        return None
+        if symbol.parent:
+            return []
+        return [_module_name(files, symbol.path).removesuffix(".__main__").rpartition(".")[2]]
 
     def is_assertion(self, name: str) -> bool:
         return super().is_assertion(name) or bool(

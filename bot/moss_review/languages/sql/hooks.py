@@ -3,16 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
-import tree_sitter
-import tree_sitter_sql
-
-from moss_review.languages.lowering import Lowering
 from moss_review.languages.sql.schema import added_items, alterations, column_items
 from moss_review.languages.sql.tokens import ROUTINES, Token, Tokens, created, dotted, flat, statements, tokenise
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.languages.unresolved import Unresolved
-from moss_review.model.facts import MODULE, Definition, Facts, Kind
+from moss_review.model.facts import MODULE, MODULE_NAME, Definition, ExprPage, Facts, Kind, Opaque
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node, Syntax
 
@@ -22,31 +19,31 @@ FORMS = {"word": Form.NAME, "quoted": Form.NAME, "value": Form.LITERAL}
 class Script:
     """A file's tokens. Their places count bytes, as a syntax tree's do."""
 
-    def __init__(self, root: tree_sitter.Node) -> None:
-        self._content, self._offset, self._first_line = root.text or b"", root.start_byte, root.start_point[0] + 1
-        self._breaks = [index + self._offset for index, byte in enumerate(self._content) if byte == ord("\n")]
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._breaks = [index for index, byte in enumerate(content) if byte == ord("\n")]
         # Every byte of a character past ASCII reads as one letter.
         letters = self._content.translate(bytes(range(128)) + b"\xe0" * 128).decode("latin-1")
-        self.tokens = tokenise(letters, self._offset)
+        self.tokens = tokenise(letters)
 
     def line(self, position: int) -> int:
-        return self._first_line + bisect_left(self._breaks, position)
+        return 1 + bisect_left(self._breaks, position)
 
     def text(self, token: Token) -> str:
-        return self._content[token.start - self._offset : token.end - self._offset].decode(errors="replace")
+        return self._content[token.start : token.end].decode(errors="replace")
 
     def name(self, token: Token) -> str:
         return self.text(token)[1:-1] if token.kind == "quoted" else self.text(token)
 
 
-class SqlLowering(Lowering):
-    def facts(self) -> Facts:
-        facts = super().facts()
-        facts.damaged = []  # The tokens are whole where the grammar's tree is not.
-        return facts
+class SqlLowering:
+    def __init__(self, content: bytes) -> None:
+        self.script, size = Script(content), len(content)
+        self.definitions = [
+            Definition(MODULE_NAME, MODULE_NAME, Kind.MODULE, MODULE, 1, 1, self.script.line(size), 0, size, 0, 1)
+        ]
 
-    def lower_file(self) -> None:
-        self.script = Script(self.root)
+    def facts(self) -> Facts:
         for statement in statements(self.script.tokens):
             what, index = created(statement)
             whole, name, after = dotted(statement, index)
@@ -58,6 +55,7 @@ class SqlLowering(Lowering):
             _, table, clauses = alterations(statement)
             for added in added_items(clauses):
                 self._add(Kind.FIELD, added[0], added, MODULE, self.script.name(table))
+        return Facts(self.definitions, [ExprPage.of([Opaque()])], {}, [], [], [], None, [], [], [], [])
 
     def _add(self, kind: Kind, token: Token, tokens: Tokens, parent: int, prefix: str) -> int:
         name, start, end = self.script.name(token), tokens[0].start, tokens[-1].end
@@ -69,9 +67,8 @@ class SqlLowering(Lowering):
 
 
 class SqlSyntax(SyntaxReader):
-    @cached_property
-    def _script(self) -> Script:
-        return Script(self.root)
+    def __init__(self, source: bytes) -> None:
+        self.source, self._script = source, Script(source)
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -116,7 +113,17 @@ class SqlSyntax(SyntaxReader):
 class Sql(Unresolved):
     name = "sql"
     checks = frozenset({"missing-symbol"})
-    lowering = SqlLowering
-    syntax = SqlSyntax
 
-    load_grammar = staticmethod(tree_sitter_sql.language)
+    @property
+    def grammar_version(self) -> str:
+        return "tokens"
+
+    @property
+    def folders(self) -> set[Path]:
+        return {Path(__file__).parent}
+
+    def facts(self, content: bytes) -> Facts:
+        return SqlLowering(content).facts()
+
+    def syntax_reader(self, content: bytes) -> SyntaxReader:
+        return SqlSyntax(content)

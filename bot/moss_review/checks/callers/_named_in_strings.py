@@ -1,0 +1,108 @@
+"""Strings that name code, such as mock targets and entry points, whose code is gone."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from moss_review.change.review import Review
+from moss_review.checks.callers import _absence as absence
+from moss_review.checks.callers._lost import Loss
+from moss_review.checks.callers._miss import Miss
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.dotted import Hop, follow, names_in
+from moss_review.frameworks.support.keys import Space
+from moss_review.languages.registry import language_name
+from moss_review.model.claims import Claim
+from moss_review.model.facts import MODULE, OPAQUE, Member, Role
+from moss_review.model.links import Key, Link, Place
+from moss_review.model.values import External, Lookup, Module
+
+
+def dangling_strings(review: Review, lost: dict[str, list[Loss]]) -> Iterator[Claim]:
+    knowledge = review.head.derived(Knowledge)
+    paths = {file.new_path for file in review.files if file.new_path}
+    for name, losses in lost.items():
+        paths.update(path for loss in losses for path in loss.paths)
+        paths.update(path for path in review.head.containing(name) if not language_name(path))
+    for path in sorted(paths):
+        for link in knowledge.links_in(path):
+            key = link.target
+            if not isinstance(key, Key) or not link.is_certain:
+                continue
+            if lost.keys().isdisjoint(names_in(key.name)) and not is_new(review, link):
+                continue
+            space, language = knowledge.space(key.space)
+            if space and space.names_code and (claim := _judge(review, link, key, space, language, lost)):
+                yield claim
+
+
+def is_new(review: Review, link: Link) -> bool:
+    """Whether the change wrote a link, and its file had none to the same target before."""
+    place = link.place
+    if review.added_lines(place.path).isdisjoint(range(place.line, place.end_line + 1)):
+        return False
+    old_path = review.old_path(place.path)
+    return not old_path or all(old.target != link.target for old in review.base.derived(Knowledge).links_in(old_path))
+
+
+def _judge(
+    review: Review, link: Link, key: Key, space: Space, language: str, lost: dict[str, list[Loss]]
+) -> Claim | None:
+    path = link.place.path
+    now = follow(review.head.resolver_named(language), path, key.name)
+    if not now[-1].lookup.absent and lost.keys().isdisjoint(hop.name for hop in now):
+        return None
+    before = follow(review.base.resolver_named(language), review.old_path(path) or path, key.name)
+    deleted = _deleted_module(review, language, before[0], now[0])
+    miss = StringMiss(review, link, space, language, now[0] if deleted else now[-1], before[: len(now)])
+    if absence.is_expected(review.head, link.file, link.expr, miss.reference):
+        return None
+    if deleted:
+        claim: Claim | None = miss.module_claim(deleted)
+    elif now[-1].lookup.absent:
+        claim = miss.claim(lost.get(miss.name, []))
+    else:
+        claim = miss.likely_claim(lost.get(miss.name, []))
+    # An entry point is about the object at its end, wherever the way to it broke.
+    target = before[-1].lookup.symbols
+    return (
+        replace(claim, symbol=target[0].qualified) if claim and target and ":" in key.name.replace("::", "") else claim
+    )
+
+
+def _deleted_module(review: Review, language: str, before: Hop, now: Hop) -> str | None:
+    """Once a top-level module is gone, its name looks like a library's."""
+    if now.owners or not all(isinstance(value, External) for value in now.lookup.values):
+        return None
+    paths = [path for value in before.lookup.values if isinstance(value, Module) for path in value.paths]
+    if len(before.lookup.values) != 1 or not paths or paths[0] in review.head.paths:
+        return None
+    is_library = review.head.resolver_named(language).language.modules.is_dependency(review.head, now.name)
+    return None if is_library else paths[0]
+
+
+class StringMiss(Miss):
+    """One name of such a string is judged as if the code had read it as an attribute."""
+
+    def __init__(self, review: Review, link: Link, space: Space, language: str, hop: Hop, before: list[Hop]) -> None:
+        place = link.place
+        reference = Member(MODULE, place.line, place.end_line, Role.READ, 0, "", hop.name, OPAQUE)
+        super().__init__(review, link.file, link.expr, reference)
+        self.resolver = review.head.resolver_named(language)
+        self.owners = [owner for owner in hop.owners if isinstance(owner, absence.Owner)]
+        self._link, self._space, self._before = link, space, before
+
+    def _former_lookups(self) -> list[Lookup]:
+        found = [hop.lookup for hop in self._before[-1:] if hop.name == self.name]
+        return [] if is_new(self.review, self._link) and all(lookup.absent for lookup in found) else found
+
+    def _spelling(self) -> str:
+        # The same word may name the entry or a variable on that line.
+        return rf"""(?<=[.:"']){re.escape(self.name)}\b"""
+
+    def _use(self, *, still: bool) -> str:
+        return self._space.use if still else self._space.use.replace("still ", "")
+
+    def _place(self) -> Place:
+        return self._link.place

@@ -1,0 +1,131 @@
+"""The one judge of keys that plug-ins declare. A plug-in describes its space, and writes no rule."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from moss_review.change.review import Review
+from moss_review.checks.callers._named_in_strings import is_new
+from moss_review.checks.callers._reshaped import expects
+from moss_review.checks.rule import rule
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.keys import Declaration, Space
+from moss_review.model.claims import Claim
+from moss_review.model.links import Key, Link
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Fix, Severity
+
+
+@rule("broken-link", Severity.CRITICAL, on_merge=True)
+def broken_link(review: Review) -> Iterator[Claim]:
+    """A string asks a framework for something, such as a route by its name, that the change removed or renamed.
+
+    It is critical where the framework raises, and a warning where it silently gives nothing. A new use of a name that
+    never existed is reported only where every declaration can be seen.
+
+    It stays quiet if the name is declared elsewhere, if a library or a computed name may have taken its place, and
+    where the code expects the error. It cannot see a name that is put together at run time.
+    """
+    change = KeyChange(review)
+    for declaration in change.lost():
+        yield from change.claims_of_loss(declaration)
+    for file in review.files:
+        if file.new_path:
+            yield from change.claims_of_new_uses(file.new_path)
+
+
+class KeyChange:
+    """The declarations in the changed files, before and after."""
+
+    def __init__(self, review: Review) -> None:
+        self._review, self._base, self._head = review, review.base.derived(Knowledge), review.head.derived(Knowledge)
+        files = [file for file in review.files if self._is_readable(file.new_path)]
+        self._before = [each for file in files if file.old_path for each in self._base.declared_in(file.old_path)]
+        self._after = [each for file in files if file.new_path for each in self._head.declared_in(file.new_path)]
+        self._gained = Counter(each.key for each in self._after) - Counter(each.key for each in self._before)
+
+    def _is_readable(self, path: str | None) -> bool:
+        """What we could not parse may still hold a declaration."""
+        if not path or not self._head.reads(path):
+            return True
+        source = self._review.head.source(path)
+        return not source.facts.damaged if source else path not in self._review.head.unread
+
+    def lost(self) -> list[Declaration]:
+        kept = {each.key for each in self._after if not each.is_pattern}
+        removed = {each.key: each for each in reversed(self._before) if not each.is_pattern and each.key not in kept}
+        return [each for each in reversed(removed.values()) if not self._head.declarations(each.key)]
+
+    def claims_of_loss(self, lost: Declaration) -> Iterator[Claim]:
+        space = self._base.space(lost.key.space)[0]
+        uses = [link for link in self._head.links_to(lost.key) if space and _fails(space, link)]
+        if not space or not uses:
+            return
+        successor = self._successor(lost)
+        if self._head.may_exist(lost.key) or self._may_be_computed(lost, is_renamed=successor is not None):
+            return
+        fate = f"renamed to {code(successor.key.name)}" if successor else "removed"
+        cause = f"The {space.noun} {code(lost.key.name)} was {fate}"
+        evidence = [Evidence(lost.place.path, lost.place.line, "it was declared here", self._review.base.id)]
+        if successor:
+            evidence.append(Evidence(successor.place.path, successor.place.line, "it is here now"))
+        for link in uses:
+            fix = self._fix(link, lost.key, successor.key) if successor else None
+            message = f"{cause}, but {space.use}."
+            yield Claim(link.place, lost.key.name, message, evidence, cause, _severity(space), fix=fix)
+
+    def claims_of_new_uses(self, path: str) -> Iterator[Claim]:
+        for link in self._head.links_in(path):
+            key = link.target
+            if not isinstance(key, Key) or not self._head.is_closed(key.space) or not is_new(self._review, link):
+                continue
+            space = self._head.space(key.space)[0]
+            if not space or not _fails(space, link) or any(each.key == key for each in self._before):
+                continue
+            if not self._head.declarations(key) and not self._head.may_exist(key):
+                cause = f"There is no {space.noun} {code(key.name)}"
+                message = f"{cause}, but {space.use.replace('still ', '')}."
+                yield Claim(link.place, key.name, message, (), cause, _severity(space))
+
+    def _may_be_computed(self, lost: Declaration, *, is_renamed: bool) -> bool:
+        """Whether a pattern fits that is new, or that stands in the file where the key was."""
+        path = self._review.new_path(lost.place.path)
+        return any(
+            each.key in self._gained or (each.place.path == path and not is_renamed)
+            for each in self._after
+            if each.is_pattern and each.key.space == lost.key.space and fnmatchcase(lost.key.name, each.key.name)
+        )
+
+    def _successor(self, lost: Declaration) -> Declaration | None:
+        """The one new key that leads to the same symbol or, where there is none, stands in the same place."""
+        review = self._review
+        fresh = [
+            each for each in self._after if each.key in self._gained and each.key.space == lost.key.space
+            if not each.is_pattern
+        ]  # fmt: skip
+        line = review.line_in_head(lost.place.path, lost.place.line)
+        path = review.new_path(lost.place.path)
+        if lost.symbol:
+            now = review.in_head(lost.symbol)
+            fresh = [each for each in fresh if now and each.symbol is now]
+        if not lost.symbol or len({each.key for each in fresh}) > 1:
+            fresh = [each for each in fresh if (each.place.path, each.place.line) == (path, line)]
+        return fresh[0] if len({each.key for each in fresh}) == 1 else None
+
+    def _fix(self, link: Link, old: Key, new: Key) -> Fix | None:
+        """Certain only where the use spells the whole name, once."""
+        place = link.place
+        text = "\n".join(self._review.head.lines(place.path)[place.line - 1 : place.end_line])
+        mended, count = re.subn(
+            rf"""(["'`]){re.escape(old.name)}\1""", lambda found: found[1] + new.name + found[1], text
+        )
+        return Fix(mended) if count == 1 and not set(new.name) & set("\"'`\\\n") else None
+
+
+def _fails(space: Space, link: Link) -> bool:
+    return link.is_certain and not expects(link.file, link.expr, space.errors)
+
+
+def _severity(space: Space) -> Severity:
+    return Severity.CRITICAL if space.raises else Severity.WARNING

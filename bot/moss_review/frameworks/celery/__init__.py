@@ -1,0 +1,5 @@
+"""Celery. Each file here is one part."""
+
+from moss_review.frameworks.framework import Usage
+
+USAGE = Usage("python", ("celery",))
