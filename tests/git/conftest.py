@@ -1,6 +1,19 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from moss_review.git.repository import Repository
+
+OLD_GIT = Path(__file__).parents[2] / ".tools/old-git/bin"
+
+
+@pytest.fixture(params=["installed", "old"])
+def either_git(request, monkeypatch):
+    if request.param == "old":
+        if not OLD_GIT.exists():
+            pytest.skip("Git 2.34 is not installed. Run scripts/install-test-tools.")
+        monkeypatch.setenv("PATH", f"{OLD_GIT}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.fixture

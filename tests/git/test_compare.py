@@ -149,7 +149,7 @@ def test_settings_and_attributes_alter_nothing_and_run_nothing(repo, opened, tmp
     assert {file: file.read_bytes() for file in repo.path.rglob("*") if file.is_file()} == before
 
 
-def test_the_merge_holds_both_sides_and_keeps_conflicts_as_the_target_has_them(repo, opened):
+def test_the_merge_holds_both_sides_and_keeps_conflicts_as_the_target_has_them(either_git, repo, opened):
     _, tip = diverge(repo, {"b.py": "main\n", "caller.py": "c\n"}, {"b.py": "feature\n", "a.py": "a\n"})
     repository = opened(repo.path)
     merged = merge.merged(repository, compare.commits(repository, "main", "feature"))
@@ -159,7 +159,7 @@ def test_the_merge_holds_both_sides_and_keeps_conflicts_as_the_target_has_them(r
     assert merge.merged(repository, compare.commits(repository, "feature~", "feature")) is None
 
 
-def test_the_merge_follows_a_rename_and_joins_edits_of_one_file(repo, opened):
+def test_the_merge_follows_a_rename_and_joins_edits_of_one_file(either_git, repo, opened):
     ours, theirs = LINES.replace("line 2\n", "two\n"), LINES.replace("line 17", "seventeen")
     diverge(repo, {"a.py": None, "lib/a.py": ours}, {"a.py": theirs, "b.py": None})
     repository = opened(repo.path)

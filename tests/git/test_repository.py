@@ -98,7 +98,7 @@ def with_large_files(repo):
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0", "blob:limit=1k", "blob:limit=1m"])
-def test_large_files_that_the_change_leaves_alone_are_not_fetched(repo, opened, kind):
+def test_large_files_that_the_change_leaves_alone_are_not_fetched(either_git, repo, opened, kind):
     with_large_files(repo)
     repository = opened(clone(repo, f"--filter={kind}", "--no-checkout"))
     result = merge.merged(repository, compare.commits(repository, "origin/main", "origin/feature"))

@@ -79,6 +79,41 @@ def test_the_gitlab_job_joins_the_pipeline_that_the_project_has(repo, text, expe
     assert placement(repo.path) == Placement(*expected)
 
 
+@pytest.mark.parametrize(
+    ("origin", "source", "name"),
+    [
+        ("git@github.com:acme/shop", "https://git.example.com/tools/moss", setup.PLACEHOLDER),
+        ("git@github.com:acme/shop", "https://github.example.com/tools/moss", setup.PLACEHOLDER),
+        ("git@git.example.com:acme/shop", "https://git.example.com/tools/moss", setup.PLACEHOLDER),
+        ("git@github.example.com:acme/shop", "https://github.com/tools/moss", setup.PLACEHOLDER),
+        ("git@github.example.com:acme/shop", "https://github.example.com/tools/moss", "tools/moss"),
+        ("git@github.example.com:acme/shop", "tools/moss", "tools/moss"),
+        ("git@github-work:acme/shop", "https://github.com/tools/moss", "tools/moss"),
+    ],
+)
+def test_a_source_on_another_server_never_becomes_a_bare_name(repo, origin, source, name):
+    repo.git("remote", "add", "origin", origin)
+    assert repo.run("init", "--host", "github", "--source", source).returncode == 0
+    assert f"uses: {name}@main" in (repo.path / ".github/workflows/moss-review.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("server", "existing", "folder"),
+    [
+        ("gitea.example.com", "README", ".gitea"),
+        ("codeberg.org", "README", ".forgejo"),
+        ("codeberg.org", ".github/workflows/test.yml", ".github"),
+        ("git.example.com", ".gitea/workflows/test.yml", ".gitea"),
+    ],
+)
+def test_on_gitea_the_workflow_goes_beside_the_projects_own(repo, server, existing, folder):
+    repo.git("remote", "add", "origin", f"git@{server}:acme/shop")
+    repo.write({existing: "", ".github/CODEOWNERS": ""})
+    assert "whole URL" in repo.run("init", "--source", "tools/moss").stderr
+    repo.run("init", "--source", f"https://{server}/tools/moss.git")
+    assert f"uses: https://{server}/tools/moss@main" in (repo.path / folder / "workflows/moss-review.yml").read_text()
+
+
 def test_an_edited_file_is_replaced_only_by_force(repo):
     assert "--host" in repo.run("init").stderr
     repo.write({".github/workflows/moss-review-forks.yml": "mine"})

@@ -47,12 +47,12 @@ def run(arguments: argparse.Namespace) -> int:
         write_report(publisher.standing, arguments, publisher.templates)
     if arguments.output:
         write(render(publisher.standing, "text"), None)
-    if job.host == "github":
+    if job.host != "gitlab":
         _tell_runner(publisher, arguments)
     for text in publisher.remarks:
         remark(text)
     for text in publisher.problems:
-        if job.host == "github":
+        if job.host != "gitlab":
             print(runner.warning(text), file=sys.stderr)
         else:
             remark(f"warning: {text}")

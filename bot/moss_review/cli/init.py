@@ -32,20 +32,34 @@ def run(arguments: argparse.Namespace) -> int:
     with Repository(Path()) as repository:
         if (root := repository.root) is None:
             raise ReviewError("This repository is bare. Run `moss-review init` in a checkout.")
-        host = arguments.host or setup.detect_host(repository, root)
+        server = setup.origin_server(repository)
         branch = setup.default_branch_name(repository)
-    files = setup.github_files(source, branch) if host == "github" else setup.gitlab_files(source, placement(root))
-    if host == "gitlab" and not (root / PIPELINE).exists():
-        files[PIPELINE] = INCLUDE
+    host = arguments.host or setup.detect_host(server, root)
+    is_bare_name = bool(setup.BARE_NAME.fullmatch(arguments.source or ""))
+    advice = ""
+
+    if host == "github":
+        if not is_bare_name and source.path != setup.PLACEHOLDER and not setup.is_action_on(source, server):
+            advice = (
+                f"GitHub runs only the actions that it hosts, so push a copy of {source.server}/{source.path} there. "
+            )
+            source = replace(source, path=setup.PLACEHOLDER)
+        files = setup.github_files(source, branch)
+    elif host == "gitlab":
+        files = setup.gitlab_files(source, placement(root))
+        if not (root / PIPELINE).exists():
+            files[PIPELINE] = INCLUDE
+    elif is_bare_name:
+        raise ReviewError("That `--source` could be on this server or on GitHub. Give its whole URL.")
+    else:
+        files = setup.gitea_files(source, branch, host, root)
     _write(root, files, arguments.force)
 
     if source.path == setup.PLACEHOLDER:
         print(
-            f"\nReplace {setup.PLACEHOLDER} with the repository that holds your copy of moss-review, "
-            "or run this again with `--force --source OWNER/REPOSITORY`."
+            f"\n{advice}Replace {setup.PLACEHOLDER} with the repository that holds your copy of moss-review, "
+            "or run this again with `--force` and `--source`."
         )
-    elif host == "github" and "gitlab" in source.server:
-        print(f"\nGitHub runs only the actions that it hosts, so mirror moss-review there as {source.path}.")
     if host == "gitlab":
         if GITLAB_JOB.encode() not in (root / PIPELINE).read_bytes():
             print(f"\nAdd this to {PIPELINE}:\n\n{INCLUDE}", end="")
@@ -55,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _source(arguments: argparse.Namespace) -> setup.Source:
     if arguments.source is None:
-        source = setup.installed_source() or setup.Source("https://github.com", setup.PLACEHOLDER)
+        source = setup.installed_source() or setup.Source(setup.GITHUB, setup.PLACEHOLDER)
     elif named := setup.parse_source(arguments.source):
         source = named
     else:

@@ -1,9 +1,13 @@
 """What posting needs of a pull or merge request, whichever host keeps it."""
 
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
+
+# Renovate and its like often run under an ordinary account.
+BOT_NAME = re.compile(r"[-_]bot(_\w+|\d*)$|^(renovate|dependabot)$", re.IGNORECASE)
 
 
 class Status(Struct, frozen=True):
@@ -70,8 +74,8 @@ class Conversation(Protocol):
 
     def threads(self) -> list[Thread]: ...
 
-    def suggestion_tag(self, anchor: Anchor) -> str:
-        """The tag of a fence whose content replaces the anchor's lines."""
+    def suggestion_tag(self, anchor: Anchor) -> str | None:
+        """The tag of a fence whose content replaces the anchor's lines, if the host has one."""
 
     def open_together(self, head: str, inlines: Sequence[Inline]) -> bool:
         """Opens all the threads or none. False if the host has no such request."""

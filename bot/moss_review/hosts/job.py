@@ -10,7 +10,7 @@ from moss_review.hosts.checkout import Checkout
 from moss_review.hosts.conversation import Conversation
 from moss_review.model.errors import ReviewError
 
-Host = Literal["github", "gitlab"]
+Host = Literal["github", "gitlab", "gitea", "forgejo"]
 
 
 class SupersededError(ReviewError):
@@ -29,6 +29,7 @@ class Job(ABC):
     trusted_commit = ""
     """A commit that the change cannot have touched, where one is known without a fetch."""
     blob_url: str
+    source_view = "?plain=1"
     remedy_for_denial: str
 
     @abstractmethod
@@ -41,7 +42,7 @@ class Job(ABC):
 
     def link(self, commit: str, path: str, line: int) -> str:
         # Without this, the hosts show a rendered page, which has no line numbers.
-        source = "?plain=1" if path.lower().endswith((".md", ".markdown", ".rst", ".adoc")) else ""
+        source = self.source_view if path.lower().endswith((".md", ".markdown", ".rst", ".adoc")) else ""
         return f"{self.blob_url}/{commit}/{quote(path)}{source}#L{line}"
 
 

@@ -13,20 +13,21 @@ from moss_review.hosts.failures import HostError, patiently
 from moss_review.hosts.github.client import Client
 from moss_review.hosts.github.payloads import Comparison, Event, Pull, WorkflowRun
 from moss_review.hosts.github.pull_request import PullRequest
-from moss_review.hosts.job import Job, SupersededError, commit_id, run_number, take_token, variable
+from moss_review.hosts.job import Host, Job, SupersededError, commit_id, run_number, take_token, variable
 from moss_review.model.errors import ReviewError
 
 
 class GitHubJob(Job):
-    host = "github"
+    host: Host = "github"
+    blob_path = "blob"
     remedy_for_denial = "That is normal for a pull request from a fork; otherwise give the job `pull-requests: write`."
 
     def __init__(self) -> None:
         self._event = event = _read_event()
         self._server = (os.getenv("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
         self._token = take_token("GITHUB_TOKEN")
-        self._client = Client(variable("GITHUB_REPOSITORY"), self._token)
-        self.blob_url = f"{self._server}/{self._client.repository}/blob"
+        self._client = self._connect(variable("GITHUB_REPOSITORY"))
+        self.blob_url = f"{self._server}/{self._client.repository}/{self.blob_path}"
         self.queued = event.merge_group is not None
         self.relayed = event.workflow_run is not None
         self.trusted_commit = os.getenv("GITHUB_SHA", "") if self.relayed else ""
@@ -57,7 +58,13 @@ class GitHubJob(Job):
     def conversation(self) -> PullRequest:
         if not self._token:
             raise ReviewError("GITHUB_TOKEN holds no token. Set it to `${{ github.token }}`.")
-        return PullRequest(self._client, self._number())
+        return self._pull_request(self._number())
+
+    def _connect(self, repository: str) -> Client:
+        return Client(repository, self._token)
+
+    def _pull_request(self, number: int) -> PullRequest:
+        return PullRequest(self._client, number)
 
     def _target(self, pull: Pull, checkout: Checkout) -> str:
         """The event's `base.sha` can be long out of date, so it is the last resort."""

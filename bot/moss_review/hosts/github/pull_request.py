@@ -78,18 +78,18 @@ class PullRequest:
         }
         return [_thread(posted, by_body.get(posted.body), posted.id in answered) for posted in openings]
 
-    def suggestion_tag(self, anchor: Anchor) -> str:
+    def suggestion_tag(self, anchor: Anchor) -> str | None:
         return "suggestion"
 
     def open_together(self, head: str, inlines: Sequence[Inline]) -> bool:
-        comments = [{"body": inline.body, **_position(inline.anchor)} for inline in inlines]
+        comments = [{"body": inline.body, **self._position(inline.anchor)} for inline in inlines]
         body = f"moss-review: {counted(len(inlines), 'new finding')} on changed lines."
         review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": comments}
         self._client.send("POST", f"pulls/{self._number}/reviews", review)
         return True
 
     def open_thread(self, head: str, inline: Inline) -> None:
-        comment = {"commit_id": head, "body": inline.body, **_position(inline.anchor)}
+        comment = {"commit_id": head, "body": inline.body, **self._position(inline.anchor)}
         self._client.send("POST", f"pulls/{self._number}/comments", comment)
 
     def edit_thread(self, thread: Thread, body: str) -> None:
@@ -97,6 +97,10 @@ class PullRequest:
 
     def set_resolved(self, thread: Thread, resolved: bool) -> None:
         self._client.graphql(RESOLVE if resolved else UNRESOLVE, object, threadId=thread.id)
+
+    def _position(self, anchor: Anchor) -> dict[str, object]:
+        start = {"start_line": anchor.first, "start_side": "RIGHT"} if anchor.first < anchor.last else {}
+        return {"path": anchor.path, "line": anchor.last, "side": "RIGHT", **start}
 
     @cached_property
     def _login(self) -> str:
@@ -133,8 +137,3 @@ def _thread(opening: Posted, node: ReviewThread | None, answered: bool) -> Threa
         resolved_by=node.resolved_by.login if node and node.resolved_by else "",
         answered=answered,
     )
-
-
-def _position(anchor: Anchor) -> dict[str, object]:
-    start = {"start_line": anchor.first, "start_side": "RIGHT"} if anchor.first < anchor.last else {}
-    return {"path": anchor.path, "line": anchor.last, "side": "RIGHT", **start}

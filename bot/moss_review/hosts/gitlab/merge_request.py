@@ -1,20 +1,17 @@
 """The notes and discussions of one merge request."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from msgspec import Struct
 
-from moss_review.hosts.conversation import Anchor, Comment, Inline, Status, Thread
+from moss_review.hosts.conversation import BOT_NAME, Anchor, Comment, Inline, Status, Thread
 from moss_review.hosts.failures import HostError
 from moss_review.hosts.gitlab.client import Client
 
 SAME_MOMENT = timedelta(seconds=5)
 DEVELOPER = 30
-# Renovate and its like often run under an ordinary account.
-BOT_NAME = re.compile(r"[-_]bot(_\w+|\d*)$|^(renovate|dependabot)$", re.IGNORECASE)
 
 
 class User(Struct):
