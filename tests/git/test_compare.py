@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import msgspec
@@ -166,6 +167,17 @@ def test_the_merge_follows_a_rename_and_joins_edits_of_one_file(either_git, repo
     merged = merge.merged(repository, compare.commits(repository, "main", "feature"))
     assert (list(merged.head.files), merged.skipped) == (["lib/a.py"], [])
     assert next(repository.read([merged.head.files["lib/a.py"]])).decode() == ours.replace("line 17", "seventeen")
+
+
+def test_a_merge_that_git_cannot_make_is_named_in_the_headline(repo, tmp_path):
+    diverge(repo, {"c.py": "c = 1\n"}, {"b.py": "b = 2\n"})
+    broken = tmp_path / "git"
+    refusal = 'case "$*" in *merge-tree*) echo "fatal: out of memory" >&2; exit 128; esac'
+    broken.write_text(f'#!/bin/sh\n{refusal}\nexec "{shutil.which("git")}" "$@"\n')
+    broken.chmod(0o755)
+    result = repo.run("--base", "main", "--only", "callers", "--format", "markdown", env={"PATH": str(tmp_path)})
+    assert "merge" in result.stdout.splitlines()[0]
+    assert "out of memory" in result.stdout
 
 
 @pytest.mark.parametrize("name", ["nowhere", "--output=x", "", "main..main", "^main", "a\0b"])

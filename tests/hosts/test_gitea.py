@@ -12,7 +12,6 @@ from support.real_gitea import Gitea, Runner, eventually
 from support.repository import ScratchRepository
 
 ROOT = Path(__file__).parents[2]
-WORKFLOW = ".gitea/workflows/moss-review.yml"
 MENDED_SHOP = BASE["shop.py"].replace("charge(1)", "charge(2, 'EUR')")
 
 pytestmark = pytest.mark.skipif(
@@ -137,30 +136,30 @@ def test_a_break_that_appears_only_on_merging(shop, fetch):
     assert "gift.py:3" in shop.summary
 
 
-def test_a_fork_keeps_its_verdict_and_its_report_can_be_posted(shop):
-    shop.fork()
-    job = shop.push(BREAKING)
-    report = shop.folder / "report.json"
-    result = shop.run(job, "--report", report)
-    assert result.returncode == 1
-    assert "renew.py:3" in result.stdout
-    assert "normal for a pull request from a fork" in result.stderr
-
-    scopes = ["read:user", "write:issue", "write:repository"]
-    token = shop.gitea.api("POST", "users/grace/tokens", name="bot", scopes=scopes)["sha1"]
-    assert shop.run(job, report, command=["post"], GITHUB_TOKEN=token).returncode == 0
-    assert "2 critical" in shop.summary
-
-
-def test_a_fork_is_reviewed_from_the_target_and_its_author_dismisses_nothing(shop):
-    text = (shop.work.path / WORKFLOW).read_text()
-    shop.commit_on_main({WORKFLOW: text.replace("pull_request:", "pull_request_target:")})
-    shop.work.git("branch", "--force", "feature")
+def test_a_fork_posts_for_itself_and_its_author_dismisses_nothing(shop):
     shop.fork()
     job = shop.push(BREAKING | {"renew.py": None})
-    assert job.context["sha"] == shop.work.git("rev-parse", "main")
     assert shop.run(job).returncode == 1
     shop.resolve(shop.threads[0], "ada")
     assert shop.threads[0]["resolver"]["login"] == "ada"
     assert shop.run(job).returncode == 1
     assert "1 critical" in shop.summary
+    result = shop.run(shop.push({"shop.py": MENDED_SHOP}))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "1 fixed" in shop.summary
+
+
+def test_a_saved_report_is_posted_with_a_personal_token(shop):
+    job, report = shop.push(BREAKING), shop.folder / "report.json"
+    assert shop.run(job, "--no-comment", "--report", report).returncode == 1
+
+    def post(*scopes):
+        token = shop.gitea.api("POST", "users/grace/tokens", name=scopes[0], scopes=scopes)["sha1"]
+        return shop.run(job, report, command=["post"], GITHUB_TOKEN=token)
+
+    refused = post("write:issue", "write:repository")
+    assert refused.returncode == 2
+    assert "Gitea answered 403 (token does not have" in refused.stderr
+    assert post("read:user", "write:issue", "write:repository").returncode == 0
+    assert "2 critical" in shop.summary
+    assert len(shop.threads) == 1

@@ -68,6 +68,7 @@ ON_REQUESTS = """{rules: [{if: '$CI_PIPELINE_SOURCE == "merge_request_event"'}]}
         ("unit: {only: [merge_requests]}", ("merge_request", ".post")),
         # In these we cannot tell which pipeline holds the tests, so the job joins whichever there is.
         (f"lint: {ON_REQUESTS}\nunit: {{script: make}}", ("any", ".post")),
+        (f"workflow: {ON_REQUESTS}\nunit: {{only: [branches]}}", ("any", ".post")),
         ("unit: {rules: [{changes: [src/*]}]}", ("any", ".post")),
         ("workflow: {rules: [{if: $CI_MERGE_REQUEST_IID, when: never}, {when: always}]}", ("any", ".post")),
         ("include: {project: acme/ci, file: all.yml}", ("any", ".post")),

@@ -8,10 +8,7 @@ from moss_review.hosts.github.pull_request import PullRequest
 
 class GiteaJob(GitHubJob):
     host = "gitea"
-    remedy_for_denial = (
-        "That is normal for a pull request from a fork. "
-        "A token of your own needs the scopes `read:user`, `write:issue` and `write:repository`."
-    )
+    remedy_for_denial = "A token of your own needs the scopes `read:user`, `write:issue` and `write:repository`."
     source_view = "?display=source"
     blob_path = "src/commit"
 

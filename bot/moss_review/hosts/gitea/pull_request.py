@@ -4,12 +4,10 @@ There are no threads. A review holds comments, and the page groups those on one 
 Resolving a conversation marks its first comment.
 """
 
-from functools import cached_property
-
 from msgspec import Struct
 
 from moss_review.hosts.conversation import BOT_NAME, Anchor, Comment, Inline, Thread
-from moss_review.hosts.failures import HostError
+from moss_review.hosts.failures import HostError, patiently
 from moss_review.hosts.gitea.client import GiteaClient
 from moss_review.hosts.github.payloads import Posted, User
 from moss_review.hosts.github.pull_request import PullRequest
@@ -26,7 +24,10 @@ class ReviewComment(Posted):
 
 
 class GiteaPullRequest(PullRequest):
-    _client: GiteaClient
+    def __init__(self, client: GiteaClient, number: int) -> None:
+        super().__init__(client, number)
+        # Asked at once: a token that cannot tell who it is would post a summary that it never finds again.
+        self._login = patiently(client.own_account).login
 
     def author_is_bot(self) -> bool:
         author = self._read_pull().user
@@ -59,10 +60,6 @@ class GiteaPullRequest(PullRequest):
 
     def _position(self, anchor: Anchor) -> dict[str, object]:
         return {"path": anchor.path, "new_position": anchor.line}
-
-    @cached_property
-    def _login(self) -> str:
-        return self._client.own_account().login
 
     def _thread(self, own: ReviewComment, review: list[ReviewComment]) -> Thread:
         conversation = [one for one in review if (one.path, one.position) == (own.path, own.position)]

@@ -44,7 +44,7 @@ def placement(root: Path) -> Placement:
         return Placement()
     jobs = [job for name, job in configuration.items() if name not in KEYWORDS and isinstance(job, dict)]
     if workflow := _rules(configuration.get("workflow")):
-        if any(map(_names_requests, workflow)):
+        if any(map(_names_requests, workflow)) and any(map(_follows_workflow, jobs)):
             return Placement("merge_request")
         deciding = workflow
     else:
@@ -85,6 +85,11 @@ def _rules(section: object) -> list[object]:
     elif isinstance(only, dict) and "refs" not in only:
         rules.append({})
     return rules + [rule for merged in _as_list(section.get("<<")) for rule in _rules(merged)]
+
+
+def _follows_workflow(job: Section) -> bool:
+    """Whether the job runs in the merge request pipelines that the workflow allows."""
+    return any(map(_names_requests, _rules(job))) or not job.keys() & {"rules", "only", "except", "extends", "<<"}
 
 
 def _is_never(rule: object) -> bool:
