@@ -54,7 +54,9 @@ def changed_symbols(base: Codebase, head: Codebase, files: list[FileDiff]) -> li
     moves = pair_moves(base, head, reviewed, added)
     arrived = set(moves.values())
     changes += [compare(base, head, old_symbol, new_symbol, moved=True) for old_symbol, new_symbol in moves.items()]
-    changes += [ChangedSymbol(symbol, symbol, None) for symbol in removed if symbol not in moves]
+    # What a file held is not known to be gone while a link or the build may still supply that file.
+    gone = [symbol for symbol in removed if symbol not in moves and not head.may_appear(symbol.path)]
+    changes += [ChangedSymbol(symbol, symbol, None) for symbol in gone]
     changes += [ChangedSymbol(symbol, None, symbol) for symbol in added if symbol not in arrived]
     return sorted(changes, key=lambda change: (change.symbol.path, change.symbol.line, change.symbol.qualified))
 

@@ -6,6 +6,7 @@ from hashlib import blake2b
 from typing import Self, TypeVar, cast
 
 from moss_review.index.documents import PARSED_SUFFIXES, is_document, with_documents
+from moss_review.index.ignored import IgnoredPaths
 from moss_review.index.index import MINIFIED, TOO_LARGE, Index, Request
 from moss_review.index.words import LARGEST_SEARCHED
 from moss_review.languages.documents import format_of
@@ -33,6 +34,7 @@ class Snapshot:
         self.was_hand_written: Callable[[str], bool] = lambda path: False
         """A review sets it, so that a header or a folder which the change chose silences nothing."""
         self._stored_blobs = tree.files
+        self._links = tree.links
         self.unread: dict[str, str] = {}
         """The source files that were asked for and could not be read, with the reason."""
         self._sources: dict[str, SourceFile | None] = {}
@@ -58,6 +60,14 @@ class Snapshot:
     @cached_property
     def source_paths(self) -> list[str]:
         return [path for path in self.blobs if language_name(path)]
+
+    def is_linked(self, path: str) -> bool:
+        """Whether a path is, or lies within, a symbolic link or a submodule."""
+        return any(path == link or path.startswith(f"{link}/") for link in self._links)
+
+    def may_appear(self, path: str) -> bool:
+        """Whether a path that the tree lacks may be there when the code runs: linked in, or built and ignored."""
+        return path not in self.blobs and (self.is_linked(path) or self.derived(IgnoredPaths).is_built(path))
 
     def size(self, path: str) -> int:
         return self.index.words.sizes([self.blobs[path]])[0]

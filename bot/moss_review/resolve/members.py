@@ -1,4 +1,14 @@
-"""Looks a member up on a value."""
+"""Looks a member up on a value.
+
+The *owner* is the value before the dot. Its *ancestors* are its class and that class's bases, in lookup order. To
+*bind* a function is to give it the owner as its receiver, which fills its first parameter where that is written out.
+
+    class Order(Audited, library.Model): ...
+
+`order.save` tries `Order`, then `Audited`. If one declares `save`, the answer is that method, bound to `order`. If not,
+the search reaches `Model`, whose members are *unseen*, and the answer is partial. Only when every ancestor is seen and
+none has the name does the language decide whether it is absent.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -48,6 +58,7 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Lookup:
 
 
 def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped: int) -> Lookup:
+    """The member of the first ancestor that has it, past the `skipped` first ones."""
     language, ancestors = resolver.language, resolver.ancestors(owner.symbol)[skipped:]
     unseen: list[Value] = []
     for position, ancestor in enumerate(ancestors):
@@ -108,6 +119,7 @@ def _is_shadowed(found: Lookup, name: str, bases: Sequence[Symbol | External | N
 def _bind(resolver: "Resolver", value: Value, owner: Instance | Class) -> Values:
     """A function found in a class takes its receiver, and a property gives its result."""
     if isinstance(value, Class) and not owner.exact and not value.symbol.is_member:
+        # A subclass may set a field such as `form_class` to any other class.
         return (replace(value, is_default=True),)
     if not isinstance(value, Function) or value.receiver or value.symbol.has(Trait.STATIC):
         return (value,)

@@ -1,9 +1,25 @@
-"""Looks a name up through scopes, imports and modules."""
+"""Looks a name up through scopes, imports and modules.
+
+A *scope* is a module, class or function. A *wildcard* is an import of all of a module's names. A name is *unbound* if
+no scope of its file binds it, and the language then says what it means: a built-in, or a name of the same package.
+
+    from billing import *
+
+    def pay(order):
+        return charge(order)
+
+`order` is bound by `pay`. Neither `pay` nor the module binds `charge`, so the wildcard is asked, and finds the function
+that `billing` has bound by its end. If `billing` lacks it and it is no built-in, the lookup is absent. If `billing` is
+a library, the lookup is unknown.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from moss_review.model.facts import (
+    MODULE,
     Binding,
     ExprId,
     Import,
@@ -65,59 +81,48 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Ref
     if bindings and scope.is_callable:
         return bound_lookup(resolver, scope, name.name, bindings)
     around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
-    inner = (
-        around[: around.index(scope)]
-        if file.facts.wildcards and resolver.language.semantics.wildcards_bind_names
-        else []
-    )
-    nearer = next(filter(None, (wildcard_lookup(resolver, outer, name.name) for outer in inner)), None)
+    has_wildcards = bool(file.facts.wildcards) and resolver.language.semantics.wildcards_bind_names
+    nearer = offered = None
+    if has_wildcards:
+        inner_scopes = around[: around.index(scope)]
+        nearer = next(filter(None, (wildcard_lookup(resolver, inner, name.name) for inner in inner_scopes)), None)
     if nearer and nearer is not NOT_KNOWN:
         return nearer
     if bindings:
         return bound_lookup(resolver, scope, name.name, bindings)
-    offered = wildcard_lookup(resolver, scope, name.name) if resolver.language.semantics.wildcards_bind_names else None
+    if has_wildcards:
+        offered = wildcard_lookup(resolver, scope, name.name)
     if offered and offered is not NOT_KNOWN:
         return offered
     unbound = resolver.language.modules.unbound_name(resolver, file, name.name)
     # We follow control only roughly, so a name that is bound on any path is never called absent.
-    may_be_bound = (
-        offered
-        or nearer
-        or any(name.name in outer.definition.bindings for outer in around if outer.is_callable or outer is around[0])
-    )
+    visible_scopes = [outer for outer in around if outer.is_callable or outer is around[0]]
+    may_be_bound = offered or nearer or any(name.name in outer.definition.bindings for outer in visible_scopes)
     return NOT_KNOWN if unbound.absent and may_be_bound else unbound
 
 
 def bound_lookup(resolver: "Resolver", scope: Symbol, name: str, bindings: list[Binding]) -> Lookup:
+    """What a name stands for, given the bindings that reach it."""
     file = scope.file
     lookup = Lookup.merge(_binding_lookup(resolver, file, binding) for binding in bindings if not binding.stores)
     if any(isinstance(value, Container) for value in lookup.values):
         stored = union(resolver.values(file, binding.value) for binding in bindings if binding.stores)
-        lookup = Lookup(
-            tuple(_with_stored(value, stored) if isinstance(value, Container) else value for value in lookup.values),
-            lookup.symbols,
-            lookup.partial,
-        )
-    if (
-        UNKNOWN in lookup.values
-        and not resolver.language.semantics.declared_types_bind
-        and (declared := _declared_type(resolver, scope, name))
-    ):
-        return Lookup(
-            union([(value for value in lookup.values if value is not UNKNOWN), declared]),
-            lookup.symbols,
-            lookup.partial,
-        )
+        lookup = replace(lookup, values=tuple(_with_stored(value, stored) for value in lookup.values))
+    if UNKNOWN not in lookup.values or resolver.language.semantics.declared_types_bind:
+        return lookup
+    if declared := _declared_type(resolver, scope, name):
+        known = [value for value in lookup.values if value is not UNKNOWN]
+        return replace(lookup, values=union([known, declared]))
     return lookup
 
 
-def _with_stored(container: Container, stored: Values) -> Container:
-    is_declared = container.parts and UNKNOWN not in container.parts[-1]
-    return (
-        container
-        if is_declared or not stored
-        else Container(container.shape, (*container.parts[:-1], union([*container.parts[-1:], stored])))
-    )
+def _with_stored(value: Value, stored: Values) -> Value:
+    """A container also holds what was put into it, unless its type says what it holds."""
+    if not isinstance(value, Container) or not stored:
+        return value
+    if value.parts and UNKNOWN not in value.parts[-1]:
+        return value
+    return Container(value.shape, (*value.parts[:-1], union([*value.parts[-1:], stored])))
 
 
 def _declared_type(resolver: "Resolver", scope: Symbol, name: str) -> Values:
@@ -137,28 +142,29 @@ def _binding_lookup(resolver: "Resolver", file: SourceFile, binding: Binding) ->
     if lookup.absent:
         # The import or assignment itself is what fails, not each later use of the name.
         return NOT_KNOWN
-    if isinstance(source := file[binding.value], Import) or (isinstance(source, Name) and source.role is Role.EXPORTED):
+    source = file[binding.value]
+    if isinstance(source, Import) or (isinstance(source, Name) and source.role is Role.EXPORTED):
         return lookup
     if isinstance(source, Reference) and source.role is Role.IMPORTED:
         return lookup
-    return Lookup(lookup.values) if isinstance(file[binding.value], Reference | Receiver) else lookup
+    # After `pay = charge`, `pay` has the value of `charge`, but is not a name of that definition.
+    return Lookup(lookup.values) if isinstance(source, Reference | Receiver) else lookup
 
 
-def scope_member(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
-    definition = scope.definition
+def bound_member(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
+    """A name that the body of a module or class binds, or that a class's methods assign."""
+    definition, file = scope.definition, scope.file
     bindings = scopes.final(definition.bindings.get(name, [])) + definition.fields.get(name, [])
-    if bindings:
-        declared = [binding for binding in bindings if isinstance(scope.file[binding.value], Typed)]
-        lookup = bound_lookup(resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings)
-        defined = tuple(
-            scope.file.symbols[binding.definition] for binding in bindings if binding.definition is not None
-        )
-        # Further assignments to a field or constant are still that field or constant.
-        is_variable = defined and all(symbol.kind in (Kind.FIELD, Kind.CONSTANT) for symbol in defined)
-        return Lookup(lookup.values, defined) if is_variable and scope.kind is Kind.CLASS else lookup
-    if name in definition.fields:
-        return NOT_KNOWN
-    return wildcard_lookup(resolver, scope, name) if scope.is_namespace else None
+    if not bindings:
+        if name in definition.fields:
+            return NOT_KNOWN
+        return wildcard_lookup(resolver, scope, name) if scope.is_namespace else None
+    declared = [binding for binding in bindings if isinstance(file[binding.value], Typed)]
+    lookup = bound_lookup(resolver, scope, name, bindings if scope.kind is Kind.MODULE else declared or bindings)
+    defined = tuple(file.symbols[binding.definition] for binding in bindings if binding.definition is not None)
+    # Further assignments to a field or constant are still that field or constant.
+    is_variable = defined and all(symbol.kind in (Kind.FIELD, Kind.CONSTANT) for symbol in defined)
+    return Lookup(lookup.values, defined) if is_variable and scope.kind is Kind.CLASS else lookup
 
 
 def wildcard_lookup(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
@@ -175,26 +181,36 @@ def wildcard_lookup(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | 
                     if not resolver.language.semantics.declared_types_bind:
                         return found
                     rivals.append(found)
-    return Lookup.merge(dict.fromkeys(rivals)) if rivals else NOT_KNOWN if unsure else None
+    if rivals:
+        return Lookup.merge(dict.fromkeys(rivals))
+    return NOT_KNOWN if unsure else None
 
 
-def _offers(resolver: "Resolver", module: Value, name: str) -> Iterator[Lookup | None]:
-    if isinstance(module, Class):
-        yield resolver.scope_member(module.symbol, name)
-        yield NOT_KNOWN if module.symbol.has(Trait.OPEN) else None
-    elif not isinstance(module, Module):
-        yield None if module is NULL else NOT_KNOWN
-    for source in map(resolver.files.source, module.paths if isinstance(module, Module) else ()):
-        if source is None:
+def _offers(resolver: "Resolver", source: Value, name: str) -> Iterator[Lookup | None]:
+    """What a wildcard brings under a name, from each part of its source."""
+    if isinstance(source, Module):
+        yield from (_file_offers(resolver, source, path, name) for path in source.paths)
+    elif isinstance(source, Class):
+        yield resolver.scope_member(source.symbol, name)
+        if source.symbol.has(Trait.OPEN):
             yield NOT_KNOWN
-        elif resolver.language.modules.wildcard_offers(source, name):
-            found = resolver.scope_member(source.module, name)
-            if found is None and source.facts.exports is not None:
-                found = resolver.member((module,), name)
-            is_open = (
-                found is None and resolver.language.semantics.declared_types_bind and source.module.has(Trait.OPEN)
-            )
-            yield NOT_KNOWN if source.facts.damaged or is_open else found
+    elif source is not NULL:
+        yield NOT_KNOWN
+
+
+def _file_offers(resolver: "Resolver", module: Module, path: str, name: str) -> Lookup | None:
+    file, modules = resolver.files.source(path), resolver.language.modules
+    if file is None:
+        return NOT_KNOWN
+    if not modules.wildcard_offers(file, name):
+        return None
+    if file.facts.damaged:
+        return NOT_KNOWN
+    if found := resolver.scope_member(file.module, name):
+        return found
+    if file.facts.exports is not None:
+        return resolver.member((module,), name)
+    return modules.supplied_name(resolver, file, name)
 
 
 def import_lookup(resolver: "Resolver", file: SourceFile, imported: Import) -> Lookup:
@@ -206,11 +222,9 @@ def import_lookup(resolver: "Resolver", file: SourceFile, imported: Import) -> L
     if len(modules) == 1 and isinstance(module := modules[0], Module) and module.paths == (file.path,):
         # A package that imports from itself means its submodule, not the name that it is about to bind.
         own = resolver.language.modules.unbound_module_member(resolver, module, imported.name)
-        if (
-            own is not NOT_KNOWN
-            and len(file.module.definition.bindings.get(imported.name, ())) <= 1
-            and not (own.absent and imported.scope)
-        ):
+        is_bound_elsewhere = len(file.module.definition.bindings.get(imported.name, ())) > 1
+        may_run_later = own.absent and imported.scope != MODULE
+        if own is not NOT_KNOWN and not is_bound_elsewhere and not may_run_later:
             return own
     return resolver.member(modules, imported.name)
 
@@ -231,14 +245,13 @@ def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
         if len(module.paths) > 1 and path not in resolver.files.containing(name):
             continue
         source = resolver.files.source(path)
-        if source and not resolver.language.modules.module_offers(source, name):
-            found = (
-                None
-                if resolver.language.semantics.wildcards_bind_names
-                else wildcard_lookup(resolver, source.module, name)
-            )
-        else:
-            found = resolver.scope_member(source.module, name) if source else NOT_KNOWN
+        found: Lookup | None = None
+        if source is None:
+            found = NOT_KNOWN
+        elif resolver.language.modules.module_offers(source, name):
+            found = resolver.scope_member(source.module, name)
+        elif not resolver.language.semantics.wildcards_bind_names:
+            found = resolver.wildcard_member(source.module, name)
         if found is NOT_KNOWN:
             unsure = True
         elif found:

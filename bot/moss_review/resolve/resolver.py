@@ -1,4 +1,17 @@
-"""Evaluates expressions on demand, loading only the files that an answer needs."""
+"""Evaluates expressions on demand, loading only the files that an answer needs.
+
+The *resolver* answers one question: what may this expression stand for? It works backwards from the expression, and
+remembers each answer. For `cart.total()` after `from shop import Cart` and `cart = Cart()`:
+
+    cart.total()    the results of the callee         results.py
+    cart.total      a member of the owner's values    members.py
+    cart            the binding that reaches it       names.py, scopes.py
+    Cart()          an `Instance` of the class
+    Cart            the import, which reads `shop`    names.py, the language's `modules`
+
+Whatever is not modelled is unknown, and unknown never accuses. A question that leads back to itself gets a
+*provisional* answer, which is also unknown, except in a ring of wildcard imports.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -27,7 +40,7 @@ from moss_review.model.values import (
     is_vague,
     union,
 )
-from moss_review.resolve import members, names, overloads, results
+from moss_review.resolve import members, names, overloads, receivers, results
 from moss_review.resolve.hierarchy import by_depth, linearise
 
 if TYPE_CHECKING:
@@ -48,14 +61,16 @@ class Resolver:
         self.supplier = files.supplier
         self._known: dict[Hashable, object] = {}
         self._depth = 0
+        self._asking: dict[Hashable, bool] = {}
+        """The members of scopes that are being looked up, each with whether a ring has led back to it."""
 
-    def _once(self, key: Hashable, meanwhile: T, compute: Callable[[], T]) -> T:
-        """Remembers an answer. A question that leads back to itself, or too far, gets `meanwhile`."""
+    def _once(self, key: Hashable, provisional: T, compute: Callable[[], T]) -> T:
+        """Remembers an answer. A question that leads back to itself, or too far, gets `provisional`."""
         if key in self._known:
             return cast(T, self._known[key])
         if self._depth > DEEPEST:
-            return meanwhile
-        self._known[key] = meanwhile
+            return provisional
+        self._known[key] = provisional
         self._depth += 1
         try:
             answer = self._known[key] = compute()
@@ -73,9 +88,27 @@ class Resolver:
         return values or ANYTHING
 
     def scope_member(self, scope: Symbol, name: str) -> Lookup | None:
-        # Modules may star-import each other in a ring, and going round it finds nothing new.
-        meanwhile = NOT_KNOWN if name in scope.definition.bindings or name in scope.definition.fields else None
-        return self._once((scope, name), meanwhile, lambda: names.scope_member(self, scope, name))
+        """What a module or class has under a name once its body has run. None if it has no such name."""
+        if name in scope.definition.bindings or name in scope.definition.fields:
+            provisional: Lookup | None = NOT_KNOWN
+            return self._once((scope, name), provisional, lambda: names.bound_member(self, scope, name))
+        return self.wildcard_member(scope, name) if scope.is_namespace and scope.file.facts.wildcards else None
+
+    def wildcard_member(self, scope: Symbol, name: str) -> Lookup | None:
+        """What a scope's wildcards bring. They may form a ring, and going round it finds nothing new."""
+        key = scope, "*", name
+        if key in self._asking:
+            self._asking[key] = True
+            return None
+        if self._depth > DEEPEST and key not in self._known:
+            return NOT_KNOWN
+        count, self._asking[key] = len(self._known), False
+        answer = self._once(key, None, lambda: names.wildcard_lookup(self, scope, name))
+        if self._asking.pop(key) and answer is not None:
+            # The name is there after all, so forget what was worked out while it seemed to be missing.
+            while len(self._known) > count + 1:
+                self._known.popitem()
+        return answer
 
     def unbound_name(self, file: SourceFile, name: str) -> Lookup:
         return self._once((file, name), NOT_KNOWN, lambda: self.language.modules.unbound_name(self, file, name))
@@ -92,8 +125,11 @@ class Resolver:
             for part in self.language.types.parts_of(self, cls):
                 for base in part.definition.bases:
                     values = [value for value in self.values(part.file, base) if value != Class(cls)]
-                    lines += [self._line_of(value) for value in values] + [[None]] * (len(values) != 1)
-            return [cls, *(linearise if self.language.semantics.has_subtypes else by_depth)(lines)]
+                    lines += [self._line_of(value) for value in values]
+                    if len(values) != 1:
+                        lines.append([None])
+            merge = linearise if self.language.semantics.has_subtypes else by_depth
+            return [cls, *merge(lines)]
 
         return self._once((cls, "ancestors", None), [cls, None], compute)
 
@@ -121,6 +157,10 @@ class Resolver:
     def returned(self, function: Symbol) -> Values:
         return self._once((function, "returned", None), ANYTHING, lambda: results.returned(self, function))
 
+    def returns_receiver(self, method: Symbol) -> receivers.ReturnsReceiver:
+        key = method, "returns receiver", None
+        return self._once(key, receivers.ReturnsReceiver.NEVER, lambda: receivers.returns_receiver(self, method))
+
     def results(self, callees: Values) -> Values:
         return union(results.result_of(self, callee, lambda *_: ANYTHING) for callee in callees) or ANYTHING
 
@@ -136,12 +176,15 @@ class Resolver:
         for callee in callees:
             if isinstance(callee, Function) and not callee.wrapped:
                 found.append(callee.signature())
-            elif (isinstance(callee, Class) and (made := self.language.types.constructors(self, callee.symbol))) or (
-                isinstance(callee, Instance) and (made := self._call_method(callee))
-            ):
-                found += made
-            else:
+                continue
+            made = None
+            if isinstance(callee, Class):
+                made = self.language.types.constructors(self, callee.symbol)
+            elif isinstance(callee, Instance):
+                made = self._call_method(callee)
+            if not made:
                 return None
+            found += made
         # An implementation that has overloads can only be called through them.
         overloaded = {each.symbol.address for each in found if each.symbol.has(Trait.OVERLOAD)}
         found = [each for each in found if each.symbol.has(Trait.OVERLOAD) or each.symbol.address not in overloaded]
@@ -233,13 +276,13 @@ class Resolver:
         items = tuple(self.values(file, item) for item in collection.items[:MOST_ITEMS])
         if collection.shape is Shape.TUPLE and len(items) == len(collection.items):
             return Container(Shape.TUPLE, items)
+        if collection.shape is Shape.AWAITABLE:
+            return Container(Shape.AWAITABLE, items)
         # Anyone may add to it later.
         held = union([*items, ANYTHING])
-        return (
-            Container(Shape.MAPPING, (ANYTHING, held))
-            if collection.shape is Shape.MAPPING
-            else Container(Shape.SEQUENCE, (held,))
-        )
+        if collection.shape is Shape.MAPPING:
+            return Container(Shape.MAPPING, (ANYTHING, held))
+        return Container(Shape.SEQUENCE, (held,))
 
     def _item(self, file: SourceFile, subscript: facts.Subscript, owner: Value) -> Values:
         if isinstance(owner, External):

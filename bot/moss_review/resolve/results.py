@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from moss_review.model.facts import Derivation, Derived, Kind, Name, Shape, Trait
+from moss_review.model.facts import Derivation, Derived, Shape, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import (
     ANYTHING,
@@ -20,6 +20,7 @@ from moss_review.model.values import (
     is_vague,
     union,
 )
+from moss_review.resolve.receivers import ReturnsReceiver
 
 if TYPE_CHECKING:
     from moss_review.resolve.resolver import Resolver
@@ -72,34 +73,31 @@ def result_of(resolver: "Resolver", callee: Value, arguments: Arguments) -> Valu
 
 
 def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments: Arguments) -> Values:
+    """What one value that a function returns becomes at a call, where its arguments and its receiver are known."""
     if isinstance(value, Passed) and value.function is callee.symbol:
         return arguments(value.position - callee.filled, callee.symbol.definition.parameters[value.position].name)
     if isinstance(value, Container) and value.shape is Shape.AWAITABLE:
         awaited = union(_in_context(resolver, part, callee, arguments) for part in value.parts[0])
         return (Container(Shape.AWAITABLE, (awaited,)),)
-    language = resolver.language
-    is_receiver = (
-        isinstance(value, Instance) and language.semantics.explicit_receiver and _returns_receiver(callee.symbol)
-    )
-    if callee.receiver and (is_receiver or value == language.library.self_type):
-        return (Instance(callee.receiver.symbol, callee.receiver.exact),)
+    receiver, language = callee.receiver, resolver.language
+    if not receiver:
+        return (value,)
+    own = Instance(receiver.symbol, receiver.exact)
+    if value == language.library.self_type:
+        return (own,)
+    # Where a declared result binds, `return this` does not make it any narrower.
+    is_declared = callee.symbol.definition.annotation and not language.semantics.explicit_receiver
+    if isinstance(value, Instance) and language.semantics.has_subtypes and not is_declared:
+        match resolver.returns_receiver(callee.symbol):
+            case ReturnsReceiver.ALWAYS:
+                return (own,)
+            case ReturnsReceiver.SOMETIMES if not value.exact:
+                return (value, own)
     return (value,)
 
 
-def _returns_receiver(method: Symbol) -> bool:
-    definition, file = method.definition, method.file
-    if method.kind is not Kind.METHOD or not definition.parameters or not definition.results:
-        return False
-    targets = [
-        getattr(file[result], "target", result) if method.has(Trait.CLASS_METHOD) else result
-        for result in definition.results
-    ]
-    return all(
-        isinstance(file[target], Name) and file.name_of(target) == definition.parameters[0].name for target in targets
-    )
-
-
 def _through(resolver: "Resolver", instance: Instance, protocol: str) -> Values:
+    """The result of the method behind an operation, such as `__iter__` for "iterate"."""
     for name in resolver.language.semantics.protocol_methods.get(protocol, ()):
         if (method := resolver.member((instance,), name)).symbols:
             functions = tuple(value for value in method.values if isinstance(value, Function))

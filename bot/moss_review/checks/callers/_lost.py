@@ -34,7 +34,8 @@ def losses(review: Review) -> dict[str, list[Loss]]:
     found += [loss for change in review.changes for loss in _symbol_losses(review, change)]
     by_name: dict[str, list[Loss]] = {}
     for loss in found:
-        by_name.setdefault(loss.name, []).append(loss)
+        if not review.head.may_appear(loss.scope.path):
+            by_name.setdefault(loss.name, []).append(loss)
     return by_name
 
 
@@ -116,7 +117,9 @@ def deleted_module(review: Review, file: SourceFile, imported: Import) -> str | 
         return None
     before = language.modules.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
     paths = [path for module in before if isinstance(module, Module) for path in module.paths]
-    return paths[0] if len(before) == 1 and paths and paths[0] not in review.head.paths else None
+    if len(before) != 1 or not paths or paths[0] in review.head.paths:
+        return None
+    return None if review.head.may_appear(paths[0]) else paths[0]
 
 
 def _removes_a_path(review: Review) -> bool:

@@ -39,6 +39,8 @@ class Miss:
         if isinstance(self.reference, Member | Import) and not self.owners:
             return self._mistake() if self._worked_before_the_move() else None
         former = next((symbol for lookup in before for symbol in lookup.symbols), None)
+        if former and self.review.head.may_appear(former.path):
+            return None
         if isinstance(self.reference, Member) and self._may_be_supplied(former):
             return None
         if isinstance(self.reference, Injected) and former and absence.is_fallback(former):
@@ -115,6 +117,8 @@ class Miss:
         if isinstance(reference, Injected) or not self.review.edits(file.path, reference):
             return False
         if self.owners and all(isinstance(owner, Module) for owner in self.owners):
+            if self._may_gain_names():
+                return False
             # A build step may add a submodule to a package, such as the one that holds its version.
             is_package = any(isinstance(owner, Module) and owner.folders for owner in self.owners)
             return not is_package or not (self.name.startswith("_") or "version" in self.name or "_pb2" in self.name)
@@ -126,6 +130,11 @@ class Miss:
         if self.owners:
             return not any(absence.is_incomplete(self.review.head, cls) for cls in around)
         return file.symbols[reference.scope].is_callable
+
+    def _may_gain_names(self) -> bool:
+        head = self.review.head
+        files = head.load(path for owner in self.owners if isinstance(owner, Module) for path in owner.paths)
+        return any(head.language(file).modules.may_gain_names(head.resolver(file), file) for file in files)
 
     def _mistake(self) -> Claim:
         if self.owners:

@@ -23,7 +23,8 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
-    cannot see attributes of a receiver whose class is unknown.
+    cannot see attributes of a receiver whose class is unknown, nor into a file that became a symbolic link, a
+    submodule or an ignored product of the build.
     """
     lost = losses(review)
     for file, index in dict.fromkeys(suspects(review, lost)):

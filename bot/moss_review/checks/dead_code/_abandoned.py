@@ -16,6 +16,8 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     """For each such symbol of head, the file and line of base where a use was."""
     found: dict[Symbol, tuple[SourceFile, int]] = {}
     for old, removed in [(old, diff.removed_lines()) for diff, old, _ in review.sources if old]:
+        if review.head.may_appear(old.path):
+            continue
         passes_on = review.base.language(old).modules.passes_imports_on(old.path)
         for index, reference in old.each_on(Reference, removed):
             user = old.symbol_at(reference.line)

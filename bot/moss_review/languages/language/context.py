@@ -26,6 +26,12 @@ class Files(Protocol):
 
     def source(self, path: str) -> SourceFile | None: ...
 
+    def is_linked(self, path: str) -> bool:
+        """Whether a path is, or lies within, a symbolic link or a submodule."""
+
+    def may_appear(self, path: str) -> bool:
+        """Whether a path that the snapshot lacks may be there when the code runs."""
+
     def containing(self, word: str) -> list[str]: ...
 
     def derived(self, compute: Callable[["Files"], T]) -> T:

@@ -21,6 +21,11 @@ class Library:
     reflection_words: ClassVar[tuple[str, ...]] = ()
     """A file that looks members up by computed names holds one of these."""
 
+    class_keepers: ClassVar[frozenset[str]] = frozenset()
+    """The functions that give a copy of their first argument, or its class."""
+    class_member: ClassVar[str] = ""
+    """The member that holds an instance's class."""
+
     def external_base_has(self, base: External, name: str) -> bool | None:
         """Whether a library class gives its subclasses this member, or None if that is not known."""
         return None

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from moss_review.languages.language.context import Files, Resolving
+from moss_review.model.facts import Trait
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import (
     NOT_KNOWN,
@@ -46,6 +47,14 @@ class Modules(ABC):
 
     def unbound_module_member(self, resolver: Resolving, module: Module, name: str) -> Lookup:
         return NOT_KNOWN
+
+    def supplied_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup | None:
+        """What a name that a module does not bind may become when it runs. None if nothing supplies it."""
+        return NOT_KNOWN if file.module.has(Trait.OPEN) else None
+
+    def may_gain_names(self, resolver: Resolving, file: SourceFile) -> bool:
+        """Whether a library may add to a module, so that only the loss of one of its names is certain."""
+        return False
 
     def passes_imports_on(self, path: str) -> bool:
         """Whether this file imports names for others to use, so that the import alone keeps them alive."""

@@ -10,6 +10,14 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from moss_review.languages.language import Files, Resolving
+from moss_review.languages.python.class_hooks import (
+    RECORD_MAKERS,
+    UNSEEN,
+    hook_tools,
+    is_rebuilt_later,
+    makes_constructor,
+    tools_of,
+)
 from moss_review.languages.python.decorators import is_neutral, keeps_signature, library_name
 from moss_review.languages.python.modules import is_special, may_supply
 from moss_review.model.facts import (
@@ -55,7 +63,8 @@ ENUM_MEMBERS = frozenset(
         "_generate_next_value_",
     }
 )
-RECORD_MAKERS = ("dataclasses.dataclass", "attr.", "attrs.")
+SELFLESS_BASES = (External("zope.interface.Interface"), External("zope.interface.interface.Interface"))
+"""Their subclasses declare methods as callers see them, with no receiver."""
 FIELD_MAKERS = ("field", "ib", "attrib")
 
 
@@ -101,7 +110,10 @@ def may_be_rewritten(resolver: Resolving, cls: Symbol) -> bool:
 
 def _only_returns(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
     """A decorator of ours that gives the class back, and sets nothing on it by a computed name."""
-    sources = {symbol.file for symbol in resolver.lookup(file, getattr(file[decorator], "target", decorator)).symbols}
+    functions = resolver.lookup(file, getattr(file[decorator], "target", decorator)).symbols
+    if makes_constructor(tools_of(resolver, functions) - {UNSEEN}):
+        return False
+    sources = {function.file for function in functions}
     return keeps_signature(resolver, file, decorator) and not any(
         "setattr" in source.facts.mentions or "dataclass" in source.facts.mentions for source in sources
     )
@@ -129,6 +141,12 @@ def may_gain(resolver: Resolving, cls: Symbol, name: str) -> bool:
 
 
 def bound_member(resolver: Resolving, cls: Symbol, lookup: Lookup) -> Lookup:
+    if any(map(_names_no_receiver, lookup.symbols)) and _binds_no_receiver(resolver, cls):
+        # A function that has its receiver already is not given another.
+        values = (
+            replace(each, receiver=Instance(cls)) if isinstance(each, Function) else each for each in lookup.values
+        )
+        return replace(lookup, values=tuple(values))
     if not any(symbol.kind is Kind.FIELD and not symbol.has(Trait.ASSIGNED) for symbol in lookup.symbols):
         return lookup
     if any(isinstance(base, External) and base.name in ENUM_BASES for base in resolver.ancestors(cls)):
@@ -138,6 +156,18 @@ def bound_member(resolver: Resolving, cls: Symbol, lookup: Lookup) -> Lookup:
         isinstance(value, Instance) and resolver.member((value,), "__get__").symbols for value in lookup.values
     )
     return replace(lookup, values=ANYTHING) if is_descriptor else lookup
+
+
+def _names_no_receiver(member: Symbol) -> bool:
+    first = [parameter.name for parameter in member.definition.parameters[:1]]
+    is_plain = member.kind is Kind.METHOD and not member.has(Trait.STATIC, Trait.CLASS_METHOD, Trait.PROPERTY)
+    return is_plain and first not in (["self"], ["cls"])
+
+
+def _binds_no_receiver(resolver: Resolving, cls: Symbol) -> bool:
+    """Whether it is an interface of zope's kind, or a hook makes its methods static."""
+    is_interface = any(base in SELFLESS_BASES for base in resolver.ancestors(cls))
+    return is_interface or "builtins.staticmethod" in hook_tools(resolver, cls)
 
 
 def may_inherit(files: Files, path: str, name: str) -> bool:
@@ -187,6 +217,8 @@ def constructors(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
     own = [ancestor for ancestor in ancestors if isinstance(ancestor, Symbol)]
     if any(may_be_rewritten(resolver, base) or metaclass_may(resolver, base, "__call__") for base in own):
         return None
+    if any(is_rebuilt_later(resolver, base) for base in own):
+        return None
     allocator = next((base for base in own if "__new__" in base.definition.bindings), None)
     for base in ancestors:
         if isinstance(base, Symbol):
@@ -194,7 +226,7 @@ def constructors(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
                 return _declared(resolver, base, "__init__")
             if _record_maker(resolver, base):
                 return _generated(resolver, base)
-            if metaclass_may(resolver, base, "__new__", "__init__"):
+            if metaclass_may(resolver, base, "__new__", "__init__") or makes_constructor(hook_tools(resolver, base)):
                 return None
         elif base is None or base.name.removesuffix("[]") not in EMPTY_BASES:
             is_builtin = base is not None and base.name.startswith("builtins.")
@@ -226,15 +258,32 @@ def _flag(file: SourceFile, call: Call | None, keyword: str) -> bool | None:
 
 
 def _generated(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
-    parameters: dict[str, Parameter | None] = {}
+    """The constructor that a dataclass or the like makes of its own fields and those of its bases."""
+    fields: dict[str, Parameter | None] = {}
+    possible: dict[str, Parameter] = {}
     for ancestor in reversed(resolver.ancestors(cls)):
-        if isinstance(ancestor, Symbol):
-            if maker := _record_maker(resolver, ancestor):
-                parameters |= _record_fields(ancestor, *maker)
-        elif ancestor is None or known_members(ancestor.name) is None:
-            return None
-    taken = sorted(filter(None, parameters.values()), key=lambda parameter: parameter.passing)
-    return [Signature(cls, tuple(taken))]
+        if not isinstance(ancestor, Symbol):
+            if ancestor is None or known_members(ancestor.name) is None:
+                return None
+            continue
+        tools = hook_tools(resolver, ancestor)
+        if "__annotations__" in tools:
+            possible["**"] = Parameter("**", Passing.KEYWORD_REST, optional=True)
+        if maker := _record_maker(resolver, ancestor):
+            fields |= _record_fields(ancestor, *maker)
+        elif makes_constructor(tools):
+            for name in _record_fields(ancestor, "", None):
+                fields.pop(name, None)
+                possible[name] = Parameter(name, Passing.KEYWORD, optional=True)
+    certain = sorted(filter(None, fields.values()), key=lambda parameter: parameter.passing)
+    if not possible:
+        return [Signature(cls, tuple(certain))]
+    # The order of the fields that a hook adds is unknown, so a call by position is judged by its keywords alone.
+    by_name = [replace(parameter, passing=Passing.KEYWORD) for parameter in certain]
+    by_name += [parameter for name, parameter in possible.items() if name not in fields]
+    by_position = [Parameter("field"), Parameter("*", Passing.REST, optional=True)]
+    by_position += [replace(parameter, optional=True) for parameter in by_name]
+    return [Signature(cls, tuple(by_name)), Signature(cls, tuple(by_position))]
 
 
 def _record_fields(cls: Symbol, maker: str, options: Call | None) -> dict[str, Parameter | None]:

@@ -3,15 +3,16 @@
 from msgspec.structs import replace
 
 from moss_review.languages.language import Resolving
-from moss_review.model.facts import Call, ExprId, Member, Name, Passing, Role, Typed
+from moss_review.model.facts import Call, Defined, ExprId, Member, Name, Passing, Role, Typed
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import External, Function, Passed, Value, is_vague
+from moss_review.model.values import External, Function, Passed, Value
 
 NEUTRAL = frozenset(
     """builtins.staticmethod builtins.classmethod builtins.property abc.abstractmethod abc.abstractproperty
     functools.cache functools.lru_cache functools.cached_property functools.wraps functools.total_ordering
     typing.override typing.final typing.overload typing.no_type_check typing.runtime_checkable typing.deprecated
-    warnings.deprecated enum.unique dataclasses.dataclass attr.s attr.attrs attr.define attr.frozen attr.mutable
+    warnings.deprecated enum.unique enum.global_enum
+    dataclasses.dataclass attr.s attr.attrs attr.define attr.frozen attr.mutable
     attr.dataclass attrs.define attrs.frozen attrs.mutable""".split()
 )
 """These neither change how a definition is called nor hand it to anyone."""
@@ -75,13 +76,9 @@ def _uncast(file: SourceFile, expr: ExprId) -> ExprId:
 def _root(file: SourceFile, expr: ExprId) -> ExprId:
     """`a` in `a.b(c)`."""
     found = file[expr]
-    return (
-        _root(file, found.target)
-        if isinstance(found, Call)
-        else _root(file, found.owner)
-        if isinstance(found, Member)
-        else expr
-    )
+    if isinstance(found, Call):
+        return _root(file, found.target)
+    return _root(file, found.owner) if isinstance(found, Member) else expr
 
 
 def keeps_signature(resolver: Resolving, file: SourceFile, decorator: ExprId) -> bool:
@@ -100,31 +97,53 @@ def _taken_name(applier: Function) -> str:
 
 
 def _forwards(wrapper: Value, applier: Function) -> bool:
-    if is_vague(wrapper) or not isinstance(wrapper, Function) or not applier.symbol.holds(wrapper.symbol):
+    """Whether a wrapper calls the decorated function with just what it was given, whatever that is."""
+    if not isinstance(wrapper, Function) or not applier.symbol.holds(wrapper.symbol):
         return False
     file, parameters = wrapper.symbol.file, wrapper.symbol.definition.parameters
-    leading = [parameter.name for parameter in parameters if parameter.passing < Passing.REST]
+    leading = [parameter for parameter in parameters if parameter.passing < Passing.REST]
     rests = [parameter.name for parameter in parameters if parameter.passing >= Passing.REST]
+    if len(rests) != 2 or any(parameter.optional for parameter in leading):
+        return False
     calls = [
         call
         for _, call in file.calls(wrapper.symbol)
         if isinstance(file[call.target], Name) and file.name_of(call.target) == _taken_name(applier)
     ]
-    edited = any(
-        reference.name in rests and reference.role in (Role.OWNER, Role.INDEXED)
-        for _, reference in file.references(wrapper.symbol)
+    if not calls or _adapts_arguments(wrapper.symbol, rests) or _puts_off(wrapper.symbol, calls):
+        return False
+    return all(
+        not call.keywords
+        and list(map(file.name_of, call.arguments)) == [parameter.name for parameter in leading]
+        and list(map(file.name_of, call.spreads)) == rests
+        for call in calls
     )
-    rebound = any(len(wrapper.symbol.definition.bindings[name]) > 1 for name in rests)
-    return (
-        len(rests) == 2
-        and bool(calls)
-        and not (edited or rebound)
-        and all(
-            not call.keywords
-            and list(map(file.name_of, call.arguments)) == leading
-            and list(map(file.name_of, call.spreads)) == rests
-            for call in calls
-        )
+
+
+def _adapts_arguments(wrapper: Symbol, rests: list[str]) -> bool:
+    """Whether it changes its arguments, or decides what to do by which ones it got."""
+    file = wrapper.file
+    if any(len(wrapper.definition.bindings[name]) > 1 for name in rests):
+        return True
+    return any(
+        reference.role in (Role.OWNER, Role.INDEXED, Role.TESTED)
+        or (reference.role is Role.ARGUMENT and file.name_of(reference.context) == "len")
+        for _, reference in file.references(wrapper)
+        if reference.name in rests
+    )
+
+
+def _puts_off(wrapper: Symbol, calls: list[Call]) -> bool:
+    """Whether it may catch a call that does not fit, or give back a function that takes the remaining arguments."""
+    file = wrapper.file
+    if any("TypeError" in block.errors for call in calls for block in file.try_blocks_around(call.target)):
+        return True
+    inner = {child.name for child in wrapper.children}
+    return any(
+        isinstance(file[result], Defined)
+        or (isinstance(file[result], Name) and file.name_of(result) in inner)
+        or (isinstance(file[result], Call) and file.name_of(result) == "partial")
+        for result in wrapper.definition.results
     )
 
 

@@ -3,11 +3,20 @@
 import tree_sitter_python
 
 from moss_review.languages.language import Files, Language, Library, Liveness, Modules, Resolving, Semantics, TypeSystem
-from moss_review.languages.python import classes, decorators, library, liveness, manifests, modules, testing
+from moss_review.languages.python import (
+    classes,
+    decorators,
+    library,
+    liveness,
+    manifests,
+    module_hooks,
+    modules,
+    testing,
+)
 from moss_review.languages.python.lowering import PythonLowering
 from moss_review.languages.python.syntax import PythonSyntax
-from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, External, Lookup, Values
+from moss_review.model.symbols import Symbol
+from moss_review.model.values import Class, External, Values
 
 
 class PythonModules(Modules):
@@ -17,9 +26,9 @@ class PythonModules(Modules):
     package_files = staticmethod(modules.package_files)
     wildcard_offers = staticmethod(modules.wildcard_offers)
     unbound_module_member = staticmethod(modules.unbound_module_member)
-
-    def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
-        return modules.unbound_name(file, name)
+    unbound_name = staticmethod(modules.unbound_name)
+    supplied_name = staticmethod(module_hooks.supplied_name)
+    may_gain_names = staticmethod(module_hooks.hands_name_to_library)
 
     def passes_imports_on(self, path: str) -> bool:
         return path.endswith(("__init__.py", "conftest.py"))
@@ -44,6 +53,8 @@ class PythonTypes(TypeSystem):
 class PythonLibrary(Library):
     string_type = "builtins.str"
     self_type = library.SELF
+    class_keepers = frozenset({*library.SAME, "builtins.type"})
+    class_member = "__class__"
     reflection_words = ("getattr",)
     external_member = staticmethod(library.member)
     external_result = staticmethod(library.result)

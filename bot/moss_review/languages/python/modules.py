@@ -7,7 +7,8 @@ from posixpath import basename, commonpath, dirname, join
 
 from moss_review.languages.language import Files, Resolving
 from moss_review.languages.python import manifests
-from moss_review.model.facts import Call, Role, Trait
+from moss_review.languages.python.module_hooks import supplied_name
+from moss_review.model.facts import Call, Role
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
     ABSENT,
@@ -29,6 +30,8 @@ ALIASES = {"typing_extensions": "typing"}
 
 
 class ImportRoots:
+    """The folders that may be on `sys.path`, judged by the manifests and by where `__init__.py` files lie."""
+
     def __init__(self, files: Files) -> None:
         self.files = files
         self.modules = {path for path in files.paths if path.endswith(".py")}
@@ -46,6 +49,7 @@ class ImportRoots:
         self.roots = {join(project, folder).rstrip("/"): project for project in projects for folder in SOURCE_FOLDERS}
         """The folders that imports start from, each with its project's."""
         self._tops: dict[tuple[str, str], Values] = {}
+        self._imported_bare: dict[Module, bool] = {}
 
     def module_in(self, folders: tuple[str, ...], name: str) -> Module | None:
         places = [join(folder, name) for folder in folders]
@@ -89,6 +93,8 @@ class ImportRoots:
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
+            if not rooted and self._may_be_subpackage(importer, module):
+                return (module, external)
             closest = [
                 folder for folder in rooted if commonpath([folder, importer]) == commonpath([rooted[0], importer])
             ]
@@ -106,6 +112,40 @@ class ImportRoots:
         guesses = [found for folder in (above + far)[:3] if (found := self.module_in((folder,), name))]
         return (*guesses, external)
 
+    def _may_be_subpackage(self, importer: str, module: Module) -> bool:
+        """Whether a module in a folder that has no `__init__.py` may belong to a namespace package.
+
+        `backend/app/` is imported as `app`, and `src/acme/redis/` as `acme.redis`. The folders look alike, so the
+        imports decide.
+        """
+        folder = dirname(module.name)
+        if folder in self.roots:
+            return False
+        if module.folders and folder != dirname(importer):
+            return not self._is_imported_bare(module)
+        file = self.files.source(importer)
+        specifiers = [imported.module for _, imported in file.imports()] if file else []
+        is_in_namespace = any(each.partition(".")[0] in ("", basename(folder)) for each in specifiers)
+        return is_in_namespace and not self._is_imported_bare(module)
+
+    def _is_imported_bare(self, module: Module) -> bool:
+        """Whether a file beside or within it imports something that it really has, with no package before its name."""
+        if module not in self._imported_bare:
+            name, folder = basename(module.name), dirname(module.name)
+            defined = {each for file in map(self.files.source, module.paths) if file for each in file.named}
+            paths = [path for path in self.files.containing(name) if path in self.modules]
+            files = filter(None, (self.files.source(path) for path in paths if path.startswith(f"{folder}/")))
+            asked = (
+                f"{imported.module}.{imported.name}".split(".")[1]
+                for file in files
+                for _, imported in file.imports()
+                if imported.module.partition(".")[0] == name
+            )
+            self._imported_bare[module] = any(
+                each in defined or (each and self.module_in(module.folders, each)) for each in asked
+            )
+        return self._imported_bare[module]
+
     def _is_root_for(self, importer: str, folder: str, name: str) -> bool:
         """Another project lends its packages, but not its loose scripts, and a sample project lends nothing."""
         if (project := self.roots.get(folder)) is None:
@@ -115,9 +155,12 @@ class ImportRoots:
         return not SIDE_FOLDER.search(project) and (join(folder, name) in self.folders or folder != project)
 
     def has_other_form(self, module: Module, name: str) -> bool:
-        """Whether a submodule may be built from a file that is not Python source."""
+        """Whether a submodule may be built, or lie behind a link."""
         suffixes = (".pyi", ".pyx", ".c", ".cpp", ".rs", ".so", ".pyd", ".py.in")
-        return any(join(folder, name + suffix) in self.files.paths for folder in module.folders for suffix in suffixes)
+        places = [join(folder, name) for folder in module.folders]
+        return any(place + suffix in self.files.paths for place in places for suffix in suffixes) or any(
+            self.files.is_linked(place) or self.files.may_appear(f"{place}.py") for place in places
+        )
 
 
 def find_module(files: Files, importer: str, specifier: str) -> Values:
@@ -171,10 +214,12 @@ def wildcard_offers(file: SourceFile, name: str) -> bool:
     return not name.startswith("_") if exports is None else name in exports
 
 
-def unbound_name(file: SourceFile, name: str) -> Lookup:
+def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     if name in BUILTINS:
         return Lookup((External(f"builtins.{name}"),))
-    return NOT_KNOWN if is_special(name) or file.facts.damaged or file.module.has(Trait.OPEN) else NOT_THERE
+    if is_special(name) or file.facts.damaged:
+        return NOT_KNOWN
+    return supplied_name(resolver, file, name) or NOT_THERE
 
 
 def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:
@@ -187,9 +232,9 @@ def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Loo
     file = resolver.files.source(module.paths[0]) if module.paths else None
     if not file or is_special(name) or layout.has_other_form(module, name):
         return NOT_KNOWN
-    if file.facts.damaged or file.module.has(Trait.OPEN):
+    if file.facts.damaged or any(may_supply(hook, name) for hook in file.named.get("__getattr__", ())):
         return NOT_KNOWN
-    return NOT_KNOWN if any(may_supply(hook, name) for hook in file.named.get("__getattr__", ())) else NOT_THERE
+    return supplied_name(resolver, file, name) or NOT_THERE
 
 
 def may_supply(hook: Symbol, name: str) -> bool:
