@@ -117,7 +117,8 @@ def _subjects(review: Review) -> Iterator[tuple[Codebase, Symbol, int | None]]:
         elif new and (not old or _imports(new) - _imports(old)):
             yield review.head, new.module, IMPORTERS
     for file in review.files:
-        if not is_source(file.path):
+        # Where the whole suite runs anyway, the search would be wasted.
+        if not is_source(file.path) and not _doubt_about_file(review, file):
             yield from ((review.head, symbol, None) for symbol in _readers(review.head, file.old_path or file.path))
 
 
