@@ -11,6 +11,11 @@ settings.load_profile("seeded")
 HOST_VARIABLES = ("GITHUB_", "GITLAB_", "CI_", "MOSS_REVIEW_")
 
 
+def pytest_configure(config):
+    """Says why tests were skipped, such as those that need Gitea."""
+    config.option.reportchars += "s"
+
+
 @pytest.fixture(autouse=True, scope="session")
 def plain_environment():
     """Neither the developer's git settings nor the CI job that runs the tests may reach them."""

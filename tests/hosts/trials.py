@@ -149,7 +149,7 @@ def test_job_installs_reviews_and_posts(origin, source, tmp_path):
     clone.write({".gitlab-ci.yml": json.dumps({"include": [include]})})
     clone.git("add", "--all")
     with FakeGitLab(origin) as host:
-        variables = options("--variable", host.environment())
+        variables = options("--variable", host.branch_environment())
         run("gitlab-ci-local", "--force-shell-executor", "--home", tmp_path, *variables, cwd=clone.path, status=1)
     assert_reviewed(host)
     quality = json.loads((clone.path / "gl-code-quality-report.json").read_text())
