@@ -130,11 +130,14 @@ class Knowledge:
         return {line for place in places for line in range(place.line, place.end_line + 1)}
 
     def is_entry_point(self, symbol: Symbol) -> bool:
-        address = f"/{symbol.address}"
-        return any(
+        """Whether the language or a framework uses a symbol with no reference in the code."""
+        code, address = self._code, f"/{symbol.address}"
+        is_ours = any(
             part.is_entry_point(symbol) or any(_fits(address, pattern) for pattern in part.entry_points)
-            for part in frameworks_reading(self._code, symbol.path)
+            for part in frameworks_reading(code, symbol.path)
         )
+        liveness = code.language(symbol.file).liveness
+        return is_ours or liveness.is_entry_point(code.resolver(symbol.file), symbol, code.settings)
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         """The route that a call or a decorator declares."""

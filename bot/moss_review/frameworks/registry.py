@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import iter_modules
 from types import ModuleType
 
 from moss_review.frameworks.framework import Framework, Usage
 from moss_review.languages.registry import language_name, language_named
+from moss_review.languages.testing import Testing, testing_of
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 
@@ -95,3 +97,14 @@ def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Fram
         if usage.language == family and (not usage.packages or name.startswith(usage.packages))
         for part in code.derived(_Parts).of(framework)
     ]
+
+
+@cache
+def runner_of(language: str) -> Testing:
+    """How a language's tests are run: the `RUNNER` in a framework's `_runner.py`, or else the language's own way."""
+    for framework, usage in _known().items():
+        module = f"{framework.__name__}._runner"
+        if usage.language == language and hasattr(framework, "__path__") and find_spec(module):
+            runner: Testing = import_module(module).RUNNER
+            return runner
+    return testing_of(language)

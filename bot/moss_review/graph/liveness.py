@@ -9,6 +9,7 @@ question. All are taken to be dead, and then each that has a link from outside t
 
 from collections.abc import Collection, Iterator
 
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Role, Trait
@@ -42,7 +43,7 @@ def is_used_from_outside(code: Codebase, symbol: Symbol) -> bool:
     language = code.language(symbol.file)
     return (
         language.liveness.is_exported(resolver, symbol)
-        or language.liveness.is_entry_point(resolver, symbol, code.settings)
+        or code.derived(Knowledge).is_entry_point(symbol)
         or symbol.has(Trait.CONSTRUCTOR, Trait.ABSTRACT, Trait.REGISTERED)
         or bool(code.inheritance.overridden(symbol))
         or any(outer.has(Trait.INTERFACE) for outer in symbol.enclosing())

@@ -1,7 +1,7 @@
 """Whether a test can fail on a wrong result."""
 
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.liveness import referenced_by
-from moss_review.languages.testing import testing_of
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.resolve.codebase import Codebase
@@ -11,7 +11,7 @@ HELPER_DEPTH = 3
 
 def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
     """By a statement, by a call that is named like an assertion, or through a helper or fixture of the tests."""
-    testing = testing_of(test.file.language)
+    testing = runner_of(test.file.language)
     if any(testing.is_assertion(test.file.name_of(call.target)) for _, call in test.file.calls(test)):
         return True
     if any(testing.is_assertion(test.file.name_of(decorator)) for decorator in test.definition.decorators):

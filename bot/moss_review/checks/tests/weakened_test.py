@@ -5,10 +5,10 @@ from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.tests._assertions import asserts
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import referenced_by
 from moss_review.graph.reach.suite import Suite
-from moss_review.languages.testing import testing_of
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.prose import code, counted, listed
@@ -57,7 +57,7 @@ def _subjects(side: Codebase, test: Symbol) -> list[Symbol]:
 
 
 def _checked_something(review: Review, test: Symbol) -> bool:
-    return not testing_of(test.file.language).skips(review.base, test) and asserts(review.base, test)
+    return not runner_of(test.file.language).skips(review.base, test) and asserts(review.base, test)
 
 
 def _is_loss(review: Review, test: Symbol) -> bool:
@@ -135,7 +135,7 @@ def _skips(review: Review) -> Iterator[Claim]:
     for _, old_file, file in review.sources:
         if not old_file or not file or not suite.holds(file.module):
             continue
-        testing, added = testing_of(file.language), review.added_lines(file.path)
+        testing, added = runner_of(file.language), review.added_lines(file.path)
         for symbol in file.symbols:
             if added.isdisjoint(symbol.lines) or not (suite.is_test(symbol) or suite.within(symbol)):
                 continue

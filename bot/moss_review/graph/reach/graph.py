@@ -9,6 +9,7 @@ from functools import partial
 from posixpath import commonprefix
 
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hooks import hooked
@@ -19,7 +20,6 @@ from moss_review.graph.reach.suite import SIDE_CODE, Suite, affinity
 from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
 from moss_review.languages.registry import language_of
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
 from moss_review.model.links import Basis, Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
@@ -50,7 +50,7 @@ class ReachGraph:
         """Examples, scripts and the tests' data run under test only if something names them."""
         names = self.code.language(file).modules.module_words(file.path)
         if file.path in self.suite.paths:
-            is_run = self.suite.within(file.module) or isinstance(testing_of(file.language).prepares(file.module), str)
+            is_run = self.suite.within(file.module) or isinstance(runner_of(file.language).prepares(file.module), str)
             return bool(is_run) or any(path != file.path for name in names for path in self.code.containing(name))
         if not (side := SIDE_CODE.search(file.path)):
             return True
@@ -140,7 +140,7 @@ class ReachGraph:
                 yield link, mention
 
     def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Work:
-        testing, in_tests = testing_of(file.language), file.path in self.suite.paths
+        testing, in_tests = runner_of(file.language), file.path in self.suite.paths
         types_make_values = self.code.language(file).semantics.types_make_values
         for link, mention in self._links_in(judge, name, file):
             if isinstance(mention, Import) and mention.alias not in ("", name) and link.basis is Basis.RESOLVED:
@@ -173,7 +173,7 @@ class ReachGraph:
             yield None
 
     def _example(self, documented: Symbol, certain: bool) -> Hop | None:
-        if testing_of(documented.file.language).example_id(self.code, documented) is None:
+        if runner_of(documented.file.language).example_id(self.code, documented) is None:
             return None
         if documented not in self._stand_ins:
             self._stand_ins[documented] = Symbol(documented.file, documented.index, documented.definition)
@@ -186,21 +186,20 @@ class ReachGraph:
         return route_around(self.code, file, place, self.summary(file).routes)
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
-        language = self.code.language(symbol.file)
-        return language.liveness.is_entry_point(self.code.resolver(symbol.file), symbol, self.code.settings)
+        return self.code.derived(Knowledge).is_entry_point(symbol)
 
     def calling_syntax(self, symbol: Symbol) -> str | None:
         if not symbol.is_callable:
             return None
         if self.code.derived(Knowledge).is_run_with_its_class(symbol):
             return ""
-        return testing_of(symbol.file.language).calling_syntax(symbol)
+        return runner_of(symbol.file.language).calling_syntax(symbol)
 
     def _prepared(self, symbol: Symbol) -> Work:
         """Set-up code runs for the tests around it."""
         if symbol.kind is Kind.CLASS and not symbol.is_local:
             yield from (Hop(test, costs.CALL, Certainty.LIKELY) for test in self.suite.within(symbol))
-        scope = testing_of(symbol.file.language).prepares(symbol)
+        scope = runner_of(symbol.file.language).prepares(symbol)
         if isinstance(scope, str):
             paths = [path for path in self.suite.paths if path.startswith(f"{scope}/".lstrip("/"))]
             yield from self.in_files(symbol, paths, self._all_tests)

@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.starts import registries
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Member, Receiver, Trait
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import Symbol
@@ -64,7 +64,7 @@ def _is_ordinary(graph: "ReachGraph", method: Symbol, owner: Symbol) -> bool:
         for place in members
     )
     if (
-        testing_of(file.language).may_be_hook(method)
+        runner_of(file.language).may_be_hook(method)
         or graph.suite.holds(method)
         or extends
         or (method.definition.decorators and not method.has(Trait.PROPERTY, Trait.CLASS_METHOD, Trait.STATIC))

@@ -4,10 +4,10 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.indirect import data_links, find_name, reflective_links, whole_word
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop, Work
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Role, Trait
 from moss_review.model.links import Basis, Certainty
 from moss_review.model.paths import PathKind, is_kind
@@ -24,7 +24,7 @@ def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
             yield Hop(user, costs.OVERRIDE, Certainty.POSSIBLE)
         elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
             yield Hop(user, costs.REMOTE, Certainty.POSSIBLE)
-    language, testing = graph.code.language(symbol.file), testing_of(symbol.file.language)
+    language, testing = graph.code.language(symbol.file), runner_of(symbol.file.language)
     if _is_named_in_data(graph.code, symbol):
         yield None
     if (holder := symbol.parent) and not language.liveness.is_private(symbol):
@@ -42,7 +42,7 @@ def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
         return True
     for path in code.containing(symbol.name):
         if is_kind(path, PathKind.INERT) and not is_kind(path, PathKind.SIDE_CODE):
-            text = code.text(path) if code.is_test(path) else testing_of(symbol.file.language).examples(code.text(path))
+            text = code.text(path) if code.is_test(path) else runner_of(symbol.file.language).examples(code.text(path))
             if (found := find_name(text, symbol.name)) and found[1] is Basis.DATA:
                 return True
     return False
@@ -81,7 +81,7 @@ def _dispatches(graph: "ReachGraph", user: Symbol, symbol: Symbol) -> bool:
     called = {file.name_of(call.target) for _, call in file.calls(user)}
     results = [call for _, call in file.calls(user) if file.name_of(call.target) in language.library.reflection_words]
     return (
-        not called.isdisjoint(testing_of(file.language).listing_calls)
+        not called.isdisjoint(runner_of(file.language).listing_calls)
         or any(call.role is Role.CALLED or call.alias in called - {""} for call in results)
         or (any(call.role is Role.RETURNED for call in results) and _is_spelt(graph, symbol))
     )

@@ -18,6 +18,7 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.graph import ReachGraph
 from moss_review.graph.reach.hops import Expansion, Hop, Predecessors
@@ -25,7 +26,6 @@ from moss_review.graph.reach.ranking import ranked
 from moss_review.graph.reach.suite import Test
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Kind, Member, Receiver, Trait
 from moss_review.model.links import Certainty
 from moss_review.model.report import Verdict
@@ -201,7 +201,7 @@ class Reach:
     def _tests_of(self, symbol: Symbol) -> list[Test]:
         """How the runner names a test: once for each class that has it. Empty for what is not a test."""
         if symbol not in self._runs:
-            testing, resolver = testing_of(symbol.file.language), self.code.resolver(symbol.file)
+            testing, resolver = runner_of(symbol.file.language), self.code.resolver(symbol.file)
             runs = []
             if documented := self.graph.examples.get(symbol):
                 runs = [

@@ -5,11 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop, Work
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, requests_in, telling_words
 from moss_review.languages.registry import language_of
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Member
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def started(graph: "ReachGraph", symbol: Symbol) -> Work:
-    testing = testing_of(symbol.file.language)
+    testing = runner_of(symbol.file.language)
     starters = {path for word in testing.process_words for path in graph.code.containing(word)} & graph.suite.paths
     if not starters:
         return
@@ -40,7 +40,7 @@ def triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     words = telling_words(trigger)
     paths = {path for word in words for path in graph.code.containing(word)} if words else set(graph.suite.paths)
     yield from graph.in_files(symbol, paths, partial(_requests, graph, trigger))
-    testing = testing_of(symbol.file.language)
+    testing = runner_of(symbol.file.language)
     lists = testing.command_lists if trigger.url is None else testing.route_lists
     named_in_data = any(not language_of(path) and graph.code.is_test(path) for path in paths)
     if not graph.suite.holds(symbol) and (not words or named_in_data or any(map(partial(_goes_through, graph), lists))):

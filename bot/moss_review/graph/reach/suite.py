@@ -7,8 +7,8 @@ from math import log
 
 from msgspec import Struct
 
+from moss_review.frameworks.registry import runner_of
 from moss_review.languages.registry import language_name, language_of
-from moss_review.languages.testing import testing_of
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
@@ -50,7 +50,7 @@ class Suite:
         """The tests' source files, helpers included."""
         code = self._code
         named = [(path, language_name(path) or "") for path in code.source_paths if code.is_test(path)]
-        return frozenset(path for path, language in named if not testing_of(language).is_misnamed(code, path))
+        return frozenset(path for path, language in named if not runner_of(language).is_misnamed(code, path))
 
     @cached_property
     def size(self) -> int:
@@ -88,6 +88,6 @@ class Suite:
     def exists_for(self, symbol: Symbol) -> bool:
         """Whether there is any test code in a symbol's language."""
         family = self._code.language(symbol.file).family
-        mark = testing_of(symbol.file.language).inline_mark
+        mark = runner_of(symbol.file.language).inline_mark
         marked = (path for path in self._code.containing(mark) if mark in self._code.text(path)) if mark else ()
         return any((language := language_of(path)) and language.family == family for path in chain(self.paths, marked))

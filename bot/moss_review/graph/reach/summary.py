@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.registry import runner_of
 from moss_review.languages.lowering import LONGEST_TEXT, WORD
-from moss_review.languages.testing import testing_of
 from moss_review.model.facts import Call, ExprId, Role, Text
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
@@ -29,7 +29,7 @@ class FileSummary:
     @cached_property
     def inspected(self) -> set[ExprId]:
         """The types that are only checked for or caught."""
-        file, names = self._file, testing_of(self._file.language).inspecting_calls
+        file, names = self._file, runner_of(self._file.language).inspecting_calls
         targets = [place for name in names for _, place in file.references_to(name) if place.role is Role.CALLED]
         calls = [call for target in targets if isinstance(call := file[target.context], Call)]
         given = [call.keywords.get("bound") or call.argument(len(call.arguments) - 1, "") for call in calls]
@@ -69,7 +69,7 @@ class FileSummary:
     @cached_property
     def examples(self) -> dict[str, list[Symbol]]:
         found: dict[str, list[Symbol]] = {}
-        testing = testing_of(self._file.language)
+        testing = runner_of(self._file.language)
         for symbol in self._file.symbols:
             for word in set(WORD.findall(testing.examples(symbol.definition.doc))) if symbol.definition.doc else ():
                 found.setdefault(word, []).append(symbol)

@@ -58,8 +58,6 @@ class Supplier(Protocol):
 
     def is_inert(self, file: SourceFile, base: str) -> bool: ...
 
-    def is_entry_point(self, symbol: Symbol) -> bool: ...
-
 
 class Resolving(Protocol):
     """The resolver, as hooks see it."""

@@ -85,8 +85,6 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
     name, file = symbol.name, symbol.file
     if is_special(name) or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD) or name == "_":
         return True
-    if resolver.supplier.is_entry_point(symbol):
-        return True
     marks = [library_name(resolver, file, expr) for expr in (*symbol.definition.decorators, *symbol.definition.bases)]
     if is_listed_entry_point(symbol, settings, marks):
         return True
