@@ -2,13 +2,11 @@
 
 from functools import cached_property
 
-from tree_sitter import Node, Parser
-
 from moss_review.flow import tree
 from moss_review.flow.readers.reader import Reader, UnreadableError
 from moss_review.flow.tree import FlowNode
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Name, Reference
-from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.symbols import Symbol
 from moss_review.model.values import ANYTHING, NOT_KNOWN, NULL, External, Lookup, Value, Values
 from moss_review.resolve.codebase import Codebase
 
@@ -20,24 +18,13 @@ def read_tree(code: Codebase, symbol: Symbol) -> tree.FunctionTree | None:
     reader = _reader(code.language(symbol.file).family)
     if reader is None or len(symbol.lines) > LONGEST_FUNCTION:
         return None
-    node = _root(code, symbol.file)
+    node = code.syntax_reader(symbol.file).root
     if symbol.kind is not Kind.MODULE:
         node = node.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or node
     try:
         return None if node.has_error else reader.definition(node)
     except (UnreadableError, RecursionError):
         return None
-
-
-def _root(code: Codebase, file: SourceFile) -> Node:
-    roots = code.derived(_roots)
-    if file not in roots:
-        roots[file] = Parser(code.language(file).grammar).parse(code.read(file.path)).root_node
-    return roots[file]
-
-
-def _roots(_: Codebase) -> dict[SourceFile, Node]:
-    return {}
 
 
 def _reader(family: str) -> Reader | None:
@@ -64,7 +51,7 @@ class FunctionBody:
         self._references: dict[str, dict[int, list[tuple[ExprId, Reference]]]] = {}
 
     def text(self, node: FlowNode) -> str:
-        return self.code.read(self.file.path)[node.start : node.end].decode(errors="replace")
+        return self.code.syntax_reader(self.file).source[node.start : node.end].decode(errors="replace")
 
     def fact(self, node: FlowNode) -> ExprId | None:
         """The position among the file's facts of a call, a name that is read, or a member."""

@@ -177,17 +177,20 @@ class Snapshot:
         self.index.fill(set(self.requests(self.source_paths).values()), advance)
         self.index.words.fill()
 
-    def syntax(self, symbol: Symbol) -> Syntax:
+    def syntax_reader(self, file: SourceFile) -> SyntaxReader:
         """Parses the file again, here. A worker has read it already, so it is safe."""
+        if file.path not in self._readers:
+            language = language_named(file.language)
+            content = self.index.program((self.blobs[file.path], file.language), self.read(file.path))
+            # A document's program is cut from its stored text, which is not masked yet.
+            if is_document(self.blobs[file.path]):
+                content = mask_file(content, file.language)
+            self._readers[file.path] = language.syntax_reader(content)
+        return self._readers[file.path]
+
+    def syntax(self, symbol: Symbol) -> Syntax:
         if symbol not in self._syntax:
-            if symbol.path not in self._readers:
-                language = language_named(symbol.file.language)
-                content = self.index.program((self.blobs[symbol.path], symbol.file.language), self.read(symbol.path))
-                # A document's program is cut from its stored text, which is not masked yet.
-                if is_document(self.blobs[symbol.path]):
-                    content = mask_file(content, symbol.file.language)
-                self._readers[symbol.path] = language.syntax_reader(content)
-            self._syntax[symbol] = self._readers[symbol.path].read(symbol)
+            self._syntax[symbol] = self.syntax_reader(symbol.file).read(symbol)
             if self.secrets_on(symbol.path, symbol.lines):
                 self._tell_secrets_apart(symbol.path, self._syntax[symbol])
         return self._syntax[symbol]

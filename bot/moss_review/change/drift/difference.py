@@ -52,7 +52,11 @@ class Difference(Struct, frozen=True):
 
 def quote(node: Node, limit: int = LONGEST_QUOTE) -> str:
     """A node as one short code span."""
-    return code(LINE_BREAK.sub("", COMMENT.sub("", node.text)).rstrip(":{; \t\r\n").removeprefix(": "), limit)
+    return quote_text(node.text, limit)
+
+
+def quote_text(text: str, limit: int = LONGEST_QUOTE) -> str:
+    return code(LINE_BREAK.sub("", COMMENT.sub("", text)).rstrip(":{; \t\r\n").removeprefix(": "), limit)
 
 
 def arguments_of(call: Node) -> Node:

@@ -7,12 +7,23 @@ from moss_review.checks.callers._reshaped import former_calls, signatures_of
 from moss_review.checks.rule import rule
 from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Collection, Either, ExprId, Literal, Role, Shape, Shaped, Subscript, Trait
+from moss_review.model.facts import (
+    Call,
+    Collection,
+    ExprId,
+    Member,
+    Name,
+    Role,
+    Shape,
+    Shaped,
+    Subscript,
+    Text,
+    Trait,
+)
 from moss_review.model.links import Basis, Link, Place
 from moss_review.model.prose import code, counted
 from moss_review.model.report import Evidence, Severity
-from moss_review.model.symbols import Symbol
-from moss_review.model.syntax import Form
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NULL, Class, Container, External, Function, Instance, Value, Values, is_vague
 from moss_review.resolve.arguments import call_misfit, positional
 from moss_review.resolve.codebase import Codebase
@@ -20,6 +31,8 @@ from moss_review.resolve.consumption import CONSUMING, consumers, roles_of
 
 Verdict = tuple[str, Severity] | None
 CRITICAL, WARNING = Severity.CRITICAL, Severity.WARNING
+PROMISE_METHODS = ("then", "catch", "finally")
+PROMISE_MAKERS = ("Promise", "fetch")
 
 
 class Shift(Struct, frozen=True):
@@ -37,8 +50,8 @@ def changed_contract(review: Review) -> Iterator[Claim]:
     nothing; it returns a tuple of another size; or it raises another exception than the caller catches. Each is
     reported only at a certain caller that uses the part that changed, and is critical where that must fail.
 
-    It follows a result into one local variable and no further, and sees only exceptions that the function raises
-    itself.
+    It follows a result into one local variable and no further. Any test of that variable on the way to its use counts
+    as a check. It sees only exceptions that the function raises itself.
     """
     for change in review.changes:
         old, new = change.old, change.new
@@ -100,7 +113,7 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
     def unawaited(use: Link) -> Verdict:
         roles = _result_roles(use)
-        if Role.AWAITED in roles:
+        if Role.AWAITED in roles or (not is_lazy and _is_chained(use)):
             return None
         if roles == {Role.DISCARDED} and is_lazy:
             return "this call does not await it, so it never runs", CRITICAL
@@ -122,12 +135,36 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return
     if new.has(Trait.ASYNC):
         before = review.base.resolver(old.file).returned(old)
-        if not any(isinstance(value, Container) and value.shape is Shape.AWAITABLE for value in before):
+        was_awaitable = any(isinstance(value, Container) and value.shape is Shape.AWAITABLE for value in before)
+        if not was_awaitable and (is_lazy or not _returned_a_promise(review.base, old, new)):
             yield Shift("is now async", unawaited)
     elif is_lazy:
         results = review.head.resolver(new.file).returned(new)
         if not new.definition.results or _has_same_body(review, new) or _lacks(review, new, results, "await"):
             yield Shift("is no longer async", awaited)
+
+
+def _is_chained(use: Link) -> bool:
+    """Whether the caller treats the result as a promise."""
+    places = (use.call and consumers(use.file, use.context)) or []
+    members = (member for name in PROMISE_METHODS for _, member in use.file.references_to(name))
+    return any(isinstance(each, Member) and any(use.file[each.owner] is place for place in places) for each in members)
+
+
+def _returned_a_promise(base: Codebase, old: Symbol, new: Symbol) -> bool:
+    """A library's promise has no type that we can read. It shows in a `.then`, or in the `await` that it now gets."""
+    awaited = {new.file.name_of(call.target) for _, call in new.file.calls(new) if call.role is Role.AWAITED}
+    for result in old.definition.results:
+        call = old.file[result]
+        if not isinstance(call, Call):
+            continue
+        callees = base.resolver(old.file).callees(old.file, call)
+        if any(isinstance(callee, Function) for callee in callees):
+            continue
+        is_made = any(isinstance(each, External) and each.name.partition(".")[0] in PROMISE_MAKERS for each in callees)
+        if is_made or old.file.name_of(call.target) in (*PROMISE_METHODS, *awaited):
+            return True
+    return False
 
 
 def _generation(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
@@ -195,62 +232,68 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         call = use.call
         if not call or call.spreads or place >= len(call.arguments) or call_misfit(now[0], call):
             return None
-        spelt = list(map(use.file.name_of, call.arguments))
-        formers = [list(map(file.name_of, former.arguments)) for file, former in former_calls(review, use.file, call)]
-        is_unchanged = not review.edits(use.file.path, call) or (all(spelt) and spelt in formers)
-        return (
-            (f"this call still passes {code(before[place])} there", WARNING)
-            if is_unchanged and spelt[place] != after[place]
-            else None
-        )
+        if use.file.name_of(call.arguments[place]) == after[place] or not _passes_the_same(review, old, use.file, call):
+            return None
+        return f"this call still passes {code(before[place])} there", WARNING
 
     yield Shift(f"now takes {code(after[place])} where it took {code(before[place])}", judge)
 
 
-def _is_null(function: Symbol, expr: ExprId) -> bool:
-    found = function.file[expr]
-    if isinstance(found, Either):
-        return any(_is_null(function, option) for option in found.options)
-    return isinstance(found, Literal) and not found.type
+def _passes_the_same(review: Review, old: Symbol, file: SourceFile, call: Call) -> bool:
+    """Whether base made this call of this function with these arguments. Deleting one adds no line to the diff."""
+    is_edited = review.edits(file.path, call)
+    formers = former_calls(review, file, call)
+    for former_file, former in formers:
+        callees = review.base.resolver(former_file).callees(former_file, former)
+        called = [each.symbol for each in callees if isinstance(each, Function)]
+        if len(former.arguments) != len(call.arguments) or (called and old not in called):
+            continue
+        written = [_written(file, argument) for argument in call.arguments]
+        if not is_edited or (all(written) and written == [_written(former_file, each) for each in former.arguments]):
+            return True
+    return not formers and not is_edited
 
 
-def _may_return_nothing(side: Codebase, function: Symbol) -> bool:
-    """A declared type that excludes nothing shows that the last statement does not return, though we cannot see it."""
-    annotation = function.definition.annotation
-    is_declared = NULL in side.resolver(function.file).instances(function.file, annotation)
-    falls_through = function.has(Trait.FALLS_THROUGH) and (not annotation or not function.definition.results)
-    returns_null = any(_is_null(function, result) for result in function.definition.results)
-    return is_declared or returns_null or (falls_through and not _may_end_in_error(side, function))
-
-
-def _may_end_in_error(side: Codebase, function: Symbol) -> bool:
-    """Whether its last statement is a loop that retries and then raises, or a call of something that only raises."""
-    for last in side.syntax(function).body.children[-1:]:
-        if last.form == Form.LOOP:
-            return any(node.form == Form.RAISE for node in last.walk())
-        calls = [call for _, call in function.file.calls(function) if call.end == last.end]
-        callees = [each for call in calls for each in side.resolver(function.file).callees(function.file, call)]
-        helpers = [each.symbol for each in callees if isinstance(each, Function)]
-        return any(not helper.has(Trait.FALLS_THROUGH) and not helper.definition.results for helper in helpers)
-    return False
+def _written(file: SourceFile, expr: ExprId) -> str:
+    """Equal for expressions that are written alike. Empty where the facts do not keep enough to tell."""
+    match found := file[expr]:
+        case Text():
+            return repr(found.value)
+        case Name():
+            return found.name
+        case Member():
+            parts = [_written(file, found.owner), found.name]
+        case Call():
+            parts = [_written(file, part) for part in (found.target, *found.arguments, *found.keywords.values())]
+        case _:
+            return ""
+    return f"({' '.join(parts)})" if all(parts) else ""
 
 
 def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
-    always = all(isinstance(new.file[result], Literal) and _is_null(new, result) for result in new.definition.results)
-
-    def judge(use: Link) -> Verdict:
-        roles = _result_roles(use, awaited=new.has(Trait.ASYNC))
-        is_unchecked = Role.TESTED not in roles and roles & CONSUMING
-        return ("this call uses its result without a check", CRITICAL if always else WARNING) if is_unchecked else None
-
     gives_a_result = (
         bool(old.definition.results) and not new.has(Trait.GENERATOR, Trait.STUB) and _is_undecorated(old, new)
     )
-    ends = bool(new.definition.results) or new.has(Trait.FALLS_THROUGH)
-    if not gives_a_result or not ends or _has_same_body(review, new) or len(new.file.named[new.qualified]) > 1:
+    if not gives_a_result or _has_same_body(review, new) or len(new.file.named[new.qualified]) > 1:
         return
-    if _may_return_nothing(review.head, new) and not _may_return_nothing(review.base, old):
-        yield Shift("no longer returns a value" if always else "may now return nothing", judge)
+    from moss_review.flow.nullness import Nullness, is_used_unchecked, nullness_of
+
+    now = nullness_of(review.head, new)
+    if now < Nullness.SOMETIMES or nullness_of(review.base, old) > Nullness.NEVER or _hands_on_null(review.base, old):
+        return
+
+    def judge(use: Link) -> Verdict:
+        if use.call and is_used_unchecked(review.head, use.file, use.context, awaited=new.has(Trait.ASYNC)):
+            return "this call uses its result without a check", CRITICAL if now is Nullness.ALWAYS else WARNING
+        return None
+
+    yield Shift("no longer returns a value" if now is Nullness.ALWAYS else "may now return nothing", judge)
+
+
+def _hands_on_null(side: Codebase, function: Symbol) -> bool:
+    file = function.file
+    calls = [result for result in function.definition.results if isinstance(file[result], Call)]
+    return any(NULL in side.resolver(file).values(file, call) for call in calls)
 
 
 def _tuple_size(side: Codebase, function: Symbol) -> int | None:

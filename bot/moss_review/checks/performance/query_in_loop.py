@@ -1,23 +1,26 @@
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
-from moss_review.change.drift.difference import quote
+from moss_review.change.drift.difference import quote_text
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.checks.performance._loops import Loop, dependent_calls, loops_in
 from moss_review.checks.performance._slow_calls import Tracer, Trail, edited_functions, own_calls
 from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call
+from moss_review.model.facts import Call, Derivation, Derived
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
+if TYPE_CHECKING:
+    from moss_review.flow.loops import Loop
+
 DEEPEST = 2
 
-Query = tuple[Symbol, Loop, Trail]
+Query = tuple[Symbol, "Loop", Trail]
 
 
 @rule("query-in-loop", Severity.SUGGESTION)
@@ -27,24 +30,23 @@ def query_in_loop(review: Review) -> Iterator[Claim]:
     It is quick with the ten rows of a test, and slow with ten thousand. It knows Django, SQLAlchemy, PyMongo
     and the usual SQL drivers.
 
-    It stays quiet if the query ignores the loop's variable, for a loop over batches or over a fixed list, and in
-    tests and migrations. It does not see the query that an ORM sends when a relation is read, nor an ORM's writes.
+    It stays quiet if the query ignores the loop's variable, if it fetches a batch or a page in each round, for a loop
+    over a constant or a fixed list, and in tests and migrations. It does not see the query that an ORM sends when a
+    relation is read, nor an ORM's writes.
     """
     head, base = (Tracer(side, "queries", partial(_uses_a_parameter, side)) for side in (review.head, review.base))
     found: list[Query] = []
     for function in edited_functions(review):
-        added = review.added_lines(function.path)
-        loops = [loop for loop in loops_in(review.head.syntax(function).body) if _is_edited(loop, added)]
-        found += _queries(head, function, loops)
+        found += _queries(review.head, head, function, review.added_lines(function.path))
 
     def in_base(_: list[str]) -> Iterator[Query]:
         for old in filter(None, map(review.in_base, dict.fromkeys(function for function, _, _ in found))):
-            yield from _queries(base, old, list(loops_in(review.base.syntax(old).body)))
+            yield from _queries(review.base, base, old, set(old.lines))
 
     told: set[tuple[Symbol, int]] = set()
     for function, loop, trail in introduced(review, found, in_base, _occurrence):
-        if (function, loop.head.start) not in told:
-            told.add((function, loop.head.start))
+        if (function, loop.start) not in told:
+            told.add((function, loop.start))
             yield _claim(function, loop, trail)
 
 
@@ -53,31 +55,37 @@ def _occurrence(query: Query) -> Occurrence:
     return Occurrence(trail.names[-1], Place.at(function.file, trail.call), owner=function)
 
 
-def _is_edited(loop: Loop, added: set[int]) -> bool:
-    spans = [range(call.line, call.end_line + 1) for call in loop.calls.values()]
-    return loop.head.line in added or any(not added.isdisjoint(span) for span in spans)
-
-
 def _uses_a_parameter(codebase: Codebase, function: Symbol, call: Call) -> bool:
-    names = {parameter.name for parameter in function.definition.parameters}
-    return call.end in dependent_calls([codebase.syntax(function).body], names)
+    from moss_review.flow.loops import varies_with_parameters
+
+    return varies_with_parameters(codebase, function, call)
 
 
-def _queries(tracer: Tracer, function: Symbol, loops: list[Loop]) -> list[Query]:
-    innermost = {end: loop for loop in loops for end in loop.calls}
+def _queries(codebase: Codebase, tracer: Tracer, function: Symbol, lines: set[int]) -> list[Query]:
+    """In the loops that touch these lines."""
+    if not _may_loop(function):
+        return []
+    from moss_review.flow.loops import repeated_calls
+
+    innermost = repeated_calls(codebase, function, lines)
     calls = [call for call in own_calls(function) if call.end in innermost]
     return [
         (function, innermost[call.end], trail) for call in calls if (trail := tracer.trail(function, call, DEEPEST))
     ]
 
 
-def _claim(function: Symbol, loop: Loop, trail: Trail) -> Claim:
+def _may_loop(function: Symbol) -> bool:
+    """The facts tell without parsing the file."""
+    return any(each.step is Derivation.ELEMENT for _, each in function.file.each(Derived, function.expressions))
+
+
+def _claim(function: Symbol, loop: "Loop", trail: Trail) -> Claim:
     through = f", through {code(trail.names[-1])}" if len(trail.links) > 1 else ""
-    items = quote(loop.head.child("right") or loop.head)
+    items = quote_text(loop.items)
     return Claim(
         Place.at(function.file, trail.call),
         function.qualified,
         f"{code(trail.names[0])} sends a query for each item of {items}{through}.",
-        [Evidence(function.path, loop.head.line, "the loop"), *trail.evidence()],
+        [Evidence(function.path, loop.line, "the loop"), *trail.evidence()],
         remedy=trail.family.remedy,
     )
