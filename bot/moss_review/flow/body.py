@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from moss_review.flow import tree
-from moss_review.flow.readers.reader import Reader, UnreadableError
+from moss_review.flow.readers.reader import Reader, UnfollowableError
 from moss_review.flow.tree import FlowNode
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Name, Reference
 from moss_review.model.symbols import Symbol
@@ -23,7 +23,7 @@ def read_tree(code: Codebase, symbol: Symbol) -> tree.FunctionTree | None:
         node = node.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or node
     try:
         return None if node.has_error else reader.definition(node)
-    except (UnreadableError, RecursionError):
+    except (UnfollowableError, RecursionError):
         return None
 
 

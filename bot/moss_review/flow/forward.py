@@ -372,14 +372,12 @@ class ForwardAnalysis(ABC, Generic[S]):
         self._attempts.append([self.fork()])
         end = self.block(statements)
         states = [*self._attempts.pop(), end.copy()]
-        failed = self.interrupted(states)
-        if self._attempts:
-            self._attempts[-1].append(failed.copy())
-        return end, failed
+        return end, self.interrupted(states)
 
     def _try(self, node: tree.TryStmt) -> None:
         counts = [(states, len(states)) for target in self._targets for states in target.arrivals.values()]
         end, failed = self._attempt(node.body)
+        self._attempts.append([failed])
         ends = [self.block(node.otherwise, end)]
         for handler in node.handlers:
             self.state = failed.copy()
@@ -388,12 +386,16 @@ class ForwardAnalysis(ABC, Generic[S]):
             if handler.target:
                 self.bind(handler.target, None)
             ends.append(self.block(handler.body))
+        # An error that no handler takes, or one in a handler, goes on to the `finally` and then to an outer `try`.
+        abrupt = self.merge([*self._attempts.pop(), *ends])
         self.state = self.merge(ends)
         if node.final:
-            abrupt = self._finally(node.final, self.merge([failed, *ends]))
+            abrupt = self._finally(node.final, abrupt)
             # A jump out of the `try` runs the `finally` on its way.
             for states, count in counts:
                 states[count:] = [self.merge([state, abrupt]) for state in states[count:] if abrupt.reachable]
+        if self._attempts:
+            self._attempts[-1].append(abrupt)
 
     def _finally(self, statements: Statements, abrupt: S) -> S:
         """Walks it for the paths that are on their way out, and then for those that go on."""
@@ -413,5 +415,7 @@ class ForwardAnalysis(ABC, Generic[S]):
             self.bind(node.target, None)
         if self.flow.swallows_errors(node.manager):
             self.state = self.merge(self._attempt(node.body))
+            if self._attempts:
+                self._attempts[-1].append(self.fork())
         else:
             self.block(node.body)

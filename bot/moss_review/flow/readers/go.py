@@ -3,7 +3,15 @@
 from tree_sitter import Node
 
 from moss_review.flow import tree
-from moss_review.flow.readers.reader import Reader, UnreadableError, descendants, field_text, number, placed, unescaped
+from moss_review.flow.readers.reader import (
+    Reader,
+    UnfollowableError,
+    descendants,
+    field_text,
+    number,
+    placed,
+    unescaped,
+)
 from moss_review.flow.tree import FlowNode, Statements
 from moss_review.languages.lowering import operands, text_of
 
@@ -95,7 +103,7 @@ class GoReader(Reader):
             case "break_statement" | "continue_statement":
                 return tree.JumpStmt(kind.removesuffix("_statement"), "".join(map(text_of, operands(node))))
             case "goto_statement":
-                raise UnreadableError
+                raise UnfollowableError
             case "labeled_statement":
                 return self.labelled(field_text(node, "label"), operands(node)[-1])
             case "if_statement":

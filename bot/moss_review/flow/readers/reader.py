@@ -19,7 +19,7 @@ LOGICAL = {"and": "and", "&&": "and", "or": "or", "||": "or", "??": "??"}
 COMPARISONS = {"===": "==", "!==": "!="} | {same: same for same in ("==", "!=", "<", "<=", ">", ">=", "in")}
 
 
-class UnreadableError(Exception):
+class UnfollowableError(Exception):
     """The grammar failed on the function, or its control goes where the tree cannot show it."""
 
 
@@ -34,7 +34,7 @@ class Reader(ABC):
 
     def read(self, node: Node | None) -> FlowNode:
         if node is None or node.is_error:
-            raise UnreadableError
+            raise UnfollowableError
         converted = self.convert(node) or tree.OtherExpr(node.type, self.each(operands(node)))
         # What stands in parentheses keeps its own place, by which a call is tied to its fact.
         return converted if converted.line else placed(converted, node)
