@@ -8,6 +8,7 @@ from msgspec import Struct
 from moss_review.change.review import Review
 from moss_review.change.similarity import is_product_function
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.names import applied_name
 from moss_review.frameworks.support.performance import SlowCalls, Slowness
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Call, Combined, ExprId, Member, Role, Text, Trait
@@ -23,7 +24,7 @@ SQL = re.compile(r"(?i)\s*(select|insert\s+into|update|delete\s+from|with)\s")
 CONSUMERS = ("list", "set", "len", "sum", "sorted", "tuple", "extend")
 
 
-class Trail(Struct, frozen=True):
+class CallChain(Struct, frozen=True):
     """The calls that lead to a slow one, outermost first, each with the function that makes it."""
 
     links: tuple[tuple[Symbol, Call], ...]
@@ -71,14 +72,14 @@ def own_calls(function: Symbol) -> Iterator[Call]:
     return (call for _, call in function.file.calls(function) if call.scope == function.index)
 
 
-class Tracer:
+class SlowCallFinder:
     def __init__(self, codebase: Codebase, topic: Slowness, carries: Callable[[Symbol, Call], bool]) -> None:
         """`carries` says whether a call inside a called function counts."""
         self._code, self._topic, self._carries = codebase, topic, carries
         self._budget = Budget(SEARCH_BYTES)
-        self._known: dict[tuple[Symbol, int], Trail | None] = {}
+        self._known: dict[tuple[Symbol, int], CallChain | None] = {}
 
-    def trail(self, function: Symbol, call: Call, depth: int = DEEPEST) -> Trail | None:
+    def chain(self, function: Symbol, call: Call, depth: int = DEEPEST) -> CallChain | None:
         file = function.file
         callees = self._code.resolver(file).callees(file, call)
         names = [callee.name for callee in callees if isinstance(callee, External)]
@@ -90,23 +91,25 @@ class Tracer:
             if is_known or (
                 is_unknown and file.name_of(call.target) in family.with_sql and _starts_with_sql(file, call)
             ):
-                return Trail(((function, call),), family)
+                return CallChain(((function, call),), family)
         # A decorator that is not modelled may cache the function, or run it elsewhere.
         if depth and len(callees) == 1 and isinstance(callee := callees[0], Function) and not callee.wrapped:
             rest = self._within(callee.symbol, depth - 1)
-            return Trail(((function, call), *rest.links), rest.family) if rest else None
+            return CallChain(((function, call), *rest.links), rest.family) if rest else None
         return None
 
-    def _within(self, function: Symbol, depth: int) -> Trail | None:
+    def _within(self, function: Symbol, depth: int) -> CallChain | None:
         if (function, depth) not in self._known:
             self._known[function, depth] = None
-            is_cached = any("cache" in function.file.name_of(each) for each in function.definition.decorators)
+            marks = [applied_name(self._code, function.file, each) for each in function.definition.decorators]
+            # One of the repository's own has no library name, and may cache too.
+            is_cached = any(not mark or "cache" in mark for mark in marks)
             runs_now = not function.has(Trait.GENERATOR) and not is_cached
             if runs_now and self._budget.admits(function.path, self._code.size(function.path)):
-                trails = (
-                    self.trail(function, call, depth) for call in own_calls(function) if self._carries(function, call)
+                chains = (
+                    self.chain(function, call, depth) for call in own_calls(function) if self._carries(function, call)
                 )
-                self._known[function, depth] = next(filter(None, trails), None)
+                self._known[function, depth] = next(filter(None, chains), None)
         return self._known[function, depth]
 
 

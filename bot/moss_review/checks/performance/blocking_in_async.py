@@ -2,7 +2,14 @@ from collections.abc import Iterator
 
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.checks.performance._slow_calls import DEEPEST, SEARCH_BYTES, Tracer, Trail, edited_functions, own_calls
+from moss_review.checks.performance._slow_calls import (
+    DEEPEST,
+    SEARCH_BYTES,
+    CallChain,
+    SlowCallFinder,
+    edited_functions,
+    own_calls,
+)
 from moss_review.checks.rule import rule
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
@@ -26,24 +33,24 @@ def blocking_in_async(review: Review) -> Iterator[Claim]:
     Only calls that resolve to a known library function count. It stays quiet in tests, for a function that is
     handed to a thread or an executor, and for local files and ORMs, whose waits are usually short.
     """
-    head, base = (Tracer(side, "blocking", _runs_inline) for side in (review.head, review.base))
+    head, base = (SlowCallFinder(side, "blocking", _runs_inline) for side in (review.head, review.base))
     edited = edited_functions(review)
     suspects = [function for function in edited if function.has(Trait.ASYNC)]
     functions = list(dict.fromkeys([*suspects, *_async_callers(review, head, edited)]))
-    found = [(function, trail) for function in functions for trail in _trails(head, function)]
+    found = [(function, chain) for function in functions for chain in _chains(head, function)]
     # A call that the change wrote, at any depth, comes last, so that it is the one left to blame.
     found.sort(key=lambda each: any(review.edits(function.path, call) for function, call in each[1].links))
 
-    def in_base(_: list[str]) -> list[tuple[Symbol, Trail]]:
+    def in_base(_: list[str]) -> list[tuple[Symbol, CallChain]]:
         formers = filter(None, map(review.in_base, dict.fromkeys(function for function, _ in found)))
-        return [(old, trail) for old in formers if old.has(Trait.ASYNC) for trail in _trails(base, old)]
+        return [(old, chain) for old in formers if old.has(Trait.ASYNC) for chain in _chains(base, old)]
 
-    for function, trail in introduced(review, found, in_base, lambda each: _occurrence(*each)):
-        yield _claim(function, trail)
+    for function, chain in introduced(review, found, in_base, lambda each: _occurrence(*each)):
+        yield _claim(function, chain)
 
 
-def _occurrence(function: Symbol, trail: Trail) -> Occurrence:
-    return Occurrence(trail.names[-1], Place.at(function.file, trail.call), owner=function)
+def _occurrence(function: Symbol, chain: CallChain) -> Occurrence:
+    return Occurrence(chain.names[-1], Place.at(function.file, chain.call), owner=function)
 
 
 def _runs_inline(function: Symbol, call: Call) -> bool:
@@ -51,12 +58,12 @@ def _runs_inline(function: Symbol, call: Call) -> bool:
     return not function.has(Trait.ASYNC) and call.role is not Role.AWAITED
 
 
-def _trails(tracer: Tracer, function: Symbol) -> list[Trail]:
+def _chains(finder: SlowCallFinder, function: Symbol) -> list[CallChain]:
     calls = [call for call in own_calls(function) if call.role is not Role.AWAITED]
-    return [trail for call in calls if (trail := tracer.trail(function, call))]
+    return [chain for call in calls if (chain := finder.chain(function, call))]
 
 
-def _async_callers(review: Review, tracer: Tracer, edited: list[Symbol]) -> Iterator[Symbol]:
+def _async_callers(review: Review, finder: SlowCallFinder, edited: list[Symbol]) -> Iterator[Symbol]:
     """Of the plain functions in which the change wrote a blocking call."""
     if not edited or not review.head.requests(review.head.containing("async")):
         return
@@ -65,7 +72,7 @@ def _async_callers(review: Review, tracer: Tracer, edited: list[Symbol]) -> Iter
         function
         for function in edited
         if not function.has(Trait.ASYNC)
-        and any(review.edits(function.path, call) and tracer.trail(function, call, 0) for call in own_calls(function))
+        and any(review.edits(function.path, call) and finder.chain(function, call, 0) for call in own_calls(function))
     ]
     for _ in range(DEEPEST):
         uses = [
@@ -79,13 +86,13 @@ def _async_callers(review: Review, tracer: Tracer, edited: list[Symbol]) -> Iter
         ring = [user for user in users if user.is_callable and not user.has(Trait.ASYNC)][:MOST_CALLERS]
 
 
-def _claim(function: Symbol, trail: Trail) -> Claim:
-    first, last = code(trail.names[0]), code(trail.names[-1])
-    culprit = f"{first} blocks" if len(trail.links) == 1 else f"{first} leads to {last}, which blocks"
+def _claim(function: Symbol, chain: CallChain) -> Claim:
+    first, last = code(chain.names[0]), code(chain.names[-1])
+    culprit = f"{first} blocks" if len(chain.links) == 1 else f"{first} leads to {last}, which blocks"
     return Claim(
-        Place.at(function.file, trail.call),
+        Place.at(function.file, chain.call),
         function.qualified,
         f"{code(function.qualified)} is async, but {culprit} the event loop.",
-        trail.evidence(),
-        remedy=trail.family.remedy if len(trail.links) == 1 else f"Await {first} in a thread, or make it async.",
+        chain.evidence(),
+        remedy=chain.family.remedy if len(chain.links) == 1 else f"Await {first} in a thread, or make it async.",
     )

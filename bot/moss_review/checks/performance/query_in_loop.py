@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from moss_review.change.drift.difference import quote_text
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.checks.performance._slow_calls import Tracer, Trail, edited_functions, own_calls
+from moss_review.checks.performance._slow_calls import CallChain, SlowCallFinder, edited_functions, own_calls
 from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Derivation, Derived
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 DEEPEST = 2
 
-Query = tuple[Symbol, "Loop", Trail]
+Query = tuple[Symbol, "Loop", CallChain]
 
 
 @rule("query-in-loop", Severity.SUGGESTION)
@@ -34,7 +34,9 @@ def query_in_loop(review: Review) -> Iterator[Claim]:
     over a constant or a fixed list, and in tests and migrations. It does not see the query that an ORM sends when a
     relation is read, nor an ORM's writes.
     """
-    head, base = (Tracer(side, "queries", partial(_uses_a_parameter, side)) for side in (review.head, review.base))
+    head, base = (
+        SlowCallFinder(side, "queries", partial(_uses_a_parameter, side)) for side in (review.head, review.base)
+    )
     found: list[Query] = []
     for function in edited_functions(review):
         found += _queries(review.head, head, function, review.added_lines(function.path))
@@ -44,15 +46,15 @@ def query_in_loop(review: Review) -> Iterator[Claim]:
             yield from _queries(review.base, base, old, set(old.lines))
 
     told: set[tuple[Symbol, int]] = set()
-    for function, loop, trail in introduced(review, found, in_base, _occurrence):
+    for function, loop, chain in introduced(review, found, in_base, _occurrence):
         if (function, loop.start) not in told:
             told.add((function, loop.start))
-            yield _claim(function, loop, trail)
+            yield _claim(function, loop, chain)
 
 
 def _occurrence(query: Query) -> Occurrence:
-    function, _, trail = query
-    return Occurrence(trail.names[-1], Place.at(function.file, trail.call), owner=function)
+    function, _, chain = query
+    return Occurrence(chain.names[-1], Place.at(function.file, chain.call), owner=function)
 
 
 def _uses_a_parameter(codebase: Codebase, function: Symbol, call: Call) -> bool:
@@ -61,7 +63,7 @@ def _uses_a_parameter(codebase: Codebase, function: Symbol, call: Call) -> bool:
     return varies_with_parameters(codebase, function, call)
 
 
-def _queries(codebase: Codebase, tracer: Tracer, function: Symbol, lines: set[int]) -> list[Query]:
+def _queries(codebase: Codebase, finder: SlowCallFinder, function: Symbol, lines: set[int]) -> list[Query]:
     """In the loops that touch these lines."""
     if not _may_loop(function):
         return []
@@ -70,7 +72,7 @@ def _queries(codebase: Codebase, tracer: Tracer, function: Symbol, lines: set[in
     innermost = repeated_calls(codebase, function, lines)
     calls = [call for call in own_calls(function) if call.end in innermost]
     return [
-        (function, innermost[call.end], trail) for call in calls if (trail := tracer.trail(function, call, DEEPEST))
+        (function, innermost[call.end], chain) for call in calls if (chain := finder.chain(function, call, DEEPEST))
     ]
 
 
@@ -79,13 +81,13 @@ def _may_loop(function: Symbol) -> bool:
     return any(each.step is Derivation.ELEMENT for _, each in function.file.each(Derived, function.expressions))
 
 
-def _claim(function: Symbol, loop: "Loop", trail: Trail) -> Claim:
-    through = f", through {code(trail.names[-1])}" if len(trail.links) > 1 else ""
+def _claim(function: Symbol, loop: "Loop", chain: CallChain) -> Claim:
+    through = f", through {code(chain.names[-1])}" if len(chain.links) > 1 else ""
     items = quote_text(loop.items)
     return Claim(
-        Place.at(function.file, trail.call),
+        Place.at(function.file, chain.call),
         function.qualified,
-        f"{code(trail.names[0])} sends a query for each item of {items}{through}.",
-        [Evidence(function.path, loop.line, "the loop"), *trail.evidence()],
-        remedy=trail.family.remedy,
+        f"{code(chain.names[0])} sends a query for each item of {items}{through}.",
+        [Evidence(function.path, loop.line, "the loop"), *chain.evidence()],
+        remedy=chain.family.remedy,
     )

@@ -11,6 +11,7 @@ from moss_review.flow.taint.frame import TaintFrame
 from moss_review.flow.taint.values import CLEAN, SENT, URL_HAZARDS, AbstractValue, Taint, TaintOrigin
 from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.support.routes import Route
 from moss_review.frameworks.support.security import (
     EVERY_HAZARD,
     Hazard,
@@ -69,28 +70,29 @@ def attribute_request(flow: ControlFlow, node: tree.MemberExpr) -> AbstractValue
 
 def returns_html(flow: ControlFlow) -> bool:
     """Whether a text that it returns is sent as a page."""
-    if not (route := _route(flow)):
+    if not (found := _route(flow)):
         return False
-    if packages_of(flow.file) & FASTAPI:
-        return any(flow.qualified_name(value).endswith(".HTMLResponse") for value in route.keywords.values())
+    decorator, route = found
+    if route.framework == "fastapi":
+        return any(flow.qualified_name(value).endswith(".HTMLResponse") for value in decorator.keywords.values())
     # A decorator below the route may turn the result into something else.
-    below = flow.tree.decorators[flow.tree.decorators.index(route) + 1 :]
+    below = flow.tree.decorators[flow.tree.decorators.index(decorator) + 1 :]
     is_wrapped = any(not re.search(r"route|get|post|required|cache|limit", spelling(mark)) for mark in below)
-    return bool(packages_of(flow.file) & FLASK) and not is_wrapped
+    return route.framework == "flask" and not is_wrapped
 
 
 def entry_values(flow: ControlFlow) -> dict[str, AbstractValue]:
     """What a framework passes for the parameters of a view. For any other function, nothing."""
     parameters = [parameter for parameter in flow.tree.parameters if not parameter.is_rest]
-    route = _route(flow)
-    pattern = _url_of(route) or ""
+    _, route = _route(flow) or (None, None)
+    pattern = route.url if route else ""
     takes_request = any(parameter.name == "request" for parameter in parameters)
     if takes_request and not route and len(parameters) > 1 + flow.symbol.is_member:
         pattern = " ".join(_django_routes(flow))
     values = {}
     for parameter in parameters:
         value = _passed_request(flow, parameter)
-        if not value and route and packages_of(flow.file) & FASTAPI:
+        if not value and route and route.framework == "fastapi":
             sent = _input(flow, parameter, is_segment=f"{{{parameter.name}}}" in pattern)
             value = _declared(flow, parameter.annotation, parameter.default, sent)
         elif not value:
@@ -126,18 +128,20 @@ def _has_validator(model: Symbol, field: str) -> bool:
     return any(isinstance(text, Text) and text.value in (field, "*") for text in named)
 
 
-def _route(flow: ControlFlow) -> tree.CallExpr | None:
+def _route(flow: ControlFlow) -> tuple[tree.CallExpr, Route] | None:
+    """The first decorator that declares one. Where the application does not resolve, the imports name its framework."""
     for mark in flow.tree.decorators:
-        if isinstance(mark, tree.CallExpr) and isinstance(mark.target, tree.MemberExpr) and mark.target.name in _VERBS:
-            url = _url_of(mark)
-            if url is not None and url[:1] in ("", "/"):
-                return mark
+        if not isinstance(mark, tree.CallExpr) or not (call := flow.call_of(mark)):
+            continue
+        route = flow.code.derived(Knowledge).route(flow.file, call)
+        if route and route.framework:
+            return mark, route
+        match mark:
+            case tree.CallExpr(tree.MemberExpr(_, verb), [tree.TextExpr(url), *_]) if verb in _VERBS and url[:1] in "/":
+                packages = packages_of(flow.file)
+                framework = "fastapi" if packages & FASTAPI else "flask" if packages & FLASK else ""
+                return mark, Route(url, (), framework)
     return None
-
-
-def _url_of(route: tree.CallExpr | None) -> str | None:
-    first = route.arguments[0] if route and route.arguments else None
-    return first.value if isinstance(first, tree.TextExpr) else None
 
 
 def _passed_request(flow: ControlFlow, parameter: tree.ParameterNode) -> AbstractValue | None:

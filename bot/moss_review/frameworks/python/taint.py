@@ -23,7 +23,7 @@ class DataFlow(Framework):
         Sink(Hazard.CODE, Names("builtins.(eval|exec)")),
         Sink(Hazard.TEMPLATE, Names("(jinja2|mako.template).Template"), 0, ("source", "text")),
         Sink(Hazard.TEMPLATE, Names("jinja2.Environment().from_string"), 0, ("source",)),
-        Sink(Hazard.SQL, Names(r"(sqlalchemy|sqlmodel)(.\w+)*.text", "pandas.read_sql(_query)?"), 0, ("text", "sql")),
+        Sink(Hazard.SQL, Names("pandas.read_sql(_query)?"), 0, ("sql",)),
         Sink(Hazard.PATH, Names("(builtins|io|os|codecs|aiofiles).open"), 0, ("file", "path")),
         Sink(Hazard.PATH, Names("os.(remove|unlink|rmdir|listdir|rename)"), 0, ("path", "src")),
         Sink(Hazard.PATH, Names("shutil.(rmtree|move|copy|copy2|copyfile)"), 0, ("path", "src")),
