@@ -412,7 +412,7 @@ class Facts(Struct, array_like=True, gc=False):
     """The modules whose every public name is imported."""
     exports: list[str] | None
     """The file's own list of what it offers, where it has one that can be read."""
-    guards: list[TryBlock]
+    try_blocks: list[TryBlock]
     dispatches: list[Dispatch]
     type_only: list[tuple[ExprId, ExprId]]
     """Runs of expressions that only a type checker evaluates."""

@@ -249,7 +249,7 @@ class SourceFile:
         return found.name if isinstance(found, Reference) else ""
 
     def try_blocks_around(self, expr: ExprId) -> list[TryBlock]:
-        return [block for block in self.facts.guards if block.start <= expr < block.end]
+        return [block for block in self.facts.try_blocks if block.start <= expr < block.end]
 
     def is_damaged(self, first: int, last: int) -> bool:
         """Whether the grammar failed on any of these lines."""

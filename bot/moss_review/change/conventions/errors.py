@@ -19,7 +19,7 @@ PROTOCOL_ERRORS = re.compile(
 
 
 def handlers(code: Codebase, file: SourceFile, symbols: Sequence[Symbol]) -> Iterator[Choice]:
-    starts = [block.start for block in file.facts.guards if block.handlers]
+    starts = [block.start for block in file.facts.try_blocks if block.handlers]
     for symbol in symbols:
         if symbol.kind in (Kind.FUNCTION, Kind.METHOD) and any(start in symbol.expressions for start in starts):
             for node in code.syntax(symbol).body.walk():

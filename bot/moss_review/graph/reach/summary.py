@@ -33,7 +33,7 @@ class FileSummary:
         targets = [place for name in names for _, place in file.references_to(name) if place.role is Role.CALLED]
         calls = [call for target in targets if isinstance(call := file[target.context], Call)]
         given = [call.keywords.get("bound") or call.argument(len(call.arguments) - 1, "") for call in calls]
-        given += [handler for guard in file.facts.guards for handler in guard.handlers]
+        given += [handler for block in file.facts.try_blocks for handler in block.handlers]
         return {item for expr in given for item in getattr(file[expr], "items", [expr])}
 
     @cached_property
