@@ -21,8 +21,9 @@ DECLARING = Names("django.urls(.conf)?.(re_)?path", "django.conf.urls.(url|re_pa
 INCLUDING = Names("django.(urls(.conf)?|conf.urls).include")
 REVERSING = Names("django.urls(.base)?.reverse(_lazy)?", "rest_framework.reverse.reverse(_lazy)?")
 REDIRECTING = Names("django.shortcuts.(redirect|resolve_url)")
-NAMELESS = Names(r"django.(conf.urls.(static|i18n)|contrib).\S+", r"rest_framework.routers.\w+", r"builtins.\S+")
-"""These bring no name that a project would also declare."""
+NAMELESS = Names(r"(django|builtins|logging|os|re).\S+", r"rest_framework.routers.\w+")
+"""These bring no name of their own, apart from those that `may_exist` knows."""
+EXTENDING = Names(r"builtins.list().(append|extend|insert)")
 REGISTERING = Names(r"rest_framework\w*.routers.\w+().register")
 
 
@@ -122,8 +123,10 @@ class Routes(Framework):
                 return "*" if isinstance(file[given], Call) else None
             found = self.code.language(file).modules.find_module(self.code, file.path, module)
             return None if module in NAMELESS or all(isinstance(each, Module) for each in found) else "*"
-        is_part = call.role in (Role.ARGUMENT, Role.OWNER, Role.CALLED, Role.TESTED)
-        return None if is_part or callee in DECLARING or callee in NAMELESS else "*"
+        outer = file[call.context] if call.role is Role.ARGUMENT else None
+        is_added = isinstance(outer, Call) and qualified_name(self.code, file, outer.target) in EXTENDING
+        is_part = call.role in (Role.ARGUMENT, Role.OWNER, Role.CALLED, Role.TESTED) and not is_added
+        return None if is_part or callee in NAMELESS else "*"
 
 
 FRAMEWORK = Routes
