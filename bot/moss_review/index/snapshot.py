@@ -31,8 +31,6 @@ class Snapshot:
         self.has_documents = self.blobs is not tree.files
         self.insists_on: Callable[[str], bool] = lambda path: False
         """Whether to parse a file that is refused as large or minified. A review does, for those that changed."""
-        self.was_hand_written: Callable[[str], bool] = lambda path: False
-        """A review sets it, so that a header or a folder which the change chose silences nothing."""
         self._stored_blobs = tree.files
         self._links = tree.links
         self.unread: dict[str, str] = {}

@@ -16,12 +16,13 @@ from moss_review.graph.reach.hooks import hooked
 from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.remote import remote_ways
 from moss_review.graph.reach.starts import registries, started, triggered
-from moss_review.graph.reach.suite import SIDE_CODE, Suite, affinity
+from moss_review.graph.reach.suite import Suite, affinity
 from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
 from moss_review.model.links import Basis, Certainty, Key, Link
+from moss_review.model.paths import PathKind, folder_of_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
 from moss_review.resolve.codebase import Codebase
@@ -52,9 +53,9 @@ class ReachGraph:
         if file.path in self.suite.paths:
             is_run = self.suite.within(file.module) or isinstance(runner_of(file.language).prepares(file.module), str)
             return bool(is_run) or any(path != file.path for name in names for path in self.code.containing(name))
-        if not (side := SIDE_CODE.search(file.path)):
+        if not (side := folder_of_kind(file.path, PathKind.SIDE_CODE)):
             return True
-        naming = self.suite.paths.intersection(self.code.containing(side[2]))
+        naming = self.suite.paths.intersection(self.code.containing(side.split("/")[-2]))
         return any(not naming.isdisjoint(self.code.containing(name)) for name in names)
 
     def _into(self, symbol: Symbol) -> Work:

@@ -12,7 +12,6 @@ from moss_review.languages.registry import language_name, language_of
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
-SIDE_CODE = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|docs_src|scripts?|bench(marks?|es)?|tools)/")
 TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
 NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 FILLER = frozenset({"test", "spec", "src", "lib", "init", "get", "set", "the", "impl", "base", "main"})

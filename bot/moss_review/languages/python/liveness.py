@@ -6,9 +6,10 @@ from moss_review.languages.language import Files, Resolving, is_listed_entry_poi
 from moss_review.languages.python import manifests
 from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
-from moss_review.languages.python.modules import SIDE_FOLDER, ImportRoots, is_special, package_files
+from moss_review.languages.python.modules import ImportRoots, is_special, package_files
 from moss_review.languages.python.testing import is_test_file
 from moss_review.model.facts import Import, Kind, Role, Trait
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import External
@@ -33,7 +34,12 @@ def _is_public_path(path: str) -> bool:
 
 def _published_project(resolver: Resolving, path: str) -> manifests.Project | None:
     project = manifests.project_of(resolver.files, path)
-    if not project or not project.published or is_test_file(path) or SIDE_FOLDER.search(path[len(project.folder) :]):
+    if (
+        not project
+        or not project.published
+        or is_test_file(path)
+        or is_kind(path[len(project.folder) :], PathKind.UNSHIPPED)
+    ):
         return None
     layout, folder = resolver.files.derived(ImportRoots), path.rpartition("/")[0]
     in_source = layout.is_in_package(folder) or folder in layout.roots or "/src/" in f"/{path}"

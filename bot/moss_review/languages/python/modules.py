@@ -1,7 +1,6 @@
 """Finds the file behind a Python import, without knowing the `sys.path` that it will run with."""
 
 import builtins
-import re
 import sys
 from posixpath import basename, commonpath, dirname, join
 
@@ -9,6 +8,7 @@ from moss_review.languages.language import Files, Resolving
 from moss_review.languages.python import manifests
 from moss_review.languages.python.module_hooks import supplied_name
 from moss_review.model.facts import Call, Role
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
     ABSENT,
@@ -24,7 +24,6 @@ from moss_review.model.values import (
 )
 
 SOURCE_FOLDERS = ("", "src", "lib", "python")
-SIDE_FOLDER = re.compile(r"(^|/)(tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build)(/|$)")
 BUILTINS = frozenset(dir(builtins)) | {"WindowsError", "reveal_type", "exit", "quit"}
 ALIASES = {"typing_extensions": "typing"}
 
@@ -104,7 +103,7 @@ class ImportRoots:
         packages = [
             folder
             for folder in far
-            if f"{folder}/{name}/__init__.py" in self.modules and not SIDE_FOLDER.search(folder)
+            if f"{folder}/{name}/__init__.py" in self.modules and not is_kind(f"{folder}/", PathKind.UNSHIPPED)
         ]
         if len(packages) == 1 and (module := self.module_in((packages[0],), name)):
             return (module,)
@@ -152,7 +151,9 @@ class ImportRoots:
             return False
         if not project or importer.startswith(f"{project}/"):
             return True
-        return not SIDE_FOLDER.search(project) and (join(folder, name) in self.folders or folder != project)
+        return not is_kind(f"{project}/", PathKind.UNSHIPPED) and (
+            join(folder, name) in self.folders or folder != project
+        )
 
     def has_other_form(self, module: Module, name: str) -> bool:
         """Whether a submodule may be built, or lie behind a link."""
