@@ -32,7 +32,11 @@ class Routes(Framework):
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         url = text_of(file, call.argument(0, "route"))
-        if url is None or file.name_of(call.target) not in with_aliases(file, FUNCTIONS):
+        if (
+            url is None
+            or not call.argument(1, "view")
+            or file.name_of(call.target) not in with_aliases(file, FUNCTIONS)
+        ):
             return None
         if qualified_name(self.code, file, call.target) not in DECLARING:
             return None
