@@ -48,5 +48,5 @@ def _describe(review: Review, change: ChangedSymbol, with_tests: bool) -> Change
     return replace(
         described,
         risk=risk_of(change, dependants, described.verdict) if changes_behaviour(review, change) else "low",
-        callers=[Caller(call.user.qualified, call.user.path, call.line) for call in calls[:MOST_CALLERS]],
+        callers=[Caller(call.source.qualified, call.source.path, call.place.line) for call in calls[:MOST_CALLERS]],
     )

@@ -29,7 +29,7 @@ from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function, Instance, Value, Values
 from moss_review.resolve.codebase import Codebase
-from moss_review.resolve.judge import Judge, is_raised
+from moss_review.resolve.judge import Judge
 from moss_review.resolve.references import ReferenceSearch
 from moss_review.resolve.resolver import Resolver
 
@@ -77,11 +77,12 @@ class Outgoing:
 
     def links_from(self, source: Symbol, budget: Budget | None) -> Iterator[Link]:
         file, resolver = source.file, self._code.resolver(source.file)
+        raised = {error for symbol in file.symbols for error in symbol.definition.raises}
         for index, expr in file.each(Expr, source.expressions):
             if isinstance(expr, Placed):
                 if isinstance(expr, Reference) and resolver.lookup(file, index).symbols:
                     yield from self._named(file, index, budget)
-                if expr.role in CALLING_ROLES or is_raised(file, index, expr):
+                if expr.role in CALLING_ROLES or index in raised:
                     yield from self._unnamed(file, index, expr, budget)
                 if isinstance(expr, Call) and not isinstance(file[expr.target], Placed):
                     yield from likely_calls(resolver, file, expr, resolver.callees(file, expr), Basis.VALUE)

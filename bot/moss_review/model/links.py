@@ -126,11 +126,3 @@ class Link(Struct, frozen=True):
         """The call whose callee the mention is."""
         found = self.file[self.context] if self.role is Role.CALLED else None
         return found if isinstance(found, Call) else None
-
-    @property
-    def user(self) -> Symbol:
-        return self.source
-
-    @property
-    def line(self) -> int:
-        return self.place.line

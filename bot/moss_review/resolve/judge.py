@@ -53,11 +53,6 @@ def is_sealed_off(code: "Codebase", symbol: Symbol) -> bool:
     return language.semantics.enforces_privacy and not symbol.is_member and language.liveness.is_private(symbol)
 
 
-def is_raised(file: SourceFile, expr: ExprId, mention: Placed) -> bool:
-    """`raise Full` makes an instance, just as `raise Full()` does."""
-    return expr in file.symbols[mention.scope].definition.raises
-
-
 class Judge:
     def __init__(self, code: "Codebase", target: Symbol, *, finds_mixins: bool = True) -> None:
         """Only a search for subclasses shows whether two classes are mixed. Without `finds_mixins`, any two may be."""
@@ -99,7 +94,8 @@ class Judge:
             return LinkKind.REFERENCE
         if isinstance(mention, Injected) or self.target.has(Trait.PROPERTY):
             return LinkKind.CALL
-        if self.target.kind is Kind.CLASS and is_raised(file, expr, mention):
+        # `raise Full` makes an instance, just as `raise Full()` does.
+        if self.target.kind is Kind.CLASS and expr in file.symbols[mention.scope].definition.raises:
             return LinkKind.CALL
         return LinkKind.REFERENCE
 
