@@ -16,7 +16,7 @@ from moss_review.model.report import Skipped, Verdict
 from moss_review.model.settings import matches
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.places import Place, section
+from moss_review.queries.support.places import Located, section
 from moss_review.queries.support.search.question import spoken_language
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.support.workspace import Workspace
@@ -26,7 +26,7 @@ MOST_JUDGED = 500
 """How many of the most called functions are searched for tests."""
 
 
-class HotSpot(Place):
+class HotSpot(Located):
     callers: int
     verdict: Verdict
 

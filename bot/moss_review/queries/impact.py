@@ -7,8 +7,8 @@ from moss_review.model.report import Verdict
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Tokens, fitted
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbour, Neighbours, walk
-from moss_review.queries.support.places import Place, section
+from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbour, Neighbourhood, walk
+from moss_review.queries.support.places import Located, section
 from moss_review.queries.support.reaching import tests_reaching
 from moss_review.queries.support.workspace import Workspace
 
@@ -16,7 +16,7 @@ MOST_LINES_A_PART = 40
 MOST_TEST_LINES = 10
 
 
-class Linked(Place):
+class Linked(Located):
     """A user's `line` is that of the use. For what is used, it is that of the definition."""
 
     kind: str
@@ -34,7 +34,7 @@ class Linked(Place):
         return super().__str__() + (f" ({', '.join(filter(None, remarks))})" if any(remarks) else "")
 
 
-class Related(Place):
+class Related(Located):
     shares: str
     count: int
 
@@ -51,18 +51,18 @@ class Impact(Answer):
     callees: list[Linked]
     type_users: list[Linked]
     types: list[Linked]
-    overrides: list[Place]
-    overridden: list[Place]
+    overrides: list[Located]
+    overridden: list[Located]
     related: list[Related]
     verdict: Verdict
-    tests: list[Place]
+    tests: list[Located]
     complete: bool
     """Whether every file that could use the symbol was read."""
     left_out: int
     """How many entries did not fit into the tokens."""
 
     def text(self) -> str:
-        parts: dict[str, Sequence[Place]] = {
+        parts: dict[str, Sequence[Located]] = {
             "Callers": self.callers,
             "Users of the type": self.type_users,
             "Overridden by": self.overrides,
@@ -97,7 +97,7 @@ def impact(
 ) -> Impact:
     """Shows what a change to a symbol could affect: its callers, callees, types, related symbols and tests."""
     code, subject = workspace.code, workspace.find(symbol)
-    near = code.derived(Neighbours)
+    near = code.derived(Neighbourhood)
 
     def callers_of(each: Symbol) -> list[Neighbour]:
         return near.callers(each) if each is subject else near.callers(each, BYTES_PER_SIDE_SEARCH)
@@ -106,11 +106,11 @@ def impact(
     callees = [_used(link, origin, distance) for link, origin, distance in walk(subject, near.callees, depth)]
     type_users = [_user(link, subject, 1) for link in near.users(subject) if link.kind in ("inherits", "type")]
     types = [_used(link, subject, 1) for link in near.types(subject)]
-    overrides = list(map(Place.of, near.overrides(subject)))
-    overridden = list(map(Place.of, code.inheritance.overridden(subject)))
+    overrides = list(map(Located.of, near.overrides(subject)))
+    overridden = list(map(Located.of, code.inheritance.overridden(subject)))
     related = [*_related("callers", near.sharing_callers(subject)), *_related("types", near.sharing_types(subject))]
     reached = tests_reaching(code, subject)
-    tests = [Place(test.symbol, test.path, test.line) for test in reached.tests]
+    tests = [Located(test.symbol, test.path, test.line) for test in reached.tests]
     lengths = [len(part) for part in (callers, callees, type_users, types, overrides, overridden, related, tests)]
 
     def with_first(count: int) -> Impact:
@@ -148,5 +148,5 @@ def _related(shares: str, counts: Iterable[tuple[Symbol, int]]) -> list[Related]
     return [Related(each.qualified, each.path, each.line, shares, count) for each, count in counts]
 
 
-def _first(items: Sequence[Place], most: int) -> list[object]:
+def _first(items: Sequence[Located], most: int) -> list[object]:
     return [*items[:most], *([f"and {len(items) - most} more, which `--format json` lists"] if items[most:] else [])]

@@ -8,9 +8,9 @@ from moss_review.model.prose import code as quoted
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Positive, fitted
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import Neighbour, Neighbours, walk
+from moss_review.queries.support.neighbours import Neighbour, Neighbourhood, walk
 from moss_review.queries.support.notes import Notebook, ShownNote
-from moss_review.queries.support.places import Place, section, source_lines, summary
+from moss_review.queries.support.places import Located, section, source_lines, summary
 from moss_review.queries.support.reaching import tests_reaching
 from moss_review.queries.support.subjects import subjects_of
 from moss_review.queries.support.workspace import Workspace
@@ -29,7 +29,7 @@ LINES_A_STEP = 30
 LINES_OF_ENTRY = 120
 
 
-class Step(Place, omit_defaults=True):
+class Reading(Located, omit_defaults=True):
     role: str
     summary: str = ""
     source: str = ""
@@ -41,7 +41,7 @@ class Step(Place, omit_defaults=True):
 
 
 class ReadingOrder(Answer, omit_defaults=True):
-    steps: list[Step]
+    steps: list[Reading]
     notes: list[ShownNote]
     notice: str = ""
 
@@ -64,7 +64,7 @@ def onboard(
     tokens: Annotated[Positive, Meta(description="print no more than this many tokens")] = 4000,
 ) -> ReadingOrder:
     """Gives a reading order for a concept: its entry point, what that calls, the key types, its callers and tests."""
-    code, near = workspace.code, workspace.code.derived(Neighbours)
+    code, near = workspace.code, workspace.code.derived(Neighbourhood)
     subjects = subjects_of(workspace, concept, CANDIDATES)
     found, notice = subjects.symbols, " ".join(subjects.notices)
     if not found:
@@ -99,7 +99,9 @@ def onboard(
         """Every step is named before any note is added, and every note before any source."""
         quoting = order[: max(0, count - len(order) - len(notes))]
         steps = [
-            Step(each.qualified, each.path, each.line, roles[each], summary(each), beginning(each) * (each in quoting))
+            Reading(
+                each.qualified, each.path, each.line, roles[each], summary(each), beginning(each) * (each in quoting)
+            )
             for each in order[:count]
         ]
         return ReadingOrder(steps, notes[: max(0, count - len(order))], notice if count else "")
@@ -107,7 +109,7 @@ def onboard(
     return fitted(with_first, 2 * len(order) + len(notes), tokens)
 
 
-def _entry_point(near: Neighbours, found: list[Symbol], concept: str) -> Symbol:
+def _entry_point(near: Neighbourhood, found: list[Symbol], concept: str) -> Symbol:
     """A good match that leads on to other matches, since reading starts at the top."""
     if concept.strip() in (found[0].name, found[0].qualified):
         return found[0]

@@ -8,7 +8,7 @@ from moss_review.model.settings import matches
 from moss_review.queries.support.budget import Tokens, fitted
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.notes import Notebook
-from moss_review.queries.support.places import Place
+from moss_review.queries.support.places import Located
 from moss_review.queries.support.search.passages import KINDS
 from moss_review.queries.support.search.question import LANGUAGE_NAMES, spoken_language
 from moss_review.queries.support.search.table import Within
@@ -17,7 +17,7 @@ from moss_review.queries.support.workspace import Workspace
 from moss_review.resolve.codebase import Codebase
 
 
-class Result(Place):
+class SearchResult(Located):
     kind: str
     end_line: int
     heading: str
@@ -25,7 +25,7 @@ class Result(Place):
 
 
 class Results(Answer, omit_defaults=True):
-    results: list[Result]
+    results: list[SearchResult]
     by_meaning: bool
     notice: str = ""
     ref: str = ""
@@ -58,7 +58,7 @@ def search(
     sentiment = codebase.derived(Notebook).sentiment
     ranking = searcher(workspace, ref).search(query, within, limit, sentiment, by_meaning=not words)
     found = [
-        Result(each.qualified, each.path, each.line, each.kind, each.end_line, each.heading, round(hit.score, 3))
+        SearchResult(each.qualified, each.path, each.line, each.kind, each.end_line, each.heading, round(hit.score, 3))
         for hit in ranking.hits
         for each in [hit.entry]
     ]

@@ -10,7 +10,7 @@ from moss_review.model.prose import nearest
 from moss_review.model.symbols import Symbol
 from moss_review.queries.support.budget import Tokens, fitted, tokens_in
 from moss_review.queries.support.declaration import Answer
-from moss_review.queries.support.neighbours import Neighbours
+from moss_review.queries.support.neighbours import Neighbourhood
 from moss_review.queries.support.notes import Notebook, ShownNote
 from moss_review.queries.support.places import Declared, declared, section, signature, source_lines, summary
 from moss_review.queries.support.workspace import Workspace
@@ -55,7 +55,7 @@ def show(
         raise ReviewError(f"There is no file {quoted(path, 200)}.{hint}")
     subject = workspace.find(symbol)
     notes = notebook.on_file(subject.path) if subject.kind is Kind.MODULE else notebook.on([subject, *subject.children])
-    types = [declared(code, link.symbol) for link in code.derived(Neighbours).types(subject) if link.certain]
+    types = [declared(code, link.symbol) for link in code.derived(Neighbourhood).types(subject) if link.certain]
     shown = Shown(subject.qualified, subject.path, subject.line, "", False, notes, types, True)
     lines, outline = source_lines(code, subject), _skeleton(code, subject)
     shown.source = "\n".join(lines)

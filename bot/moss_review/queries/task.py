@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
 from moss_review.queries.patterns import patterns
-from moss_review.queries.support.brief import Brief, Dependant, Excerpt, Placement
+from moss_review.queries.support.brief import Brief, Dependant, Destination, Excerpt
 from moss_review.queries.support.budget import Positive, most_that_fit, tokens_in, too_few
-from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbours
+from moss_review.queries.support.neighbours import BYTES_PER_SIDE_SEARCH, Neighbourhood
 from moss_review.queries.support.notes import Notebook
-from moss_review.queries.support.places import Place, declared, source_lines
+from moss_review.queries.support.places import Located, declared, source_lines
 from moss_review.queries.support.reaching import tests_reaching
 from moss_review.queries.support.search.question import Question
 from moss_review.queries.support.search.terms import stem, words
@@ -44,7 +44,7 @@ def task(
     tokens: Annotated[Positive, Meta(description="print no more than this many tokens")] = 4000,
 ) -> Brief:
     """Briefs you for a task: the code to change, what could break, the tests, where new code goes, and the notes."""
-    code, near, brief = workspace.code, workspace.code.derived(Neighbours), Brief.empty()
+    code, near, brief = workspace.code, workspace.code.derived(Neighbourhood), Brief.empty()
     frame = tokens_in(brief)
     if frame > tokens:
         raise too_few(brief)
@@ -61,8 +61,8 @@ def task(
                     part.pop()
 
     # However small its share, a brief that names nothing is of no use.
-    pack(brief.symbols_to_change, map(Place.of, subjects[:1]), total)
-    pack(brief.symbols_to_change, map(Place.of, subjects), overview)
+    pack(brief.symbols_to_change, map(Located.of, subjects[:1]), total)
+    pack(brief.symbols_to_change, map(Located.of, subjects), overview)
 
     reserved = int((quoting - overview) * CONTEXT_SHARE)
     quoted = _quote(code, brief, subjects, Question(description), quoting - reserved)
@@ -70,7 +70,7 @@ def task(
     pack(brief.context, (declared(code, it.symbol) for it in used if it.certain and it.symbol not in quoted), quoting)
 
     reached = {each: tests_reaching(code, each) for each in main}
-    pack(brief.untested, (Place.of(each) for each in main if reached[each].verdict == "untested"), impact)
+    pack(brief.untested, (Located.of(each) for each in main if reached[each].verdict == "untested"), impact)
     pack(brief.impact, _in_turns(_dependants(code, each) for each in main), (tokens_in(brief) + impact) // 2)
     pack(brief.tests, (test.id for test in _in_turns(each.tests for each in reached.values())), impact)
 
@@ -122,14 +122,14 @@ def _excerpt(brief: Brief, symbol: Symbol, lines: list[str], question: Question,
 def _dependants(code: Codebase, symbol: Symbol) -> list[Dependant]:
     return [
         Dependant(link.symbol.qualified, link.symbol.path, link.line, symbol.qualified)
-        for link in code.derived(Neighbours).users(symbol, BYTES_PER_SIDE_SEARCH)
+        for link in code.derived(Neighbourhood).users(symbol, BYTES_PER_SIDE_SEARCH)
         if link.certain and not code.is_test_code(link.symbol)
     ]
 
 
-def _beside(symbol: Symbol, test_file: str) -> Placement:
+def _beside(symbol: Symbol, test_file: str) -> Destination:
     outer = next(each for each in (symbol, *symbol.enclosing()) if not each.is_local or each.kind is Kind.MODULE)
-    return Placement(outer.path, outer.qualified, outer.lines.stop, test_file)
+    return Destination(outer.path, outer.qualified, outer.lines.stop, test_file)
 
 
 def _style(workspace: Workspace, symbol: Symbol) -> list[str]:

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from moss_review.queries.support.declaration import Answer
 from moss_review.queries.support.notes import ShownNote
-from moss_review.queries.support.places import Declared, Place, section
+from moss_review.queries.support.places import Declared, Located, section
 
 
-class Excerpt(Place):
+class Excerpt(Located):
     source: str
     """Where the whole does not fit: its start, and the lines that best fit the task, with `...` between."""
     whole: bool
@@ -18,7 +18,7 @@ class Excerpt(Place):
         return f"{super().__str__()}{'' if self.whole else ' (in part)'}\n{self.source}\n"
 
 
-class Dependant(Place):
+class Dependant(Located):
     """Its `line` is that of the use."""
 
     uses: str
@@ -27,7 +27,7 @@ class Dependant(Place):
         return f"{super().__str__()} uses {self.uses}"
 
 
-class Placement(Struct):
+class Destination(Struct):
     path: str
     after: str
     line: int
@@ -40,14 +40,14 @@ class Placement(Struct):
 
 
 class Brief(Answer):
-    symbols_to_change: list[Place]
+    symbols_to_change: list[Located]
     notices: list[str]
     code: list[Excerpt]
     context: list[Declared]
     impact: list[Dependant]
     tests: list[str]
-    untested: list[Place]
-    placement: list[Placement]
+    untested: list[Located]
+    placement: list[Destination]
     style: list[str]
     notes: list[ShownNote]
 

@@ -33,7 +33,7 @@ class Neighbour(Struct, frozen=True):
     """Where the use is, in the file of whichever symbol makes it."""
 
 
-class Neighbours:
+class Neighbourhood:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._users: dict[tuple[Symbol, int], tuple[list[Neighbour], bool]] = {}

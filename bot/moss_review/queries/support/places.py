@@ -15,7 +15,7 @@ LONGEST_OUTLINE_LINE = 300
 SENTENCE_END = re.compile(r"(?<=\w\w\.)\s|\n\s*\n")
 
 
-class Place(Struct):
+class Located(Struct):
     symbol: str
     path: str
     line: int
@@ -32,7 +32,7 @@ class Place(Struct):
         return f"{self.path}:{self.line} {self.symbol}"
 
 
-class Declared(Place):
+class Declared(Located):
     signature: str
 
     def __str__(self) -> str:

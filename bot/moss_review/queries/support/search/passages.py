@@ -17,7 +17,7 @@ SECTION = "section"
 KINDS = (*(kind.value for kind in Kind if kind is not Kind.LAMBDA), SECTION)
 
 
-class Passage(Struct, frozen=True):
+class Searchable(Struct, frozen=True):
     symbol: Symbol
     heading: str
     """The line that names it."""
@@ -52,7 +52,7 @@ class Passage(Struct, frozen=True):
         return mask(f"{owner} {self.symbol.path}")
 
 
-def passages(code: Codebase, file: SourceFile) -> Iterator[Passage]:
+def passages(code: Codebase, file: SourceFile) -> Iterator[Searchable]:
     lines = code.lines(file.path)
     for qualified, twins in file.named.items():
         symbol = file.principal(qualified)
@@ -60,7 +60,7 @@ def passages(code: Codebase, file: SourceFile) -> Iterator[Passage]:
             continue
         heading = "" if symbol is file.module else "".join(lines[symbol.line - 1 : symbol.line])
         body = _beginning(lines, (number for twin in twins for number in _own_lines(twin)))
-        yield Passage(symbol, heading.strip()[:LONGEST_HEADING], mask(symbol.definition.doc), body)
+        yield Searchable(symbol, heading.strip()[:LONGEST_HEADING], mask(symbol.definition.doc), body)
 
 
 def _own_lines(symbol: Symbol) -> Iterator[int]:
