@@ -10,7 +10,7 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.keys import Declaration, Space, link_at
 from moss_review.frameworks.support.names import Names, calls_named, origin_of, qualified_name, text_of
 from moss_review.frameworks.support.routes import Route
-from moss_review.model.facts import OPAQUE, Call, Member
+from moss_review.model.facts import OPAQUE, Call, Member, Placed, Role
 from moss_review.model.links import Key, Link, Place
 from moss_review.model.symbols import SourceFile, Symbol
 
@@ -68,13 +68,28 @@ class Routes(Framework):
         return [target.name.rpartition(".")[2]] if is_ours else []
 
     def may_exist(self, key: Key) -> bool:
-        """Extensions take an `endpoint` too, and a blueprint can be registered under another name."""
+        """A helper or an extension may register the view, and a blueprint can be registered under another name."""
         if key.space != ENDPOINTS.name:
             return False
         blueprint, _, name = key.name.rpartition(".")
         if name == "static" or (blueprint and self._is_passed("register_blueprint", "name", blueprint)):
             return True
-        return self._is_passed("add_resource", "endpoint", name)
+        files = self.code.load(path for path in self.code.containing(name) if path.endswith(".py"))
+        return any(self._hands_on(file, name) for file in files)
+
+    def _hands_on(self, file: SourceFile, name: str) -> bool:
+        """Whether a view or an endpoint of this name goes to something other than Flask's own routing."""
+        mentions = [file[index] for index in file.facts.mentions.get(name, ())]
+        calls = [file[each.context] for each in mentions if isinstance(each, Placed) and each.role is Role.ARGUMENT]
+        calls += [file[mark] for each in file.symbols if each.name == name for mark in each.definition.decorators]
+        for call in calls:
+            if isinstance(call, Call) and file.name_of(call.target) == "as_view":
+                outer = file[call.context] if call.role is Role.ARGUMENT else None
+                if not isinstance(outer, Call) or not self.route(file, outer):
+                    return True
+            elif isinstance(call, Call) and _has_address(file, call) and not self.route(file, call):
+                return True
+        return False
 
     def _is_passed(self, method: str, keyword: str, value: str) -> bool:
         return any(
@@ -112,6 +127,12 @@ class Routes(Framework):
         calls = [call for decorator in view.definition.decorators if isinstance(call := file[decorator], Call)]
         prefixes = {self._prefix(file, call) for call in calls if self.route(file, call)}
         return prefixes.pop() if len(prefixes) == 1 else None
+
+
+def _has_address(file: SourceFile, call: Call) -> bool:
+    given = [*call.arguments, *call.keywords.values()]
+    items = [item for expr in given for item in getattr(file[expr], "items", [expr])]
+    return any((text_of(file, item) or "").startswith("/") for item in items)
 
 
 FRAMEWORK = Routes
