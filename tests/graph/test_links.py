@@ -18,7 +18,7 @@ from moss_review.graph.graph import graph_of
 from moss_review.graph.indirect import whole_word
 from moss_review.index.budget import Budget
 from moss_review.index.snapshot import Snapshot
-from moss_review.model.facts import Call, Text
+from moss_review.model.facts import Call, Collection, Text
 from moss_review.model.links import Basis, Certainty, Key, Link, LinkKind, Place
 from moss_review.queries.dead import dead
 from moss_review.queries.graph import graph
@@ -243,6 +243,21 @@ def test_a_name_is_found_inside_strings_keywords_and_lookups(opened):
     assert code.source("near.py").spelling("nickname") == []
     for file in code.load(holding):
         assert [type(file[expr]) for expr in file.spelling("nickname")] in ([Call], [Text])
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "keys"),
+    [
+        ("a.py", "x = {'a': 1, **rest, name: 2, 'b': 3}", ["a", None, None, "b"]),
+        ("a.js", "f({a: 1, ...rest, [name]: 2, 'b': 3, /* c */ d, e() {}})", ["a", None, None, "b", "d", "e"]),
+    ],
+)
+def test_a_literal_mapping_keeps_its_keys(opened, path, source, keys):
+    file = opened({path: source}).code.source(path)
+    ((_, mapping),) = file.each(Collection, file.module.expressions)
+    assert [getattr(file[key], "value", None) for key in mapping.keys] == keys
+    assert len(mapping.items) == len(keys)
+    assert file.spelling("a") == mapping.keys[:1]
 
 
 def test_a_spent_budget_loses_answers_and_changes_none(repo, monkeypatch):

@@ -57,7 +57,7 @@ class Role(IntEnum):
     """Looked up in a way that tolerates its absence."""
     EXPORTED = 20
     KEY = 21
-    """A key in a typed literal: a field if the type is a record, else an ordinary name."""
+    """A key in a typed literal: a field if the type is a record, else an ordinary name. Or an object's bare key."""
 
 
 class Expr(Struct, array_like=True, gc=False, tag_field="tag"):
@@ -138,6 +138,8 @@ class Shape(StrEnum):
     SEQUENCE = "sequence"
     TUPLE = "tuple"
     MAPPING = "mapping"
+    OBJECT = "object"
+    """A JavaScript object literal: a mapping whose keys are also its members."""
     CALLABLE = "callable"
     AWAITABLE = "awaitable"
     CONTEXT = "context"
@@ -149,6 +151,8 @@ class Collection(Expr, tag=8):
 
     shape: Shape
     items: list[ExprId]
+    keys: list[ExprId] = []
+    """The key of each item of a mapping or an object, or `OPAQUE` for a spread. A bare name is a `Text`."""
 
 
 class Subscript(Expr, tag=9):

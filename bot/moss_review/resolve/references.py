@@ -220,4 +220,6 @@ class ReferenceSearch:
         owner = self._judge.owner
         if not owner or not isinstance(callee, Class) or callee.exact:
             return False
+        if not self._finds_mixins:
+            return callee.symbol in self.code.inheritance.own_ancestors(owner)
         return self.code.inheritance.may_stand_in(owner, callee.symbol)

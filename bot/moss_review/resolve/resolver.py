@@ -247,7 +247,8 @@ class Resolver:
                 return (External(f"{expr.type}()") if expr.type else NULL,)
             case facts.Either():
                 return union(self.values(file, option) for option in expr.options)
-            case facts.Collection():
+            # Any member may be asked of an object, which a library's container would deny.
+            case facts.Collection() if expr.shape is not Shape.OBJECT:
                 return (self._collection(file, expr),)
             case facts.Subscript():
                 return union(

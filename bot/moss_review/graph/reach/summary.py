@@ -24,7 +24,7 @@ class FileSummary:
 
     @cached_property
     def texts(self) -> list[Text]:
-        return [text for _, text in self._file.each(Text, self._file.module.expressions)]
+        return [text for _, text in self._file.each(Text, self._file.module.expressions) if text.role is not Role.KEY]
 
     @cached_property
     def inspected(self) -> set[ExprId]:

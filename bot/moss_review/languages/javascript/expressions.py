@@ -22,6 +22,7 @@ from moss_review.model.facts import (
     Receiver,
     Role,
     Shape,
+    Text,
     Trait,
     TryBlock,
 )
@@ -159,6 +160,22 @@ def array(state: ScriptState, node: Node) -> ExprId:
     return state.add(Collection(Shape.SEQUENCE, [state.value(part) for part in operands(node)]))
 
 
+def object_literal(state: ScriptState, node: Node) -> ExprId:
+    keys, values = [], []
+    for entry in operands(node):
+        keys.append(_entry_key(state, entry))
+        values.append(state.field(entry, "value") if entry.type == "pair" else state.value(entry))
+    return state.add(Collection(Shape.OBJECT, values, keys))
+
+
+def _entry_key(state: ScriptState, entry: Node) -> ExprId:
+    key = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
+    if key.type in ("property_identifier", "shorthand_property_identifier"):
+        # It is left out of the file's mentions: a key names nothing, so it keeps nothing alive.
+        return state.add(Text(state.scope, *state.span(key), Role.KEY, 0, "", text_of(key)))
+    return state.value(key) if entry.type == "pair" else OPAQUE
+
+
 def template(state: ScriptState, node: Node) -> ExprId:
     parts = [
         state.mark(handlers.inner(state, part), Role.FORMATTED)
@@ -223,6 +240,7 @@ HANDLERS = {
     "yield_expression": yielded,
     "spread_element": spread,
     "array": array,
+    "object": object_literal,
     "string": handlers.string,
     "template_string": template,
     "number": handlers.literal("number"),

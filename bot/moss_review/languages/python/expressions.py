@@ -114,15 +114,21 @@ def literal(state: PythonState, node: Node) -> ExprId:
 
 def collection(state: PythonState, node: Node) -> ExprId:
     items = operands(node)
-    shape = Shape.MAPPING if node.type == "dictionary" else Shape.SEQUENCE
+    if node.type == "dictionary":
+        return _mapping(state, items)
+    shape = Shape.SEQUENCE
     if node.type in ("tuple", "expression_list") and all(item.type != "list_splat" for item in items):
         shape = Shape.TUPLE
     return state.add(Collection(shape, [state.value(item) for item in items]))
 
 
-def pair(state: PythonState, node: Node) -> ExprId:
-    state.field(node, "key")
-    return state.field(node, "value")
+def _mapping(state: PythonState, entries: list[Node]) -> ExprId:
+    keys, values = [], []
+    for entry in entries:
+        is_pair = entry.type == "pair"
+        keys.append(state.field(entry, "key") if is_pair else OPAQUE)
+        values.append(state.field(entry, "value") if is_pair else state.value(entry))
+    return state.add(Collection(Shape.MAPPING, values, keys))
 
 
 def splat(state: PythonState, node: Node) -> ExprId:
@@ -147,8 +153,9 @@ def comprehension(state: PythonState, node: Node) -> ExprId:
                     binding.is_inner = True
             else:
                 state.mark(inner(state, clause), Role.TESTED)
-        item = state.value(body)
-    return state.add(Collection(Shape.MAPPING if body.type == "pair" else Shape.SEQUENCE, [item]))
+        if body.type == "pair":
+            return _mapping(state, [body])
+        return state.add(Collection(Shape.SEQUENCE, [state.value(body)]))
 
 
 def conditional(state: PythonState, node: Node) -> ExprId:
@@ -206,7 +213,6 @@ HANDLERS = {
         ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"),
         comprehension,
     ),
-    "pair": pair,
     "list_splat": splat,
     "parenthesized_expression": inner,
     "type": inner,
