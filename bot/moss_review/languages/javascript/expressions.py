@@ -33,6 +33,7 @@ TEST_CALL = re.compile(
 )
 DOTTED = re.compile(r"[\w$]+(\.[\w$]+)+")
 UNARY_ROLES = {"typeof": Role.PROBED, "!": Role.TESTED}
+PROMISE_METHODS = ("then", "catch", "finally")
 ERRORS = ["TypeError", "ReferenceError"]
 
 
@@ -64,7 +65,8 @@ def call(state: ScriptState, node: Node) -> ExprId:
         return state.call(node, state.field(node, "function"), [], None, [state.value(given)])
     first = next(iter(operands(given)), None)
     if first and first.type == "string" and callee.type == "import":
-        return state.imported(key_name(first), "", node)
+        module = state.imported(key_name(first), "", node)
+        return module if _is_import_type(node) else state.add(Collection(Shape.AWAITABLE, [module]))
     if first and first.type == "string" and callee.text == b"require":
         return required(state, key_name(first), node)
     test = TEST_CALL.match(callee.text or b"") if given.named_child_count > 1 else None
@@ -79,6 +81,13 @@ def call(state: ScriptState, node: Node) -> ExprId:
     if not state.is_typed and node.child_by_field_name("optional_chain") and (probe := state.placed(target)):
         probe.role = Role.PROBED
     return made
+
+
+def _is_import_type(node: Node) -> bool:
+    """In a type, `import("./chart").Options` and `typeof import("./chart")` mean the module, and not its promise."""
+    if node.parent and node.parent.type == "member_expression":
+        return text_of(node.parent.named_children[-1]) not in PROMISE_METHODS
+    return bool(node.parent and node.parent.type == "type_query")
 
 
 def _test(state: ScriptState, node: Node, callee: Node, arguments: list[Node], is_suite: bytes | None) -> bool:
