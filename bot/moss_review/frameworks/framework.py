@@ -17,6 +17,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
@@ -62,8 +63,7 @@ class Framework:
     """These decorators leave a function's parameters as they are."""
 
     never_return: ClassVar[Names] = NO_NAMES
-    guards: ClassVar[Names] = NO_NAMES
-    """The decorators, bases and calls that decide who may go on."""
+    guarding: ClassVar[Guarding | None] = None
     request_sources: ClassVar[Sequence[RequestSource]] = ()
     sinks: ClassVar[Sequence[Sink]] = ()
     sanitisers: ClassVar[Sequence[Sanitiser]] = ()

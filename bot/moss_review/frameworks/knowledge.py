@@ -5,13 +5,14 @@ from fnmatch import fnmatchcase
 
 from moss_review.frameworks.registry import frameworks_knowing, frameworks_of, frameworks_reading
 from moss_review.frameworks.support.files import file_at
+from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
-from moss_review.frameworks.support.names import applied_name, qualified_name
+from moss_review.frameworks.support.names import qualified_name
 from moss_review.frameworks.support.performance import SlowCalls, Slowness
 from moss_review.frameworks.support.routes import Route, guessed_route
 from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
-from moss_review.model.facts import Call, ExprId, Injected
+from moss_review.model.facts import Call, Injected
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NOT_KNOWN, Class, External, Instance, Lookup, Values
@@ -177,10 +178,10 @@ class Knowledge:
         name = qualified_name(self._code, file, call.target)
         return any(name in part.never_return for part in frameworks_knowing(self._code, file, name))
 
-    def is_guard(self, file: SourceFile, expr: ExprId) -> bool:
-        """Whether a decorator, a base or a call is a library's that decides who may go on."""
-        name = applied_name(self._code, file, expr)
-        return any(name in part.guards for part in frameworks_knowing(self._code, file, name))
+    def guarding(self, file: SourceFile, name: str = "") -> list[Guarding]:
+        """From the frameworks that may know a qualified name or, with none, from all that read the file."""
+        parts = frameworks_knowing(self._code, file, name) if name else frameworks_reading(self._code, file.path)
+        return [part.guarding for part in parts if part.guarding]
 
     def request_source(self, file: SourceFile, name: str) -> RequestSource | None:
         sources = (each for part in frameworks_knowing(self._code, file, name) for each in part.request_sources)

@@ -105,6 +105,7 @@ class GoLiveness(Liveness):
 
 class Go(Language):
     name = "go"
+    checks = Language.checks | {"sensitive-change"}
     lowering = GoLowering
     syntax = GoSyntax
     load_grammar = staticmethod(tree_sitter_go.language)

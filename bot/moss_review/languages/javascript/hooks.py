@@ -77,6 +77,7 @@ class JavaScriptLiveness(Liveness):
 
 class JavaScript(Language):
     name = "javascript"
+    checks = Language.checks | {"sensitive-change"}
     lowering: ClassVar[type[Lowering]] = JavaScriptLowering
     syntax = ScriptSyntax
 
