@@ -81,7 +81,9 @@ def _subject(symbol: Symbol, guard: Guard) -> str:
     keys = sorted(mark[:-1] for mark in guard.site if mark.endswith(":"))
     if len(keys) == 1:
         return code(keys[0])
-    return "What is set up here" if symbol.kind is Kind.MODULE else code(symbol.qualified)
+    if symbol.kind is not Kind.MODULE:
+        return code(symbol.qualified)
+    return f"The set-up of {listed(map(code, sorted(guard.site)))}" if guard.site else "This module"
 
 
 def _disarmed(view: Symbol, guard: Guard) -> Claim:
