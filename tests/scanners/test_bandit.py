@@ -112,6 +112,29 @@ def test_a_file_that_does_not_parse_is_unread_and_the_rest_are_scanned():
     assert len(cache) == 1
 
 
+def test_ruff_reads_syntax_that_is_too_new_for_bandit():
+    cases = list(every_case())
+    scans = scan(Bandit(MemoryCache()), [whole("app.py", f"lazy import json\n{text}") for _, text in cases])
+    found = {alert.rule for each in scans for alert in each.alerts}
+    assert TESTS.keys() - found == {"B614", "B615"}
+    assert [alert.line for alert in alerts_in("lazy import json\neval(text)  # noqa\neval('1 + 1')\n")] == [2]
+
+
+@pytest.mark.parametrize("start", ["", "lazy import json\n"])
+@pytest.mark.parametrize(
+    ("arguments", "is_flagged"),
+    [
+        ("members=archive.getmembers()", True),
+        ("filter='fully_trusted'", True),
+        ("filter=tarfile.data_filter", False),
+        ("filter='tar'", False),
+    ],
+)
+def test_an_archive_needs_a_filter(start, arguments, is_flagged):
+    text = f"{start}import tarfile\narchive = tarfile.open(path)\narchive.extractall(folder, {arguments})\n"
+    assert [alert.rule for alert in alerts_in(text)] == ["B202"] * is_flagged
+
+
 def test_a_cached_result_needs_no_process_and_a_spoilt_one_is_replaced(monkeypatch):
     cache = MemoryCache()
     first = alerts_in("eval(text)", cache)

@@ -18,6 +18,8 @@ from moss_review.model.prose import code
 from moss_review.model.report import Skipped
 from moss_review.model.settings import Settings
 from moss_review.model.tools import Tools
+from moss_review.tools.checkers.ruff import Ruff
+from moss_review.tools.checkers.ty import Ty
 from moss_review.tools.scanners.installed import installed_scanners
 
 if TYPE_CHECKING:
@@ -40,7 +42,9 @@ def review_tools(
     store = trusted.index.store
     scanners = installed_scanners(store, read_team_rules(trusted, settings))
     tools = replace(
-        basic_tools(repository, store, settings), scanners=[stack.enter_context(closing(each)) for each in scanners]
+        basic_tools(repository, store, settings),
+        scanners=[stack.enter_context(closing(each)) for each in scanners],
+        checkers={each.name: stack.enter_context(closing(each)) for each in (Ruff(store), Ty(store))},
     )
     for path in options.get("sarif", ()):
         tools = _with_sarif(tools, path, repository.root, diff)

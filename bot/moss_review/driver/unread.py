@@ -22,6 +22,8 @@ def list_unread(review: Review) -> list[str]:
     review.skipped = [
         replace(each, changed_source=each.changed_source or is_source(each.path)) for each in review.skipped
     ]
+    blamed = {finding.path for finding in review.findings if finding.rule == "syntax-error"}
+    unparsable = set(filter(is_source, blamed))
     for file in review.files:
         path, code = file.path, review.head if file.new_path else review.base
         source = code.source(path) if is_source(path) else None
@@ -31,6 +33,8 @@ def list_unread(review: Review) -> list[str]:
                 errors.append(f"{quoted(path)} could not be reviewed: {reason}. {REMEDY}")
         elif reason := review.base.unread.get(file.old_path or ""):
             review.skip(path, f"before the change: {reason}", changed_source=True)
+        elif file.new_path and path in unparsable:
+            review.skip(path, "it has a syntax error, so it was read only in part", changed_source=True)
         elif source and file.new_path and source.language in OUTLINED:
             # It happens in every change to such a project, so it stays out of the headline.
             line = _damage_in_change(review, path, source.facts.damaged)

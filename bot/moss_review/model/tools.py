@@ -1,10 +1,11 @@
 """What reaches outside the repository, handed to the rules so that they need not know how it works."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from moss_review.model.checking import Checker
 from moss_review.model.report import Skipped
 from moss_review.model.scanning import Alert, Scanner
 
@@ -19,6 +20,8 @@ class Tools(Struct, frozen=True, kw_only=True):
     embedder: "Callable[[], Embedder]"
     """A function, so that a review which needs no vector imports nothing for them."""
     scanners: Sequence[Scanner] = ()
+    checkers: Mapping[str, Checker] = {}
+    """By name."""
     imported_alerts: Sequence[Alert] = ()
     coverage: "Coverage | None" = None
     unplaced_alerts: Sequence[Skipped] = ()

@@ -16,7 +16,7 @@ def bandit(review: Review) -> Iterator[Claim]:
     warning becomes a suggestion. `# nosec` and `.bandit` have no effect.
 
     bandit judges one call at a time and cannot tell where its arguments come from; `tainted-flow` does that.
-    Code with syntax newer than the Python that runs the review is listed as skipped.
+    Code with syntax newer than the Python that runs the review is read by ruff's copies of the same tests.
     """
     return review.derived(Scans).report("bandit")
 

@@ -102,6 +102,21 @@ class Project:
         in_toml = any(_at(self._toml, *keys) is not None for keys in places)
         return in_toml or "metadata" in self._ini or "options" in self._ini or bool(self._setup)
 
+    @cached_property
+    def oldest_python(self) -> int | None:
+        """The lowest minor version of Python 3 that it says it runs on."""
+        declared = [
+            _at(self._toml, "project", "requires-python"),
+            _at(self._toml, "tool", "poetry", "dependencies", "python"),
+            _at(self._ini, "options", "python_requires"),
+        ]
+        specifier = next((each for each in declared if isinstance(each, str)), "")
+        # Poetry's forms, such as `^3.9` and `3.9 || 3.10`, are no standard specifiers.
+        floors = re.findall(
+            r"(?<![<!=\d.])(?:>=?|==|~=?|\^|^)\s*3\.(\d+)", specifier or "".join(self._passed("python_requires"))
+        )
+        return min(map(int, floors), default=None)
+
     def requirements(self) -> Iterator[str]:
         yield from _listed(self._toml)
         yield from _listed(self._ini)

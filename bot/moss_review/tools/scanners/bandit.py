@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scan, Source, language_of
+from moss_review.tools.checkers.process import program_path
 from moss_review.tools.scanners.bandit_tests import TESTS
 from moss_review.tools.scanners.process import Job, ProcessScanner, triggered
 
@@ -41,12 +42,13 @@ class Bandit(ProcessScanner):
         return Job("source.py", source.focus, tests) if tests else None
 
     def _definitions(self, job: Job) -> object:
-        return [TESTS[name] for name in job.rules]
+        # Which syntax bandit reads, and which it leaves to ruff, depends on the Python that runs us.
+        return sys.version_info[:2], [TESTS[name] for name in job.rules]
 
     def _command(self, jobs: list[Job], folder: Path) -> list[str]:
         (folder / "jobs.json").write_bytes(msgspec.json.encode(jobs))
         worker = Path(__file__).with_name("bandit_worker.py")
-        return [sys.executable, "-I", str(worker), str(self._site_packages()), "jobs.json"]
+        return [sys.executable, "-I", str(worker), str(self._site_packages()), program_path("ruff"), "jobs.json"]
 
     def _read(self, jobs: list[Job], output: bytes, status: int) -> list[Scan] | None:
         outcomes = msgspec.json.decode(output, type=list[_Outcome])

@@ -1,13 +1,15 @@
 """Runs bandit's tests on texts, as a script in an isolated interpreter.
 
 bandit's own command obeys `# nosec` and `.bandit`, and drops files for their folder's name. Its visitor
-does none of that. Arguments: the folder that holds bandit, and a JSON file of jobs.
+does none of that. It parses with the Python that runs us, so a text with newer syntax goes to ruff, which has most of
+its tests under the same numbers. Arguments: the folder that holds bandit, ruff's path, and a JSON file of jobs.
 """
 
 import ast
 import io
 import json
 import re
+import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
@@ -19,6 +21,27 @@ ON_ONE_LINE = ("B104", "B105", "B106", "B107", "B108", "B503")
 
 NO_PASSWORD = r"(?s)Possible hardcoded password: '(.{0,3}|None|True|False|[A-Z_]+|\W+|(https?:)?/.*|.*\s.*\s.*)'"
 """bandit goes by the name alone, so it also objects to blanks, variables' names, URLs and sentences."""
+
+RUFF_CODES = {"B613": "PLE2502"}
+NOT_IN_RUFF = ("B614", "B615")
+STRING = r"""[rbu]?(?:"[^"\\]*"|'[^'\\]*')"""
+NO_FILTER = r"None|.*fully_trusted.*"
+
+
+def _mend_archive_test() -> None:
+    """bandit knows only `filter="data"`, and crashes on a method call in `members=`, which hides the flaw."""
+    from bandit.plugins import tarfile_unsafe_members as plugin
+
+    def given(call: ast.Call, name: str) -> ast.expr:
+        return next(keyword.value for keyword in call.keywords if keyword.arg == name)
+
+    def members(call: ast.Call) -> dict[str, str]:
+        value = given(call, "members")
+        is_chosen = isinstance(value, ast.Call) and not ast.unparse(value.func).endswith(".getmembers")
+        return {"Function" if is_chosen else "Other": ""}
+
+    plugin.is_filter_data = lambda context: not re.fullmatch(NO_FILTER, ast.unparse(given(context.node, "filter")))
+    plugin.get_members_value = lambda context: members(context.node)
 
 
 def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
@@ -53,12 +76,38 @@ def _constant_calls(text: str) -> Iterator[tuple[int, int, int | None]]:
             yield node.lineno, node.col_offset, node.end_col_offset
 
 
-def _scan(text: str, tests: list[str]) -> dict[str, object]:
+def _scan_with_ruff(ruff: str, text: str, tests: list[str]) -> dict[str, object]:
+    test_of = {RUFF_CODES.get(test, f"S{test[1:]}"): test for test in tests if test not in NOT_IN_RUFF}
+    options = "check --isolated --no-cache --ignore-noqa --exit-zero --target-version py315 --output-format json"
+    words = [ruff, *options.split(), "--select", ",".join(test_of) or "S102", "-"]
+    found = json.loads(subprocess.run(words, input=text.encode(), stdout=subprocess.PIPE, check=True).stdout)
+    if broken := [each["location"]["row"] for each in found if each["code"] == "invalid-syntax"]:
+        return {"unread": f"bandit cannot parse line {min(broken)}"}
+    lines, results = text.split("\n"), []
+    for each in found:
+        test, first, last = test_of.get(each["code"]), each["location"]["row"], each["end_location"]["row"]
+        code = "\n".join(lines[first - 1 : last + 1])[each["location"]["column"] - 1 :]
+        if test and not _is_harmless(test, code):
+            is_constant = bool(re.match(rf"[\w.]*\(?\s*{STRING}\s*[,)]", code)) or "seems safe" in each["message"]
+            results.append({"test": test, "line": first, "end_line": last, "is_low": False, "is_constant": is_constant})
+    lacking = " and ".join(test for test in tests if test in NOT_IN_RUFF)
+    return {"results": results, "unread": lacking and f"its syntax is too new for bandit's {lacking}"}
+
+
+def _is_harmless(test: str, code: str) -> bool:
+    """Narrows ruff's tests as we narrow bandit's. `code` starts where ruff points."""
+    if test in ("B105", "B106", "B107") and (value := re.search(r"""(["'])(.*?)\1""", code)):
+        return bool(re.fullmatch(NO_PASSWORD, f"Possible hardcoded password: '{value[2]}'"))
+    if test == "B202" and (given := re.search(r"\bfilter\s*=\s*([^,)]*)", code)):
+        return not re.fullmatch(NO_FILTER, given[1])
+    return False
+
+
+def _scan(ruff: str, text: str, tests: list[str]) -> dict[str, object]:
     try:
         return {"results": list(_results(text, tests))}
-    except SyntaxError as error:
-        python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
-        return {"unread": f"bandit, on {python}, cannot parse line {error.lineno or 1}"}
+    except SyntaxError:
+        return _scan_with_ruff(ruff, text, tests)
     except (RecursionError, MemoryError):
         return {"unread": "nested too deeply for bandit"}
 
@@ -67,5 +116,6 @@ if __name__ == "__main__":
     # An isolated interpreter leaves out the user's own site-packages, where bandit may be.
     sys.path.append(sys.argv[1])
     warnings.simplefilter("ignore")
-    jobs = json.loads(Path(sys.argv[2]).read_bytes())
-    json.dump([_scan(job["text"], job["rules"]) for job in jobs], sys.stdout)
+    _mend_archive_test()
+    jobs = json.loads(Path(sys.argv[3]).read_bytes())
+    json.dump([_scan(sys.argv[2], job["text"], job["rules"]) for job in jobs], sys.stdout)

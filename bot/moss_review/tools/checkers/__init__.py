@@ -1,0 +1,1 @@
+"""ty and ruff, run as witnesses on a scratch copy of a few files."""
