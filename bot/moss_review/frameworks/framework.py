@@ -17,6 +17,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
@@ -27,7 +28,7 @@ from moss_review.frameworks.support.security import RequestSource, Sanitiser, Si
 from moss_review.model.facts import Call, Injected
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, External, Instance, Lookup, Values
+from moss_review.model.values import Class, External, Instance, Lookup, Passed, Signature, Values
 from moss_review.resolve.codebase import Codebase
 
 
@@ -55,8 +56,6 @@ class Framework:
     """Patterns for the `/path::Qualified.name` of what it uses with no reference in the code."""
     inert_bases: ClassVar[Names] = NO_NAMES
     """Subclassing one of these registers nothing, though they may call a subclass's methods."""
-    base_members: ClassVar[dict[str, Names]] = {}
-    """For each of its base classes, every name that it may give to a subclass."""
     neutral_decorators: ClassVar[Names] = NO_NAMES
     """These neither change how a definition is called nor hand it to anyone."""
     signature_keepers: ClassVar[Names] = NO_NAMES
@@ -105,12 +104,24 @@ class Framework:
         return ()
 
     def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
-        """A member that one of its base classes gives to a class of the repository, if it knows."""
+        """A member that one of its base classes gives to a class of the repository. `NOT_THERE` if it gives none."""
         return None
 
-    def may_add_member(self, cls: Symbol, name: str) -> bool:
-        """Whether a subclass of one of its bases may get a member from elsewhere than `base_members`."""
-        return False
+    def library_member(self, owner: External, name: str) -> Lookup | None:
+        """A member of one of its own objects, if it knows more of it than its name."""
+        return None
+
+    def parameter_member(self, parameter: Passed, name: str) -> Lookup | None:
+        """A member of what it passes for a parameter that has no declared type."""
+        return None
+
+    def field_values(self, owner: Class | Instance, field: Symbol) -> Values:
+        """What reading a field gives, where that is not what the class assigns to it."""
+        return ()
+
+    def constructors(self, cls: Symbol, base: External) -> list[Signature] | None:
+        """What a class takes whose constructor is that of one of its bases."""
+        return None
 
     def injected(self, file: SourceFile, reference: Injected) -> Lookup | None:
         """What it passes for a parameter that it fills by name."""
@@ -118,6 +129,24 @@ class Framework:
 
     def other_names(self, symbol: Symbol) -> Iterable[str]:
         """The names under which it injects a decorated symbol."""
+        return ()
+
+    # Models
+
+    def is_model(self, cls: Symbol) -> bool:
+        """Whether a class is one of its models, whose members are declared and not gathered at run time."""
+        return False
+
+    def fields_of(self, cls: Symbol) -> Iterable[FieldName]:
+        """The names that the fields in a class's own body bring, to it or to the models that they point at."""
+        return ()
+
+    def field_named(self, model: Model, name: str) -> FieldName | None:
+        """A name that a model has from a field: its own, an inherited one or another model's relation."""
+        return None
+
+    def field_uses(self, file: SourceFile) -> Iterable[FieldUse]:
+        """The keywords and strings of a file that name fields. Each is a link too."""
         return ()
 
     # What it starts

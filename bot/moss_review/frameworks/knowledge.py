@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from moss_review.frameworks.registry import frameworks_knowing, frameworks_of, frameworks_reading
+from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.registry import frameworks_knowing, frameworks_naming, frameworks_of, frameworks_reading
+from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
@@ -15,7 +17,7 @@ from moss_review.frameworks.support.security import RequestSource, Sanitiser, Si
 from moss_review.model.facts import Call, Injected
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NOT_KNOWN, Class, External, Instance, Lookup, Values
+from moss_review.model.values import NOT_KNOWN, Class, External, Instance, Lookup, Passed, Signature, Values
 from moss_review.resolve.codebase import Codebase
 
 
@@ -26,6 +28,8 @@ class Knowledge:
         self._code = code
         self._declared: dict[str, list[Declaration]] = {}
         self._linked: dict[str, list[Link]] = {}
+        self._field_uses: dict[str, list[FieldUse]] = {}
+        self._near: dict[Symbol, list[Framework]] = {}
 
     # Keys and links
 
@@ -53,6 +57,7 @@ class Knowledge:
         if path not in self._linked:
             parts = frameworks_reading(self._code, path)
             self._linked[path] = [link for part in parts for link in part.links(file_at(self._code, path))]
+            self._linked[path] += [link for use in self.field_uses(path) for link in use.links()]
         return self._linked[path]
 
     def words(self, target: Symbol | Key) -> list[str]:
@@ -80,8 +85,36 @@ class Knowledge:
         return next(filter(None, (part.result(callee, file, call) for part in parts)), ())
 
     def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
-        parts = frameworks_knowing(self._code, owner.symbol.file, base.name)
-        return next(filter(None, (part.member(owner, base, name) for part in parts)), None)
+        return next(filter(None, (part.member(owner, base, name) for part in self._parts_near(owner.symbol))), None)
+
+    def library_member(self, family: str, owner: External, name: str) -> Lookup | None:
+        parts = frameworks_naming(self._code, family, [owner.name])
+        return next(filter(None, (part.library_member(owner, name) for part in parts)), None)
+
+    def parameter_member(self, parameter: Passed, name: str) -> Lookup | None:
+        function = parameter.function
+        parts = self._parts_near(function.parent if function.parent and function.is_member else function.file.module)
+        return next(filter(None, (part.parameter_member(parameter, name) for part in parts)), None)
+
+    def field_values(self, owner: Class | Instance, field: Symbol) -> Values:
+        return next(filter(None, (part.field_values(owner, field) for part in self._parts_near(owner.symbol))), ())
+
+    def constructors(self, cls: Symbol, base: External) -> list[Signature] | None:
+        return next(filter(None, (part.constructors(cls, base) for part in self._parts_near(cls))), None)
+
+    def _parts_near(self, scope: Symbol) -> list[Framework]:
+        """The parts of the frameworks that a class inherits from, or that its file imports. It takes no search."""
+        if scope in self._near:
+            return self._near[scope]
+        resolver = self._code.resolver(scope.file)
+        ancestors = resolver.ancestors(scope)
+        names = {imported.module for _, imported in scope.file.imports()}
+        names |= {base.name for base in ancestors if isinstance(base, External)}
+        parts = frameworks_naming(self._code, resolver.language.family, names)
+        # While its bases are being resolved, a class's ancestors are only provisional.
+        if None not in ancestors:
+            self._near[scope] = parts
+        return parts
 
     def injected(self, file: SourceFile, reference: Injected) -> Lookup:
         parts = frameworks_reading(self._code, file.path)
@@ -101,23 +134,24 @@ class Knowledge:
     def is_inert(self, file: SourceFile, base: str) -> bool:
         return any(base in part.inert_bases for part in frameworks_knowing(self._code, file, base))
 
-    def is_gone(self, cls: Symbol, name: str) -> bool:
-        """Whether a class whose library bases some framework knows lacks a member, though its lookup is unknown."""
-        resolver, knowing = self._code.resolver(cls.file), []
-        for base in resolver.ancestors(cls):
-            if base is None or (isinstance(base, Symbol) and resolver.scope_member(base, name)):
-                return False
-            if isinstance(base, Symbol) or resolver.language.library.external_base_has(base, name) is False:
-                continue
-            parts = [
-                part for part in frameworks_knowing(self._code, cls.file, base.name) if base.name in part.base_members
-            ]
-            if not parts or any(name in part.base_members[base.name] for part in parts):
-                return False
-            knowing += parts
-        if not knowing or not resolver.language.types.unbound_member(resolver, Instance(cls), name).absent:
-            return False
-        return not any(part.may_add_member(cls, name) for part in knowing)
+    # Models
+
+    def is_model(self, cls: Symbol) -> bool:
+        return any(part.is_model(cls) for part in self._parts_near(cls))
+
+    def fields_of(self, cls: Symbol) -> list[FieldName]:
+        return [field for part in self._parts_near(cls) for field in part.fields_of(cls)]
+
+    def field_named(self, model: Model, name: str) -> FieldName | None:
+        parts = self._parts_near(model) if isinstance(model, Symbol) else frameworks_of(self._code)
+        return next(filter(None, (part.field_named(model, name) for part in parts)), None)
+
+    def field_uses(self, path: str) -> list[FieldUse]:
+        if path not in self._field_uses:
+            parts = frameworks_reading(self._code, path)
+            file = self._code.source(path) if parts else None
+            self._field_uses[path] = [use for part in parts for use in part.field_uses(file)] if file else []
+        return self._field_uses[path]
 
     # What frameworks start
 

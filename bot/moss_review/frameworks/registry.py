@@ -1,6 +1,6 @@
 """Finds the frameworks, which are listed nowhere, and makes their parts for a snapshot when they are first needed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
@@ -90,11 +90,15 @@ def frameworks_reading(code: Codebase, path: str) -> list[Framework]:
 
 def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Framework]:
     """The parts that may know a qualified name, which was met in this file. The name alone tells, with no search."""
-    family = code.language(file).family
+    return frameworks_naming(code, code.language(file).family, [name])
+
+
+def frameworks_naming(code: Codebase, family: str, names: Collection[str]) -> list[Framework]:
+    """The parts that may know any of several qualified names of a language."""
     return [
         part
         for framework, usage in _known().items()
-        if usage.language == family and (not usage.packages or name.startswith(usage.packages))
+        if usage.language == family and (not usage.packages or any(name.startswith(usage.packages) for name in names))
         for part in code.derived(_Parts).of(framework)
     ]
 

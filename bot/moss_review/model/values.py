@@ -19,6 +19,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from moss_review.model.facts import Parameter, Passing, Shape, Trait
+from moss_review.model.links import Certainty
 from moss_review.model.symbols import Symbol
 
 MOST_VALUES = 24
@@ -75,6 +76,8 @@ class Function(Struct, frozen=True):
     """Whether it was picked through `super`, so that no override runs in its place."""
     context: bool = False
     """Whether a decorator turned the generator into a context manager."""
+    rows: "Rows | None" = None
+    """Those of the query that it is a custom method of. A query that it builds on `self` is about them too."""
 
     @property
     def is_virtual(self) -> bool:
@@ -98,6 +101,27 @@ class External(Struct, frozen=True):
     """Something from a library, by the way to it: `requests.get`, or `requests.Session().get`."""
 
     name: str
+    rows: "Rows | None" = None
+    """What it is about, if it is an ORM's query or one of its methods."""
+
+
+class Rows(Struct, frozen=True):
+    """What a plug-in knows of a query, such as `Order.objects.filter(paid=True)`."""
+
+    model: Symbol | External | None
+    """None inside a custom manager or query set, which several models may share."""
+    helpers: tuple[Symbol, ...] = ()
+    """The classes of the repository that give it further methods."""
+    are_instances: bool = True
+    """False where it gives dictionaries or tuples."""
+    completeness: Certainty = Certainty.CERTAIN
+    """How sure it is that the query has gained no names, such as annotations, that we cannot see."""
+
+    @property
+    def elements(self) -> "Values":
+        if self.model is None or not self.are_instances:
+            return ANYTHING
+        return (Instance(self.model) if isinstance(self.model, Symbol) else External(f"{self.model.name}()"),)
 
 
 class Container(Struct, frozen=True):
@@ -170,3 +194,5 @@ class Signature(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     surplus: int = 0
     """How many arguments are already supplied that no parameter takes."""
+    errors: frozenset[str] = frozenset()
+    """What a call that does not fit raises, where that is not the language's usual error."""

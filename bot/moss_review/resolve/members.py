@@ -27,6 +27,7 @@ from moss_review.model.values import (
     Instance,
     Lookup,
     Module,
+    Passed,
     Super,
     Value,
     Values,
@@ -51,7 +52,10 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Lookup:
         case Module():
             return module_member(resolver, owner, name)
         case External():
-            return resolver.language.library.external_member(owner, name)
+            supplied = resolver.supplier.library_member(resolver.language.family, owner, name)
+            return supplied or resolver.language.library.external_member(owner, name)
+        case Passed():
+            return resolver.supplier.parameter_member(owner, name) or NOT_KNOWN
         case Container():
             return resolver.language.library.container_member(owner, name)
     return NOT_KNOWN
@@ -69,6 +73,8 @@ def _inherited(resolver: "Resolver", owner: Instance | Class, name: str, skipped
             values = found.values
             if name not in ancestor.definition.fields or name in ancestor.definition.bindings:
                 values = union(_bind(resolver, value, owner) for value in values)
+            if found.symbols and found.symbols[0].kind is Kind.FIELD:
+                values = resolver.supplier.field_values(owner, found.symbols[0]) or values
             if isinstance(owner, Instance) and _is_shadowed(found, name, ancestors[position + 1 :]):
                 values = (*values, UNKNOWN)
             if language.semantics.has_overloads:

@@ -286,6 +286,8 @@ class Resolver:
         return Container(Shape.SEQUENCE, (held,))
 
     def _item(self, file: SourceFile, subscript: facts.Subscript, owner: Value) -> Values:
+        if isinstance(owner, External) and owner.rows:
+            return owner.rows.elements
         if isinstance(owner, External):
             return self.language.library.external_generic(self, owner, file, subscript.keys)
         key = file[subscript.keys[0] if subscript.keys else OPAQUE]

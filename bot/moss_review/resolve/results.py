@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from moss_review.model.facts import Derivation, Derived, Shape, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import (
@@ -82,6 +84,8 @@ def _in_context(resolver: "Resolver", value: Value, callee: Function, arguments:
     receiver, language = callee.receiver, resolver.language
     if not receiver:
         return (value,)
+    if callee.rows and isinstance(value, External) and value.rows and value.rows.model is None:
+        return (replace(value, rows=replace(value.rows, model=callee.rows.model, helpers=callee.rows.helpers)),)
     own = Instance(receiver.symbol, receiver.exact)
     if value == language.library.self_type:
         return (own,)
@@ -115,6 +119,8 @@ def elements_of(resolver: "Resolver", value: Value) -> Values:
             return value.parts[0]
         case Container(shape=Shape.TUPLE):
             return union(value.parts)
+        case External() if value.rows:
+            return value.rows.elements
         case Instance():
             return union(
                 _through(resolver, iterator, "next")
@@ -167,6 +173,8 @@ def derived_from(resolver: "Resolver", derived: Derived, source: Value) -> Value
             return (source,)
         case Derivation.PARAMETER, Container(shape=Shape.CALLABLE) if derived.position + 1 < len(source.parts):
             return source.parts[derived.position + 1]
+        case Derivation.SLICE, External() if source.rows:
+            return (source,)
         case Derivation.SLICE, Container():
             return (Container(Shape.SEQUENCE, (elements_of(resolver, source),)),)
     return () if source is NULL else ANYTHING

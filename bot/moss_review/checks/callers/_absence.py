@@ -1,7 +1,6 @@
 """Whether a name that a lookup does not find will really be missed when the code runs."""
 
 from moss_review.checks.callers._reshaped import expects, lookup
-from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.graph import graph_of
 from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role, Trait
 from moss_review.model.links import Certainty
@@ -18,15 +17,14 @@ def owners_of(head: Codebase, file: SourceFile, reference: Reference) -> list[Ow
     """The modules or classes of this repository in which a name was looked up."""
     resolver = head.resolver(file)
     if isinstance(reference, Member):
-        return [value for value in resolver.values(file, reference.owner) if isinstance(value, Owner)]
+        values = resolver.values(file, reference.owner)
+        queries = [value.rows for value in values if isinstance(value, External) and value.rows]
+        helpers = [Instance(helper, exact=True) for rows in queries for helper in rows.helpers]
+        return [*(value for value in values if isinstance(value, Owner)), *helpers]
     if isinstance(reference, Import):
         modules = resolver.language.modules.find_module(head, file.path, reference.module)
         return [module for module in modules if isinstance(module, Module)]
     return []
-
-
-def is_gone(head: Codebase, cls: Symbol, name: str) -> bool:
-    return head.derived(Knowledge).is_gone(cls, name)
 
 
 def is_expected(head: Codebase, file: SourceFile, index: ExprId, reference: Reference) -> bool:
@@ -53,7 +51,7 @@ def subclasses_of(head: Codebase, owner: Owner) -> list[Symbol]:
 
 
 def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
-    return [heir for heir in heirs if not (lookup(head, heir, name).absent or is_gone(head, heir, name))]
+    return [heir for heir in heirs if not lookup(head, heir, name).absent]
 
 
 def is_incomplete(head: Codebase, cls: Symbol) -> bool:

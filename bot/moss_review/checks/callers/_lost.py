@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
-from moss_review.checks.callers._absence import is_gone
 from moss_review.checks.callers._reshaped import lookup
 from moss_review.graph.graph import graph_of
 from moss_review.model.facts import ExprId, Import, Kind, Reference
@@ -58,7 +57,7 @@ def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
 def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterator[Loss]:
     now = review.in_head(cls)
     for member in members:
-        if now and (lookup(review.head, now, member.name).absent or is_gone(review.head, now, member.name)):
+        if now and lookup(review.head, now, member.name).absent:
             line = member.line if cls.holds(member) else cls.line
             yield Loss(member.name, cls, line, nominated(review.head, cls.file, member.name), member)
 

@@ -6,6 +6,7 @@ from moss_review.change.review import Review
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._lost import Loss
 from moss_review.checks.callers._reshaped import former_references, lookup
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, ExprId, Import, Injected, Kind, Member, Reference, Role, Trait
 from moss_review.model.links import Place
@@ -49,15 +50,6 @@ class Miss:
         if former or loss:
             return self._loss(former or (loss and loss.symbol) or None, loss)
         return self._mistake() if self._is_new_and_unexplained() else None
-
-    def likely_claim(self, losses: list[Loss]) -> Claim | None:
-        """A library base leaves the lookup unknown, but the language may know that it lacks this name."""
-        classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
-        self.severity = Severity.WARNING
-        is_gone = any(map(self._is_about, losses)) and all(
-            absence.is_gone(self.review.head, cls, self.name) for cls in classes
-        )
-        return self.claim(losses) if classes and is_gone else None
 
     def _former_lookups(self) -> list[Lookup]:
         """What the references that this one descends from found in base."""
@@ -146,8 +138,16 @@ class Miss:
         # A proxy or a test double can stand behind a declared class, and anyone can inject a plain name.
         in_module = self.owners and all(isinstance(owner, Module) for owner in self.owners)
         unsure = Severity.WARNING if in_module else Severity.SUGGESTION
-        severity = self.severity if isinstance(self.reference, Import) else unsure
+        severity = self.severity if isinstance(self.reference, Import) or self._is_on_a_model() else unsure
         return Claim(self._place(), name, f"{cause}, but {self._use(still=False)}.", (), cause, severity)
+
+    def _is_on_a_model(self) -> bool:
+        """A model declares its members, so in the product's own code one that it lacks is not a double's."""
+        head = self.review.head
+        classes = [owner.symbol for owner in self.owners if not isinstance(owner, Module)]
+        return (
+            bool(classes) and not head.is_test(self.file.path) and all(map(head.derived(Knowledge).is_model, classes))
+        )
 
     def _loss(self, former: Symbol | None, loss: Loss | None) -> Claim:
         review, name = self.review, code(self.name)

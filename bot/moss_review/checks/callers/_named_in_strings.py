@@ -63,7 +63,7 @@ def _judge(
     elif now[-1].lookup.absent:
         claim = miss.claim(lost.get(miss.name, []))
     else:
-        claim = miss.likely_claim(lost.get(miss.name, []))
+        return None
     # An entry point is about the object at its end, wherever the way to it broke.
     target = before[-1].lookup.symbols
     return (

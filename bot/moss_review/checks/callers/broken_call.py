@@ -115,6 +115,8 @@ def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fau
     """A call is broken only if it fits none of the functions that it may reach."""
     faults = []
     for signature in side.resolver(file).signatures(callees) or ():
+        if expects(file, call.target, signature.errors):
+            return None
         tolerated = (
             side.language(file).semantics.tolerated_misfits
             | side.language(signature.symbol.file).semantics.tolerated_misfits

@@ -16,10 +16,10 @@ from moss_review.model.symbols import SourceFile
 def missing_symbol(review: Review) -> Iterator[Claim]:
     """An import, name, attribute, fixture, mock target or entry point asks for something that is gone.
 
-    It fails as soon as it runs. It is a warning if only a type checker reads the name, if some subclasses still
-    have the member, or if it left a Django or pydantic model. New code that asks for a name which never existed is
-    reported too: an import as critical, a module's attribute as a warning, and any other name, which may be
-    supplied at run time, as a suggestion.
+    It fails as soon as it runs. It is a warning if only a type checker reads the name, or if some subclasses still
+    have the member. New code that asks for a name which never existed is reported too: an import or a model's member
+    as critical, a module's attribute as a warning, and any other name, which may be supplied at run time, as a
+    suggestion.
 
     It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
@@ -38,9 +38,9 @@ def _judge(
 ) -> Claim | None:
     deleted = deleted_module(review, file, reference) if isinstance(reference, Import) else None
     is_absent = deleted or review.head.resolver(file).lookup(file, index).absent
-    if not (is_absent or reference.name in lost) or absence.is_expected(review.head, file, index, reference):
+    if not is_absent or absence.is_expected(review.head, file, index, reference):
         return None
     miss = Miss(review, file, index, reference)
     if deleted:
         return miss.module_claim(deleted)
-    return miss.claim(lost.get(reference.name, [])) if is_absent else miss.likely_claim(lost[reference.name])
+    return miss.claim(lost.get(reference.name, []))

@@ -1,5 +1,5 @@
-"""pydantic and its settings. Each file here is one part."""
+"""pydantic, its settings and SQLModel. Each file here is one part."""
 
 from moss_review.frameworks.framework import Usage
 
-USAGE = Usage("python", ("pydantic", "pydantic_settings"))
+USAGE = Usage("python", ("pydantic", "pydantic_settings", "sqlmodel"))

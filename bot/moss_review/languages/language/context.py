@@ -10,6 +10,8 @@ from moss_review.model.values import (
     External,
     Instance,
     Lookup,
+    Passed,
+    Signature,
     Values,
 )
 
@@ -46,6 +48,18 @@ class Supplier(Protocol):
 
     def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
         """A member that a library base gives to a class of the repository."""
+
+    def library_member(self, family: str, owner: External, name: str) -> Lookup | None:
+        """A member of a library's object that leads back into the repository, such as a query's custom method."""
+
+    def parameter_member(self, parameter: Passed, name: str) -> Lookup | None:
+        """A member of what a framework passes for a parameter, such as `request.user`."""
+
+    def field_values(self, owner: Class | Instance, field: Symbol) -> Values:
+        """What reading a field gives, where that is not what the class assigns to it. Empty if no framework knows."""
+
+    def constructors(self, cls: Symbol, base: External) -> list[Signature] | None:
+        """What a class takes whose constructor is a library base's."""
 
     def injected(self, file: SourceFile, reference: Injected) -> Lookup: ...
 

@@ -229,6 +229,8 @@ def constructors(resolver: Resolving, cls: Symbol) -> list[Signature] | None:
             if metaclass_may(resolver, base, "__new__", "__init__") or makes_constructor(hook_tools(resolver, base)):
                 return None
         elif base is None or base.name.removesuffix("[]") not in EMPTY_BASES:
+            if base and not allocator and (supplied := resolver.supplier.constructors(cls, base)):
+                return supplied
             is_builtin = base is not None and base.name.startswith("builtins.")
             return _declared(resolver, allocator, "__new__") if allocator and is_builtin else None
     return _declared(resolver, allocator, "__new__") if allocator else [Signature(cls, ())]
