@@ -17,7 +17,7 @@ a way that we cannot see, so a use with none is the surest. Whatever we do not u
 from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from moss_review.flow import tree
@@ -66,7 +66,9 @@ def null_uses(flow: ControlFlow, origins: Collection[FlowNode], *, into_callees:
 def null_tests(flow: ControlFlow) -> dict[FlowNode, str]:
     """Where the function compares a variable with null or, if it does so anywhere, tests that variable's truth."""
     compared = {node: name for node in flow.nodes if (name := _compared_with_null(node))}
-    bare = {node: node.name for node in flow.nodes if isinstance(node, tree.NameExpr) and node.name in compared.values()}
+    bare = {
+        node: node.name for node in flow.nodes if isinstance(node, tree.NameExpr) and node.name in compared.values()
+    }
     return compared | bare
 
 
@@ -133,7 +135,7 @@ class _Suspicion(Struct, frozen=True):
 
 
 class _Nulls(FlowState):
-    suspicions: dict[_Suspicion, frozenset[Hashable]] = {}
+    suspicions: dict[_Suspicion, frozenset[Hashable]] = field(default_factory=dict)
     """Each with the keys of its conditions. The dictionary is replaced, never changed."""
     confirmed: frozenset[str] = frozenset()
     """The variables that are null on every path."""

@@ -1,26 +1,14 @@
-"""Whether a function may return null, and where a caller would fail on it. Null is `None`, `undefined` or `nil` too.
+"""Whether a function may return null, and whether a caller would fail on it. Null is `None`, `undefined` or `nil`."""
 
-order = find(key)       # `order` holds the result, and no path has tested it
-if verbose:
-    print(order.total)  # an unchecked use
-if order is None:       # any test counts, since whoever wrote it had null in mind
-    complain()
-return order.total      # checked
-"""
-
-from collections.abc import Iterator
 from enum import IntEnum
 
-from msgspec.structs import replace
-
 from moss_review.flow import tree
-from moss_review.flow.body import last_name
 from moss_review.flow.control import ControlFlow, Reachability, control_flow
-from moss_review.flow.forward import FlowState, ForwardAnalysis
+from moss_review.flow.null_paths import null_uses
 from moss_review.flow.tree import FlowNode
 from moss_review.model import facts
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NULL, Function
+from moss_review.model.values import NULL
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.consumption import CONSUMING, consumers
 
@@ -124,85 +112,8 @@ def is_used_unchecked(code: Codebase, file: SourceFile, expr: facts.ExprId, *, a
             result = next(
                 (each for each in flow.nodes if isinstance(each, tree.AwaitExpr) and each.value is result), None
             )
-        if result and unchecked_uses(flow, result):
+        if result and null_uses(flow, [result]):
             return True
         places = [place for place in places if place.scope != call.scope]
     # For inner functions, and where there is no control flow, a test anywhere counts.
     return not is_tested and any(place.role in CONSUMING for place in places)
-
-
-def unchecked_uses(flow: ControlFlow, result: FlowNode) -> list[FlowNode]:
-    """The places that fail if an expression is null: itself, or reads of a variable that holds it on every path."""
-    analysis = _Untested(flow, result)
-    analysis.run()
-    uses = []
-    for part in (part for node in flow.nodes for part in _must_not_be_null(flow, node)):
-        state = analysis.state_at(part)
-        if state and (part is result or (isinstance(part, tree.NameExpr) and part.name in state.names)):
-            uses.append(part)
-    return uses
-
-
-def _must_not_be_null(flow: ControlFlow, node: FlowNode) -> Iterator[FlowNode]:
-    match node:
-        case tree.MemberExpr(part, is_optional=False) | tree.CallExpr(part, is_optional=False):
-            yield part
-        case _ if _declares_results(flow):
-            # There a nil slice or map is an empty one.
-            return
-        case tree.IndexExpr(part, is_optional=False) | tree.WithStmt(part):
-            yield part
-        case tree.ForStmt(_, part) | tree.ForClause(_, part):
-            yield part
-        case tree.AssignExpr(tree.SequenceExpr() | tree.MappingExpr(), part):
-            yield part
-        case tree.BinaryExpr(tree.TextExpr(), "%") | tree.BinaryExpr(_, "instanceof"):
-            return
-        case tree.BinaryExpr(left, operator, right) | tree.AssignExpr(left, right, operator) if operator:
-            yield from (left, right)
-
-
-class _Holders(FlowState):
-    names: frozenset[str] = frozenset()
-
-
-class _Untested(ForwardAnalysis[_Holders]):
-    """The variables that hold a result which nothing has looked at yet."""
-
-    def __init__(self, flow: ControlFlow, result: FlowNode) -> None:
-        super().__init__(flow, _Holders())
-        self._result = result
-
-    def join(self, states: list[_Holders]) -> _Holders:
-        return _Holders(frozenset.intersection(*(state.names for state in states)))
-
-    def assign(self, target: FlowNode, value: FlowNode | None) -> None:
-        self.unbind(target)
-        if isinstance(target, tree.NameExpr) and value is self._result:
-            self.state = replace(self.state, names=self.state.names | {target.name})
-
-    def unbind(self, target: FlowNode) -> None:
-        if isinstance(target, tree.NameExpr):
-            self._drop(target)
-
-    def assume(self, test: FlowNode, holds: bool) -> None:
-        self._drop(test)
-
-    def evaluate(self, node: FlowNode | None) -> None:
-        super().evaluate(node)
-        if isinstance(node, tree.CompareExpr):
-            self._drop(node)
-
-    def statement(self, node: FlowNode) -> None:
-        super().statement(node)
-        if isinstance(node, tree.CallExpr) and self.state.names and self._may_reject(node):
-            self._drop(node)
-
-    def _may_reject(self, call: tree.CallExpr) -> bool:
-        callee = self.flow.callee(call)
-        is_raising = isinstance(callee, Function) and bool(callee.symbol.definition.raises)
-        # The assertions of a test's base class seldom resolve.
-        return is_raising or last_name(call).startswith("assert")
-
-    def _drop(self, node: FlowNode) -> None:
-        self.state = replace(self.state, names=self.state.names - tree.names_in([node]))

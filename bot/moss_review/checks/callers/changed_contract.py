@@ -50,8 +50,8 @@ def changed_contract(review: Review) -> Iterator[Claim]:
     nothing; it returns a tuple of another size; or it raises another exception than the caller catches. Each is
     reported only at a certain caller that uses the part that changed, and is critical where that must fail.
 
-    It follows a result into one local variable and no further. Any test of that variable on the way to its use counts
-    as a check. It sees only exceptions that the function raises itself.
+    It follows a result into one local variable, and into a function that uses it at once. Any test that could rule out
+    a missing result counts as a check. It sees only exceptions that the function raises itself.
     """
     for change in review.changes:
         old, new = change.old, change.new

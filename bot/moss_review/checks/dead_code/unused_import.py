@@ -32,9 +32,9 @@ def unused_import(review: Review) -> Iterator[Claim]:
         by_statement: dict[Place, list[str]] = {}
         for name, index in _unused(review.head, new).items():
             imported = new[index]
-            if isinstance(imported, Import) and _is_news(review, old, new, name, index):
-                if not _is_taken_from(review.head, new, name):
-                    by_statement.setdefault(Place.at(new, imported), []).append(name)
+            is_unused = _is_news(review, old, new, name, index) and not _is_taken_from(review.head, new, name)
+            if is_unused and isinstance(imported, Import):
+                by_statement.setdefault(Place.at(new, imported), []).append(name)
         for place, names in by_statement.items():
             subject = f"{listed(map(code, names))} {'is' if len(names) == 1 else 'are'}"
             was_there = old is not None and names[0] in old.module.definition.bindings
@@ -92,7 +92,9 @@ def _is_taken_from(head: Codebase, file: SourceFile, name: str) -> bool:
     """Whether another file may reach the name through this module: by an import, an attribute or a dotted string."""
     stem = head.language(file).modules.module_words(file.path)[0]
     paths = sorted(set(head.containing(name)).intersection(head.containing(stem)) - {file.path})
-    if any(f"{stem}.{name}" in head.text(path) or f"{stem}:{name}" in head.text(path) for path in paths[:MOST_SEARCHED]):
+    if any(
+        f"{stem}.{name}" in head.text(path) or f"{stem}:{name}" in head.text(path) for path in paths[:MOST_SEARCHED]
+    ):
         return True
     for other in head.load(paths[:MOST_SEARCHED]):
         resolver = head.resolver(other)
@@ -105,6 +107,10 @@ def _is_taken_from(head: Codebase, file: SourceFile, name: str) -> bool:
                 return True
             # `patch.object(module, "name")` and `alias.name` both mention it apart from any import.
             mentions = (other[each] for each in other.facts.mentions.get(name, ()))
-            if not is_by_name and imported.name in ("", stem) and any(isinstance(each, Member | Text) for each in mentions):
+            if (
+                not is_by_name
+                and imported.name in ("", stem)
+                and any(isinstance(each, Member | Text) for each in mentions)
+            ):
                 return True
     return False

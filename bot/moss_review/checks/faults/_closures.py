@@ -44,8 +44,17 @@ def late_reads(side: Codebase, function: Symbol) -> Iterator[Claim]:
                     f"This function is kept for later and reads {code(names[0])}, which the loop goes on to change. "
                     "Every copy will see its last value."
                 )
-                remedy = f"Bind it now, with {code(f'{names[0]}={names[0]}')} as a parameter or with `functools.partial`."
-                yield Claim(Place.of(closure), function.qualified, message, remedy=remedy, confidence=confidence, fault="closure")
+                remedy = (
+                    f"Bind it now, with {code(f'{names[0]}={names[0]}')} as a parameter or with `functools.partial`."
+                )
+                yield Claim(
+                    Place.of(closure),
+                    function.qualified,
+                    message,
+                    remedy=remedy,
+                    confidence=confidence,
+                    fault="closure",
+                )
                 break
 
 
@@ -81,7 +90,9 @@ def _is_deferred(flow: ControlFlow, loop: Loop, closure: tree.DefinitionExpr) ->
         return None
     handles: list[FlowNode] = [closure]
     names = {closure.name} | {
-        ".".join(tree.path_of(each.target)) for each in nodes if isinstance(each, tree.AssignExpr) and each.value is closure
+        ".".join(tree.path_of(each.target))
+        for each in nodes
+        if isinstance(each, tree.AssignExpr) and each.value is closure
     }
     handles += [node for node in later if isinstance(node, tree.NameExpr) and node.name in names]
     verdicts = [_keeps(flow, node, handle) for node in nodes for handle in handles]
@@ -101,7 +112,10 @@ def _is_last_round(loop: tree.ForStmt | tree.WhileStmt, closure: FlowNode) -> bo
     for node in branches:
         blocks += [node.then if isinstance(node, tree.IfStmt) else node.body, node.otherwise]
     lasts = [block[-1] for block in blocks if closure in tree.walk(*block)]
-    return any(isinstance(last, tree.ReturnStmt) or (isinstance(last, tree.JumpStmt) and last.kind == "break") for last in lasts)
+    return any(
+        isinstance(last, tree.ReturnStmt) or (isinstance(last, tree.JumpStmt) and last.kind == "break")
+        for last in lasts
+    )
 
 
 def _is_held_by(values: list[FlowNode], handle: FlowNode) -> bool:

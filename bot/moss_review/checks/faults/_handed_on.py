@@ -1,8 +1,8 @@
 """Follows the closure that is made where an instance used to be, by the names that hold it.
 
-    sign = Sign(height(120))        `height` returns a closure, and base called the class `Height` here
-    def __init__(self, limit):      `limit` holds it in the file of `Sign`
-        self.rule = limit           and so does `rule`
+sign = Sign(height(120))        `height` returns a closure, and base called the class `Height` here
+def __init__(self, limit):      `limit` holds it in the file of `Sign`
+    self.rule = limit           and so does `rule`
 """
 
 from collections.abc import Iterator
@@ -60,4 +60,6 @@ def _holders(flow: ControlFlow, values: list[tree.FlowNode], hands: int) -> Iter
                 inner = control_flow(flow.code, taken[0]) if taken else None
                 if taken and inner:
                     yield inner.file, taken[1]
-                    yield from _holders(inner, [each for each in inner.nodes if tree.path_of(each) == taken[1:]], hands - 1)
+                    yield from _holders(
+                        inner, [each for each in inner.nodes if tree.path_of(each) == taken[1:]], hands - 1
+                    )

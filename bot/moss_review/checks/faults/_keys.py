@@ -11,6 +11,7 @@ from msgspec import Struct
 from moss_review.change.review import Review
 from moss_review.checks.faults._edited import flow_around, is_caught, place_of
 from moss_review.flow import tree
+from moss_review.flow.body import spelling
 from moss_review.flow.control import ControlFlow, control_flow
 from moss_review.flow.null_paths import parameter_for
 from moss_review.flow.tree import FlowNode
@@ -202,7 +203,7 @@ def _is_ready_for_absence(read: KeyRead) -> bool:
     if not read.raises:
         # A parameter may stand for other callers' dictionaries too.
         choices = [node for node in flow.nodes if isinstance(node, tree.LogicalExpr) and read.node in node.operands]
-        return bool(choices) or not tree.names_in([read.node]).isdisjoint(each.name for each in flow.tree.parameters)
+        return bool(choices) or any(spelling(read.node) == f"{each.name}.get" for each in flow.tree.parameters)
     conditions = tree.walk(*(each.test for each in flow.conditions_at(read.node) or ()))
     if any(isinstance(each, tree.TextExpr) and flow.text(each) == flow.text(read.key) for each in conditions):
         return True

@@ -50,6 +50,10 @@ def needed_on(code: Codebase, file: SourceFile, lines: Set[int]) -> set[str]:
     return needed
 
 
+def _is_step(code: Codebase, file: SourceFile, index: ExprId, step: Import | Member) -> bool:
+    return _is_unconditional(code, file, step) if isinstance(step, Import) else _runs_on_loading(file, index, step)
+
+
 def _is_unconditional(code: Codebase, file: SourceFile, imported: Import) -> bool:
     return imported.scope == MODULE and code.lines(file.path)[imported.line - 1].startswith(("import", "from"))
 
@@ -95,7 +99,11 @@ class Loader:
         if not target:
             return []
         own = self.packages(importer)
-        return [each for each in (*self.packages(target), target) if each != importer and (each not in own or each == target)]
+        return [
+            each
+            for each in (*self.packages(target), target)
+            if each != importer and (each not in own or each == target)
+        ]
 
     def ring_through(self, path: str, needed: Iterable[str]) -> list[str]:
         """The modules on the ways from `needed` back to a module, itself first. Empty if there is no such way."""
@@ -144,9 +152,7 @@ class Loader:
 
     def _steps_in(self, file: SourceFile) -> Iterator[tuple[ExprId, Import | Member]]:
         for index, step in file.references():
-            if isinstance(step, Import) and _is_unconditional(self.code, file, step):
-                yield index, step
-            elif isinstance(step, Member) and _runs_on_loading(file, index, step):
+            if isinstance(step, Import | Member) and _is_step(self.code, file, index, step):
                 yield index, step
 
 

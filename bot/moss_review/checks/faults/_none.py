@@ -145,7 +145,11 @@ def _why_result_is_none(
     if dropped and flow.qualified_name(call) in OPTIONAL_RESULTS and not _has_default(flow, call):
         return f"{name} can return `None`, and the check for that was removed", dropped
     function = _plain_callee(review.head, flow.file, fact)
-    if not function or function.has(Trait.ASYNC) != isinstance(node, tree.AwaitExpr) or _is_told(review, fact, function):
+    if (
+        not function
+        or function.has(Trait.ASYNC) != isinstance(node, tree.AwaitExpr)
+        or _is_told(review, fact, function)
+    ):
         return None
     is_new = not review.in_base(function)
     is_declared = NULL in review.head.resolver(function.file).instances(function.file, function.definition.annotation)
@@ -192,7 +196,9 @@ def _overrides_agree(head: Codebase, function: Symbol) -> bool:
     if not function.is_member:
         return True
     # A method that gives nothing, or a bare `None`, is often a hook for subclasses in other projects.
-    is_hook = nullness_of(head, function) is Nullness.ALWAYS and len(function.lines) <= 3 and function.definition.results
+    is_hook = (
+        nullness_of(head, function) is Nullness.ALWAYS and len(function.lines) <= 3 and function.definition.results
+    )
     return not is_hook and not head.inheritance.overrides(function)
 
 
@@ -250,7 +256,7 @@ def empty_results(review: Review) -> Iterator[Claim]:
     empty = {each.name: each for each in added if not each.definition.results and not each.has(Trait.ASYNC)}
     for file, index, call in written(review, Call) if empty else ():
         function = empty.get(file.name_of(call.target))
-        if not function or not _is_plain(function) or not _is_kept(review.head, file, index):
+        if not function or not _is_plain(function) or not _is_kept(review.head, file, index, call):
             continue
         if not _is_callee(review, file, call, function) or not _overrides_agree(review.head, function):
             continue
@@ -261,14 +267,14 @@ def empty_results(review: Review) -> Iterator[Claim]:
             yield Claim(Place.at(file, call), user, message, evidence, fault=f"none:{function.name}")
 
 
-def _is_kept(head: Codebase, file: SourceFile, index: ExprId) -> bool:
-    for place in consumers(file, index) or ():
+def _is_kept(head: Codebase, file: SourceFile, index: ExprId, call: Call) -> bool:
+    for place in (call, *(consumers(file, index) or ())):
         outer = file[place.context] if place.role is Role.ARGUMENT else None
         if isinstance(outer, Call):
             callees = head.resolver(file).callees(file, outer)
             if not any(isinstance(each, External) and each.name in TAKE_NONE for each in callees):
                 return True
-        elif place.alias and place is file[index] and place.alias not in file.symbols[place.scope].definition.bindings:
+        elif place.alias and place is call and place.alias not in file.symbols[place.scope].definition.bindings:
             # It is assigned to an attribute.
             return True
     return False
@@ -284,7 +290,5 @@ def _is_callee(review: Review, file: SourceFile, call: Call, function: Symbol) -
     if any(function.name in review.base.text(path) for path in review.base.containing(function.name)):
         return False
     namesakes = [each for other in head.load(head.containing(function.name)) for each in other.symbols]
-    is_wrapper = any(
-        each.name == function.name for _, each in function.file.references(function)
-    )
+    is_wrapper = any(each.name == function.name for _, each in function.file.references(function))
     return not is_wrapper and [each for each in namesakes if each.name == function.name] == [function]

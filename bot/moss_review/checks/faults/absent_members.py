@@ -68,7 +68,9 @@ def _in_some_subclasses(review: Review, file: SourceFile, member: Member) -> tup
         return None
     names, verb = listed(code(each.name) for each in lacking), "has" if len(lacking) == 1 else "have"
     message = f"{code(having[0].name)} has {code(member.name)}, but {names} {verb} not, and can run this too."
-    return message, [Evidence(lacking[0].path, lacking[0].line, f"{code(lacking[0].name)} inherits {code(method.name)}")]
+    return message, [
+        Evidence(lacking[0].path, lacking[0].line, f"{code(lacking[0].name)} inherits {code(method.name)}")
+    ]
 
 
 def _is_for_some_only(head: Codebase, file: SourceFile, member: Member, having: list[Symbol]) -> bool:
@@ -79,7 +81,11 @@ def _is_for_some_only(head: Codebase, file: SourceFile, member: Member, having: 
     node = flow.node_of(call) if flow and isinstance(call, Call) else None
     if not flow or not node:
         return True
-    own = {"isinstance", "type", *(name for cls in having for name in (*cls.definition.bindings, *cls.definition.fields))}
+    own = {
+        "isinstance",
+        "type",
+        *(name for cls in having for name in (*cls.definition.bindings, *cls.definition.fields)),
+    }
     tests = tree.walk(*(condition.test for condition in flow.conditions_at(node) or ()))
     return any(isinstance(each, tree.NameExpr | tree.MemberExpr) and each.name in own for each in tests)
 
@@ -121,7 +127,9 @@ def _as_subclasses_have_it(head: Codebase, file: SourceFile, expr: ExprId) -> Va
     holder, *others = resolver.values(file, attribute.owner)
     if others or not isinstance(holder, Instance):
         return ()
-    lookups = [resolver.member((Instance(each),), attribute.name) for each in head.inheritance.subclasses(holder.symbol)]
+    lookups = [
+        resolver.member((Instance(each),), attribute.name) for each in head.inheritance.subclasses(holder.symbol)
+    ]
     values = [value for each in lookups for symbol in each.symbols for value in _own_values(head, symbol)]
     return tuple(dict.fromkeys(value for value in values if value is not NULL))
 
@@ -153,4 +161,6 @@ def attributes_of_closures(review: Review) -> Iterator[Claim]:
                         cause = f"{code(cls.name)} gave way to a plain function, which has no {code(name)}"
                         evidence = [Evidence(maker.path, maker.line, f"{code(maker.name)} returns that function")]
                         message, place = f"{cause}, but this still reads it.", Place.at(file, read)
-                        yield Claim(place, cls.qualified, message, evidence, cause, Severity.WARNING, fault=f"undefined:{name}")
+                        yield Claim(
+                            place, cls.qualified, message, evidence, cause, Severity.WARNING, fault=f"undefined:{name}"
+                        )

@@ -27,7 +27,9 @@ def unguarded_import(review: Review) -> Iterator[Claim]:
         told.add(place)
         message = f"This file is ready for {code(plain.module)} to be missing, but this import then fails."
         evidence = [Evidence(file.path, guarded.line, "the guarded import")]
-        yield Claim(place, plain.module, message, evidence, severity=Severity.WARNING, fault=f"undefined:{plain.module}")
+        yield Claim(
+            place, plain.module, message, evidence, severity=Severity.WARNING, fault=f"undefined:{plain.module}"
+        )
 
 
 def _is_plain(file: SourceFile, imported: Import) -> bool:

@@ -47,9 +47,9 @@ def _scripts_that_need_arguments(side: Codebase, path: str) -> list[tuple[Link, 
         if link.kind is LinkKind.CALL and isinstance(link.target, Key) and link.target.space == "entry-point":
             signatures = resolver.signatures(follow(resolver, path, link.target.name)[-1].lookup.values) or []
             # A decorator such as click's supplies the arguments.
-            if len(signatures) == 1 and not signatures[0].symbol.definition.decorators:
-                if (fault := misfit(signatures[0], 0, ())) and fault.kind == "missing":
-                    found.append((link, signatures[0].symbol, fault.names))
+            is_plain = len(signatures) == 1 and not signatures[0].symbol.definition.decorators
+            if is_plain and (fault := misfit(signatures[0], 0, ())) and fault.kind == "missing":
+                found.append((link, signatures[0].symbol, fault.names))
     return found
 
 
@@ -59,7 +59,12 @@ def keyword_given_twice(review: Review) -> Iterator[Claim]:
     for function in edited_functions(review):
         file = function.file
         for index, call in file.calls(function):
-            if call.keywords and call.spreads and call.scope == function.index and not is_caught(file, index, "TypeError"):
+            if (
+                call.keywords
+                and call.spreads
+                and call.scope == function.index
+                and not is_caught(file, index, "TypeError")
+            ):
                 yield from _given_twice(review, function, call)
 
 
@@ -100,7 +105,9 @@ def replaced_methods(review: Review) -> Iterator[Claim]:
         for file, write, signatures in _replacements(head, method) if calls else ():
             for caller, call in calls:
                 if all(call_misfit(signature, call) for signature in signatures):
-                    message = f"This replaces {code(method.qualified)} with a function that cannot take its new arguments."
+                    message = (
+                        f"This replaces {code(method.qualified)} with a function that cannot take its new arguments."
+                    )
                     evidence = [
                         Evidence(caller.path, call.line, "the call that does not fit"),
                         Evidence(method.path, method.line, f"{code(method.name)} is changed here"),
@@ -143,7 +150,10 @@ def _assigned(head: Codebase, file: SourceFile, write: Member) -> Function | Non
             if node.target.name != write.name or node.line != write.line:
                 continue
             if isinstance(node.value, DefinitionExpr):
-                return next((Function(each) for each in reversed(file.symbols) if each.definition.start == node.value.start), None)
+                return next(
+                    (Function(each) for each in reversed(file.symbols) if each.definition.start == node.value.start),
+                    None,
+                )
             value, *others = flow.lookup(node.value).values
             return value if isinstance(value, Function) and not value.wrapped and not others else None
     return None

@@ -166,6 +166,8 @@ def _is_slip(word: str, usual: str) -> bool:
         differing = [at for at in range(len(word)) if word[at] != usual[at]]
         is_swap = len(differing) == 2 and differing[1] == differing[0] + 1 and sorted(word) == sorted(usual)
         # In `offset_x`, the letter is a word of its own.
-        is_in_word = all(len(part[0]) > 3 or part[0].isupper() for part in PART.finditer(word) if differing[0] in range(*part.span()))
+        is_in_word = all(
+            len(part[0]) > 3 or part[0].isupper() for part in PART.finditer(word) if differing[0] in range(*part.span())
+        )
         return is_swap or (len(differing) == 1 and is_in_word)
     return word in _drops(usual) or usual in _drops(word)

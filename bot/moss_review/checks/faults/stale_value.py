@@ -33,7 +33,9 @@ def stale_value(review: Review) -> Iterator[Claim]:
     A function that is handed to an unknown callee may be run at once, so there it is only a suggestion, unless the
     callee's name says that it runs later. It stays quiet in tests, and where the loop waits for the result.
     """
-    found = [claim for file in edited_files(review) for claim in _defaults(review.head, file, review.added_lines(file.path))]
+    found = [
+        claim for file in edited_files(review) for claim in _defaults(review.head, file, review.added_lines(file.path))
+    ]
 
     def former_defaults(paths: list[str]) -> Iterator[Claim]:
         for file in review.base.load(paths):
