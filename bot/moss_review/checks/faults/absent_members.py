@@ -19,8 +19,8 @@ from moss_review.resolve.names import bindings_of
 
 @extends("missing-attribute")
 def absent_methods(review: Review) -> Iterator[Claim]:
-    """It warns of a new call of a method that only some of the subclasses which run that code have, that no class
-    which the receiver can be has, or that is asked of the wrong model.
+    """It warns of three kinds of new call: of a method that only some of the subclasses which run that code have, of
+    one that is in no class that subclasses put in an attribute, and of one that belongs to another Django model.
     """
     head = review.head
     for file, index, member in written(review, Member):
@@ -36,7 +36,11 @@ def absent_methods(review: Review) -> Iterator[Claim]:
 
 def _was_called(review: Review, file: SourceFile, member: Member) -> bool:
     old = review.in_base(file.symbol_at(member.line))
-    return old is not None and any(index in old.expressions for index, _ in old.file.references_to(member.name))
+    if not old:
+        return False
+    formers = [each for index, each in old.file.references_to(member.name) if index in old.expressions]
+    owners = [old.file.name_of(each.owner) for each in formers if isinstance(each, Member)]
+    return file.name_of(member.owner) in owners
 
 
 def _is_on_self(file: SourceFile, member: Member) -> bool:

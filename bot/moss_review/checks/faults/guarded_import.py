@@ -3,14 +3,18 @@ from collections.abc import Iterator
 from moss_review.change.review import Review
 from moss_review.checks.faults._edited import written
 from moss_review.checks.rule import extends
+from moss_review.frameworks.support.names import text_of
 from moss_review.model.claims import Claim
-from moss_review.model.facts import END, MODULE, Import
+from moss_review.model.facts import END, MODULE, Call, Import
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile
+from moss_review.resolve.codebase import Codebase
 
 IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+LONGEST_HANDLER = 10
+"""In expressions. The facts do not say where a handler ends."""
 
 
 @extends("bad-import")
@@ -19,7 +23,9 @@ def unguarded_import(review: Review) -> Iterator[Claim]:
     told: set[Place] = set()
     for file, _, plain in written(review, Import):
         place = Place.at(file, plain)
-        if place in told or not _is_plain(file, plain) or not (guarded := _guarded(file, plain)):
+        if place in told or not _is_plain(file, plain):
+            continue
+        if not (guarded := _guarded(file, plain) or _guarded_by_helper(review.head, file, plain)):
             continue
         old = review.base.source(review.old_path(file.path) or "")
         if old and any(each.module == plain.module and _is_plain(old, each) for _, each in old.imports()):
@@ -48,6 +54,20 @@ def _guarded(file: SourceFile, plain: Import) -> Import | None:
     return None
 
 
+def _guarded_by_helper(head: Codebase, file: SourceFile, plain: Import) -> Call | None:
+    """As in `pwd = try_import("pwd")`, where the helper catches the error."""
+    for binding in file.module.definition.bindings.get(plain.module, ()):
+        call = file[binding.value]
+        if isinstance(call, Call) and text_of(file, call.argument(0, "name")) == plain.module:
+            for helper in head.resolver(file).lookup(file, call.target).symbols:
+                blocks = [each for each in helper.file.facts.try_blocks if each.start in helper.expressions]
+                if not helper.definition.raises and any(IMPORT_ERRORS.intersection(each.errors) for each in blocks):
+                    return call
+    return None
+
+
 def _gives_up(file: SourceFile, handler: int) -> bool:
     """Whether a `raise` closely follows, so that the `try` only words the error better."""
-    return any(0 <= raised - handler < 10 for symbol in file.symbols for raised in symbol.definition.raises)
+    return any(
+        0 <= raised - handler < LONGEST_HANDLER for symbol in file.symbols for raised in symbol.definition.raises
+    )
