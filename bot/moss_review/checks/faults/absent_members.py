@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.callers._absence import is_assigned_from_outside, is_expected, is_gone
+from moss_review.checks.callers._absence import is_assigned_from_outside, is_expected
 from moss_review.checks.faults._edited import flow_around, is_caught, written
 from moss_review.checks.rule import extends
 from moss_review.model.claims import Claim
@@ -20,7 +20,7 @@ from moss_review.resolve.names import bindings_of
 @extends("missing-attribute")
 def absent_methods(review: Review) -> Iterator[Claim]:
     """It warns of three kinds of new call: of a method that only some of the subclasses which run that code have, of
-    one that is in no class that subclasses put in an attribute, and of one that belongs to another Django model.
+    one that is in no class that subclasses put in an attribute, and of one that is asked of the wrong class.
     """
     head = review.head
     for file, index, member in written(review, Member):
@@ -97,10 +97,10 @@ def _is_for_some_only(head: Codebase, file: SourceFile, member: Member, having: 
 def _in_no_class(head: Codebase, file: SourceFile, member: Member) -> tuple[str, list[Evidence]] | None:
     resolver = head.resolver(file)
     owners = tuple(each for each in resolver.values(file, member.owner) if each is not NULL)
-    if len(owners) == 1 and isinstance(model := owners[0], Class) and model.exact:
-        # A library's base leaves the lookup unknown, but a plug-in may know all that the base supplies.
-        classes = [model.symbol] if is_gone(head, model.symbol, member.name) else []
-        classes = classes if classes and _is_a_method_elsewhere(head, member.name) else []
+    if len(owners) == 1 and isinstance(named := owners[0], Class) and named.exact:
+        if not resolver.member(owners, member.name).absent or not _is_a_method_elsewhere(head, member.name):
+            return None
+        classes = [named.symbol]
     else:
         owners = _as_subclasses_have_it(head, file, member.owner)
         classes = [each.symbol for each in owners if isinstance(each, Instance)]

@@ -97,11 +97,13 @@ def _given_twice(review: Review, function: Symbol, call: Call) -> Iterator[Claim
 def replaced_methods(review: Review) -> Iterator[Claim]:
     """It warns if a method's signature changed, and a function that is assigned over it cannot take the new calls."""
     head = review.head
-    for change in review.changes:
-        method = change.new
-        if not method or not change.signature_changed or method.kind is not Kind.METHOD or method.name.startswith("__"):
-            continue
-        calls = [(file, call) for file, _, call in written(review, Call) if _may_call(head, file, call, method)]
+    reshaped = [change.symbol for change in review.changes if change.signature_changed]
+    methods = [each for each in reshaped if each.kind is Kind.METHOD and not each.name.startswith("__")]
+    by_name: dict[str, list[tuple[SourceFile, Call]]] = {}
+    for file, _, call in written(review, Call) if methods else ():
+        by_name.setdefault(file.name_of(call.target), []).append((file, call))
+    for method in (each for each in methods if is_judged(head, each.file)):
+        calls = [(file, call) for file, call in by_name.get(method.name, ()) if _may_call(head, file, call, method)]
         for file, write, signatures in _replacements(head, method) if calls else ():
             for caller, call in calls:
                 if all(call_misfit(signature, call) for signature in signatures):
@@ -118,7 +120,7 @@ def replaced_methods(review: Review) -> Iterator[Claim]:
 
 
 def _may_call(head: Codebase, file: SourceFile, call: Call, method: Symbol) -> bool:
-    if file.name_of(call.target) != method.name or not isinstance(file[call.target], Member):
+    if not isinstance(file[call.target], Member):
         return False
     callees = head.resolver(file).callees(file, call)
     if any(isinstance(each, Function) and each.symbol is method and not each.direct for each in callees):
