@@ -17,6 +17,12 @@ inputs:
   coverage:
     description: Coverage files for the pull request's head, one a line.
     default: ""
+  sarif:
+    description: Other tools' results for the pull request's head, as SARIF files, one a line.
+    default: ""
+  sarif-base:
+    description: The same tools' results for the merge base. Then only new results count, in any file.
+    default: ""
   key:
     description: Jobs with different keys keep separate comments.
     default: default
@@ -125,6 +131,8 @@ runs:
         ONLY: ${{ inputs.only }}
         SKIP: ${{ inputs.skip }}
         COVERAGE: ${{ inputs.coverage }}
+        SARIF: ${{ inputs.sarif }}
+        SARIF_BASE: ${{ inputs.sarif-base }}
         KEY: ${{ inputs.key }}
         PATHS: ${{ inputs.paths }}
         COMMENT: ${{ inputs.comment }}
@@ -144,6 +152,12 @@ runs:
         while read -r file; do
           if [ -n "$file" ]; then set -- "$@" --coverage="$file"; fi
         done <<<"$COVERAGE"
+        while read -r file; do
+          if [ -n "$file" ]; then set -- "$@" --sarif="$file"; fi
+        done <<<"$SARIF"
+        while read -r file; do
+          if [ -n "$file" ]; then set -- "$@" --sarif-base="$file"; fi
+        done <<<"$SARIF_BASE"
         if [ "$COMMENT" = false ]; then set -- "$@" --no-comment; fi
         while read -r pattern; do
           if [ -n "$pattern" ]; then set -- "$@" --paths="$pattern"; fi

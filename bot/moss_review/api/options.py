@@ -25,6 +25,8 @@ class ReviewOptions(TypedDict, total=False):
     skip: Sequence[str]
     coverage: Path | Sequence[Path] | None
     sarif: Sequence[Path]
+    sarif_base: Sequence[Path]
+    """What the same tools said of base."""
     run_tests: bool
     mutate: bool
     llm: bool

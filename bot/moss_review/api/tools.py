@@ -14,6 +14,7 @@ from moss_review.git.repository import Repository
 from moss_review.index.snapshot import Snapshot
 from moss_review.index.store import Store
 from moss_review.model.diff import Diff
+from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code
 from moss_review.model.report import Skipped
 from moss_review.model.settings import Settings
@@ -48,6 +49,10 @@ def review_tools(
     )
     for path in options.get("sarif", ()):
         tools = _with_sarif(tools, path, repository.root, diff)
+    if options.get("sarif_base") and not options.get("sarif"):
+        raise ReviewError("`--sarif-base` is only compared with `--sarif`. Pass the tool's results for head too.")
+    for path in options.get("sarif_base", ()):
+        tools = _with_base_sarif(tools, path, repository.root, diff)
     measured = options.get("coverage") or ()
     for path in measured if isinstance(measured, Sequence) else [measured]:
         tools = _with_coverage(tools, path, repository.root, diff)
@@ -77,6 +82,24 @@ def _with_sarif(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tool
     return replace(
         tools, imported_alerts=[*tools.imported_alerts, *placed], unplaced_alerts=[*tools.unplaced_alerts, *unplaced]
     )
+
+
+def _with_base_sarif(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tools:
+    from moss_review.tools.placing import folder_of, place
+    from moss_review.tools.scanners.sarif import read_by_tool
+
+    known = dict(tools.base_alerts)
+    for tool, alerts in read_by_tool(read_input(path, "SARIF file"), str(path), root).items():
+        paths = place(((alert.path,) for alert in alerts), diff.base.files, folder_of(path, root)).paths
+        placed = [replace(alert, path=paths[alert.path,]) for alert in alerts if (alert.path,) in paths]
+        # Every old result would otherwise be blamed on the change.
+        if alerts and not placed:
+            raise ReviewError(
+                f"No file that `{path}` has results for, such as {code(alerts[0].path)}, is in base. "
+                "Run the tool at the top of a checkout of the merge base."
+            )
+        known[tool] = [*known.get(tool, ()), *placed]
+    return replace(tools, base_alerts=known)
 
 
 def _with_coverage(tools: Tools, path: Path, root: Path | None, diff: Diff) -> Tools:

@@ -55,6 +55,14 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="fold in another tool's results",
     )
+    add(
+        "--sarif-base",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the same tool's results for base; then all its new results count, in untouched files too",
+    )
     add("--run-tests", action="store_true", help="run the tests that reach the change")
     add("--mutate", action="store_true", help="also see if they notice faults in the changed lines")
     add("--llm", action="store_true", help="add one pass of a language model")
@@ -67,6 +75,7 @@ def review_options(arguments: argparse.Namespace) -> ReviewOptions:
         skip=arguments.skip,
         coverage=arguments.coverage,
         sarif=arguments.sarif,
+        sarif_base=arguments.sarif_base,
         run_tests=arguments.run_tests,
         mutate=arguments.mutate,
         llm=arguments.llm,

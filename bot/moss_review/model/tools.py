@@ -23,6 +23,8 @@ class Tools(Struct, frozen=True, kw_only=True):
     checkers: Mapping[str, Checker] = {}
     """By name."""
     imported_alerts: Sequence[Alert] = ()
+    base_alerts: Mapping[str, Sequence[Alert]] = {}
+    """By tool, for those whose results for base were given too."""
     coverage: "Coverage | None" = None
     unplaced_alerts: Sequence[Skipped] = ()
     unplaced_coverage: Sequence[Skipped] = ()

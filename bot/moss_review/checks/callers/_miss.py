@@ -3,6 +3,7 @@
 import re
 
 from moss_review.change.review import Review
+from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._lost import Loss
 from moss_review.checks.callers._reshaped import former_references, lookup
@@ -139,7 +140,20 @@ class Miss:
         in_module = self.owners and all(isinstance(owner, Module) for owner in self.owners)
         unsure = Severity.WARNING if in_module else Severity.SUGGESTION
         severity = self.severity if isinstance(self.reference, Import) or self._is_on_a_model() else unsure
-        return Claim(self._place(), name, f"{cause}, but {self._use(still=False)}.", (), cause, severity)
+        place, meant = self._place(), self._meant_import()
+        message = f"{cause}, but {self._use(still=False)}.{did_you_mean(meant)}"
+        fix = renaming(self.review.head, place, self.name, meant) if self._is_used_under_another_name() else None
+        return Claim(place, name, message, (), cause, severity, fix=fix, fault=f"undefined:{self.name}")
+
+    def _meant_import(self) -> str:
+        if not isinstance(self.reference, Import):
+            return ""
+        files = self.review.head.load(path for each in self.owners if isinstance(each, Module) for path in each.paths)
+        return meant_name(self.name, [name for file in files for name in file.module.definition.bindings])
+
+    def _is_used_under_another_name(self) -> bool:
+        """Whether mending the import alone leaves no use of the wrong name behind."""
+        return all(isinstance(each, Import) for _, each in self.file.references_to(self.name))
 
     def _is_on_a_model(self) -> bool:
         """A model declares its members, so in the product's own code one that it lacks is not a double's."""

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from moss_review.change.review import Review
-from moss_review.model.checking import Diagnostic
+from moss_review.checks.faults._jobs import declared_python
+from moss_review.model.checking import NEWEST_PYTHON, OLDEST_PYTHON, Diagnostic
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Kind, Placed, Reference, Role
 from moss_review.model.links import Link, Place
 from moss_review.model.prose import code
-from moss_review.model.report import Confidence, Evidence, Fix
+from moss_review.model.report import Confidence, Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 
 if TYPE_CHECKING:
@@ -25,6 +26,20 @@ ACKNOWLEDGED = re.compile(r"#.*\b((type|ty|pyright|pyrefly): *ignore|noqa(?!:)|n
 
 def is_acknowledged(review: Review, place: Place) -> bool:
     return any(map(ACKNOWLEDGED.search, review.head.lines(place.path)[place.line - 1 : place.end_line]))
+
+
+def is_told(review: Review, place: Place, fault: str, is_certain: bool) -> bool:
+    """Whether `callers` reports the name in a fault there. It knows best what the change removed or reshaped."""
+    name = fault.partition(":")[2]
+    for claim in review.claims.get("callers", ()):
+        other = claim.place
+        overlaps = other.path == place.path and other.line <= place.end_line and place.line <= other.end_line
+        if overlaps and not other.in_base and (name in claim.message or name in claim.symbol):
+            if claim.evidence or claim.severity is Severity.CRITICAL:
+                return True
+            if claim.severity is Severity.WARNING and not is_certain:
+                return True
+    return False
 
 
 class Site:
@@ -107,6 +122,19 @@ class Site:
             node for node in reversed(self.flow.nodes if self.flow else []) if node.start <= start and end <= node.end
         ]
 
+    @cached_property
+    def node(self) -> "FlowNode | None":
+        """The expression at which it points."""
+        return next((node for node in self.around[:1] if (node.start, node.end) == self.span), None)
+
+    @cached_property
+    def declared_python(self) -> int | None:
+        return declared_python(self.head, self.file.path)
+
+    def fails_on_every_python(self) -> bool:
+        """For a diagnostic about the standard library, which gains and loses members."""
+        return self.repeats(NEWEST_PYTHON) and (self.declared_python is not None or self.repeats(OLDEST_PYTHON))
+
     def reference(self, name: str) -> tuple[ExprId, Reference] | None:
         found = (each for each in self.file.references_to(name) if each[1].end_line in self.lines)
         return next((each for each in found if each[1].role is not Role.PROBED), None)
@@ -125,7 +153,9 @@ class Site:
     def claim(
         self, message: str, fault: str, *, is_certain: bool = False, remedy: str = "", fix: Fix | None = None
     ) -> Claim | None:
-        """None where it rests on declared types, and the author has said that they are wrong here."""
+        """None if `callers` has said it, or it rests on declared types which the author says are wrong here."""
+        if is_told(self.review, self.place, fault, is_certain):
+            return None
         confidence = Confidence.CERTAIN if is_certain else Confidence.LIKELY
         if is_acknowledged(self.review, self.place):
             if not is_certain:

@@ -161,7 +161,8 @@ class Witnesses:
         for diagnostic in found:
             if diagnostic.end_line <= len(review.head.lines(path)) + 1:
                 site = Site(review, tool, file, diagnostic, self._causes.get(path, []), self.repeats)
-                if site.is_edited or site.cause:
+                # A definition is also hidden by one that the change adds above it.
+                if site.is_edited or site.cause or diagnostic.code == "F811":
                     yield site
 
     def _said_of_base(self, tool: str, path: str, old_paths: list[str]) -> list[Diagnostic]:

@@ -79,7 +79,9 @@ class PythonLiveness(Liveness):
 
 class Python(Language):
     name = "python"
-    checks = frozenset({"callers", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"})
+    checks = frozenset(
+        {"callers", "faults", "tests", "dead-code", "drift", "conventions", "performance", "security", "notes"}
+    )
     lowering = PythonLowering
     syntax = PythonSyntax
     load_grammar = staticmethod(tree_sitter_python.language)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from moss_review.model.checking import CheckJob, Diagnostic
 from moss_review.tools.checkers.process import ProcessChecker
 
-CODES = """import-not-found index-out-of-bounds invalid-argument-type invalid-assignment invalid-await
+CODES = """import-not-found invalid-argument-type invalid-assignment invalid-await
     invalid-context-manager invalid-dataclass-field-order invalid-raise missing-argument missing-attribute
     missing-module-member missing-union-attribute no-matching-overload not-callable not-iterable not-subscriptable
     parameter-already-assigned positional-only-parameter-as-kwarg possibly-unresolved-reference redundant-condition

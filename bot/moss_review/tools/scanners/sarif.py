@@ -114,6 +114,11 @@ class _Log(_Node, frozen=True):
 
 def read_sarif(data: bytes, name: str, root: Path | None) -> list[Alert]:
     """Paths under `root` become relative to it. Others stay absolute: the tool may have run elsewhere."""
+    return [alert for alerts in read_by_tool(data, name, root).values() for alert in alerts]
+
+
+def read_by_tool(data: bytes, name: str, root: Path | None) -> dict[str, list[Alert]]:
+    """A tool that ran and found nothing has an empty list."""
     try:
         # `json` knows the byte order marks that shells on Windows write.
         log = msgspec.convert(json.loads(data), _Log)
@@ -124,7 +129,10 @@ def read_sarif(data: bytes, name: str, root: Path | None) -> list[Alert]:
     for run in log.runs:
         if not run.results and not all(call.execution_successful for call in run.invocations):
             raise ReviewError(f"{name} says that {_slug(run.tool.driver.name)} failed. Run that tool again.")
-    return [alert for run in log.runs for alert in _alerts(run, root)]
+    found: dict[str, list[Alert]] = {}
+    for run in log.runs:
+        found.setdefault(_slug(run.tool.driver.name).lower(), []).extend(_alerts(run, root))
+    return found
 
 
 def _alerts(run: _Run, root: Path | None) -> Iterator[Alert]:
