@@ -60,7 +60,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
             if _may_meet_a_library(review, file, call):
                 continue
             if not any(earlier and earlier.misfit == fault.misfit for earlier in before):
-                yield _claim(review, file, call, fault, infer)
+                yield claim_of(review, file, call, fault, inferred=infer)
 
 
 def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
@@ -170,7 +170,7 @@ def _subclass_may_fit(side: Codebase, file: SourceFile, callee: Value, call: Cal
     return any(fitting) if is_picked else bool(fitting) and all(fitting)
 
 
-def _claim(review: Review, file: SourceFile, call: Call, fault: Fault, inferred: bool) -> Claim:
+def claim_of(review: Review, file: SourceFile, call: Call, fault: Fault, *, inferred: bool) -> Claim:
     target, misfit = fault.signature.symbol, fault.misfit
     change, named = review.change_of(target), called_as(target)
     changed = not review.edits(file.path, call) or bool(change and change.signature_changed)

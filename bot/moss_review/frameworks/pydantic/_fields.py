@@ -17,10 +17,12 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NULL, is_vague
 from moss_review.resolve.codebase import Codebase
 
-BASES = Names("pydantic(.v1)?(.main)?.BaseModel", "sqlmodel(.main)?.SQLModel")
+SETTINGS = r"(pydantic(.v1)?(.env_settings)?|pydantic_settings(.main)?).BaseSettings"
+BASES = Names("pydantic(.v1)?(.main)?.BaseModel", "sqlmodel(.main)?.SQLModel", SETTINGS)
+SETTINGS_BASES = Names(SETTINGS)
 MEMBERS = Names(
     r"model_(computed_fields|config|dump(_json)?|extra|fields(_set)?|json_schema|parametrized_name|post_init|rebuild)",
-    r"dict|json|schema(_json)?|validate|update_forward_refs|Config|_\w+",
+    r"dict|json|schema(_json)?|validate|update_forward_refs|settings_customise_sources|Config|_\w+",
 )
 FIELD_MAKERS = Names(r"(pydantic(.v1)?(.fields)?|sqlmodel).Field")
 WHOLE_VALIDATORS = Names(r"pydantic(.v1)?.(model|root)_validator")
@@ -65,9 +67,13 @@ class PydanticModel:
     def extra(self) -> str:
         """What becomes of a keyword that is no field: "ignore", "forbid" or "allow", where that can be read."""
         if "extra" not in self._config:
-            return "" if "*" in self._config else "ignore"
+            return "" if "*" in self._config else "forbid" if self._is_settings else "ignore"
         file, expr = self._config["extra"]
         return text_of(file, expr) or file.name_of(expr)
+
+    @property
+    def _is_settings(self) -> bool:
+        return any(base in SETTINGS_BASES for base in library_bases(self._code, self._cls))
 
     @property
     def has_only_known_bases(self) -> bool:
@@ -96,7 +102,9 @@ class PydanticModel:
 
     @property
     def takes_its_fields(self) -> bool:
-        """A SQLModel table validates nothing."""
+        """A SQLModel table validates nothing, and settings take their fields from the environment."""
+        if self._is_settings:
+            return False
         return self.has_only_known_bases and not self._sees_raw_input and not {"table", "*"} & self._config.keys()
 
     def field_for(self, keyword: str) -> Symbol | None:

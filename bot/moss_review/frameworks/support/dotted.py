@@ -7,10 +7,16 @@ A key of such a space has one of three forms:
     shop/mail.py::Outbox().flush      a member of a module, class or instance that the plug-in has resolved already
 """
 
+from collections.abc import Collection
+from posixpath import dirname
+
 from msgspec import Struct
 
+from moss_review.frameworks.support.keys import Space
 from moss_review.model.values import Class, Instance, Lookup, Module, Value, Values
 from moss_review.resolve.resolver import Resolver
+
+DOTTED_PATHS = Space("dotted-path", "dotted path", use="this string still names it", names_code=True)
 
 
 class Hop(Struct, frozen=True):
@@ -57,6 +63,16 @@ def follow(resolver: Resolver, importer: str, dotted: str) -> list[Hop]:
             break
         owners = lookup.values
     return hops
+
+
+def module_name(paths: Collection[str], path: str) -> str:
+    """How a file is imported: from above its outermost package or, if it is in none, from the root or `src`."""
+    start, folder = "src/" if path.startswith("src/") else "", dirname(path)
+    while folder:
+        if f"{folder}/__init__.py" in paths:
+            start = folder[: folder.rfind("/") + 1]
+        folder = dirname(folder)
+    return path.removeprefix(start).removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def _owner(resolver: Resolver, dotted: str) -> Values:

@@ -62,6 +62,11 @@ def calls_named(file: SourceFile, *names: str) -> list[tuple[ExprId, Call]]:
     return sorted(found, key=lambda each: each[0])
 
 
+def is_spelt(code: Codebase, word: str) -> bool:
+    """Whether any file holds a word. The word table alone may name a file that does not."""
+    return any(word in code.text(path) for path in code.containing(word))
+
+
 def text_of(file: SourceFile, expr: ExprId) -> str | None:
     """The value of a string, or of a variable of this file that can hold only one."""
     found = file[expr]

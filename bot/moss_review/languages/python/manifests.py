@@ -118,8 +118,8 @@ class Project:
         return min(map(int, floors), default=None)
 
     def requirements(self) -> Iterator[str]:
-        yield from _listed(self._toml)
-        yield from _listed(self._ini)
+        yield from listed(self._toml)
+        yield from listed(self._ini)
         for keyword in ("install_requires", "extras_require", "tests_require", "setup_requires"):
             yield from self._passed(keyword)
 
@@ -138,15 +138,15 @@ def _strings(file: SourceFile, expr: ExprId) -> Iterator[str]:
                 yield from _strings(file, binding.value)
 
 
-def _listed(table: Mapping[str, object], *, is_list: bool = False) -> Iterator[str]:
+def listed(table: Mapping[str, object], *, is_list: bool = False) -> Iterator[str]:
     """A list of requirements is an array, a text of lines, a table of versions by name, or a table of such lists."""
     for key, value in table.items():
         holds_requirements = is_list or bool(LISTS.search(key))
         if isinstance(value, dict):
-            yield from _listed(value, is_list=holds_requirements)
+            yield from listed(value, is_list=holds_requirements)
         if is_list and not isinstance(value, list):
             yield key
-        if holds_requirements and key != "packages" and isinstance(value, list | str):
+        if holds_requirements and key not in ("packages", "extras") and isinstance(value, list | str):
             items = value.splitlines() if isinstance(value, str) else value
             yield from (item for item in items if isinstance(item, str))
 
@@ -191,7 +191,7 @@ class Dependencies:
         lines = [line for project in projects for line in project.requirements()]
         for path in paths:
             if basename(path) == "Pipfile":
-                lines += _listed(read_toml(self._files, path))
+                lines += listed(read_toml(self._files, path))
             elif basename(path) not in MANIFESTS:
                 lines += self._files.text(path).splitlines()
         # `packaging` is slow to import, and most names start no line.

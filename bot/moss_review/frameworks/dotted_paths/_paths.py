@@ -1,0 +1,53 @@
+"""What a dotted path links to, wherever it is written.
+
+A path is *certain* where something is known to import it, as in `MIDDLEWARE`. Anywhere else it is only *likely*: it
+may be a logger's name or a permission. A likely path is reported only if it led to a definition before the change.
+"""
+
+import re
+from collections.abc import Iterator
+
+from moss_review.frameworks.support.dotted import DOTTED_PATHS, follow, names_in
+from moss_review.languages.python.modules import ImportRoots, module_words
+from moss_review.model.facts import MODULE, OPAQUE, ExprId, Text
+from moss_review.model.links import Certainty, Key, Link, LinkKind, Place
+from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
+
+NAMES = r"[^\W\d]\w*+(?:\.[^\W\d]\w*+)*+"
+PATH = re.compile(rf"{NAMES}(?::{NAMES})?")
+
+
+def is_ours(code: Codebase, path: str) -> bool:
+    """Whether it starts with the name of one of the repository's modules."""
+    return names_in(path)[0] in code.derived(ImportRoots).holders
+
+
+def looks_like_code(path: str) -> bool:
+    """Two names with a dot between them are more often a file, a model's label or an endpoint."""
+    return ":" in path or path.count(".") > 1
+
+
+def links_of(
+    code: Codebase, file: SourceFile, path: str, place: Place, certainty: Certainty, expr: ExprId = OPAQUE
+) -> Iterator[Link]:
+    """One to the path itself, which outlives its target, and one to each definition that it names."""
+    source = file.symbol_at(place.line)
+    yield Link(source, Key(DOTTED_PATHS.name, path), LinkKind.REFERENCE, certainty, place, expr)
+    if is_ours(code, path):
+        for symbol in follow(code.resolver_named("python"), file.path, path)[-1].lookup.symbols:
+            yield Link(source, symbol, LinkKind.REFERENCE, certainty, place, expr)
+
+
+def strings_naming(code: Codebase, symbol: Symbol) -> Iterator[tuple[SourceFile, ExprId, Text]]:
+    """The dotted strings that end in the name of a top-level definition, after its module's or its package's."""
+    if symbol.file.language != "python" or symbol.index == MODULE or symbol.definition.parent != MODULE:
+        return
+    holders = {*module_words(symbol.path), *symbol.path.split("/")[-2:-1]}
+    paths = {path for holder in holders for path in code.containing(holder)}
+    paths.intersection_update(code.containing(symbol.name))
+    for file in code.load(sorted(path for path in paths if path.endswith(".py"))):
+        for index in file.facts.mentions.get(symbol.name, ()):
+            text = file[index]
+            if isinstance(text, Text) and text.value.endswith((f".{symbol.name}", f":{symbol.name}")):
+                yield file, index, text
