@@ -13,6 +13,8 @@ LANGUAGES = {
     "javascript": "js jsx mjs cjs",
     "typescript": "ts mts cts",
     "typescript.tsx": "tsx",
+    "vue": "vue",
+    "svelte": "svelte",
     "go": "go",
     "rust": "rs",
     "java": "java",

@@ -253,6 +253,10 @@ class Binding(Struct, array_like=True, gc=False):
     """Whether it puts the value into the collection of that name, and does not replace the collection."""
     is_inner: bool = False
     """Whether it belongs to one expression and not to the whole scope, as a comprehension's variable does."""
+    is_constant: bool = False
+    """Whether assigning to the name fails."""
+    dead_zone: tuple[ExprId, ExprId] = (0, 0)
+    """Where its own scope sees it though it has no value yet, so that reading it fails."""
 
     def can_reach(self, position: ExprId) -> bool:
         return not any(start <= position < end for start, end in self.hidden)

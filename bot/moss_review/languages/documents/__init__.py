@@ -22,6 +22,9 @@ class Format(Struct, frozen=True):
 FORMATS = {
     # What a notebook defines is there to be tried out by hand, so it is never dead and follows no convention.
     "ipynb": Format("notebook", "python", without=frozenset({"dead-code", "conventions", "performance"})),
+    # Their own languages parse these, since the markup is code too.
+    "vue": Format("vue"),
+    "svelte": Format("svelte"),
 }
 """By suffix."""
 

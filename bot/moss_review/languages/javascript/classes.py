@@ -22,6 +22,8 @@ def class_declaration(state: ScriptState, node: Node) -> ExprId:
     if node.type == "interface_declaration":
         cls.traits.add(Trait.INTERFACE)
     state.hoist_definition(index)
+    if node.type == "class_declaration" and node.parent and node.parent.type != "ambient_declaration":
+        state.restrict(cls.name, ready=state.position)
     marked = whole.children_by_field_name("decorator") if whole != node else []
     cls.decorators += [state.value(each) for each in marked + node.children_by_field_name("decorator")]
     with state.body_of(index):

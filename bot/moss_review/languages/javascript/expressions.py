@@ -10,6 +10,7 @@ from moss_review.languages.javascript.imports import common_export, required
 from moss_review.languages.javascript.state import FUNCTIONS, ScriptState, key_name
 from moss_review.languages.lowering import operands, text_of
 from moss_review.model.facts import (
+    MODULE,
     OPAQUE,
     Collection,
     Combined,
@@ -141,13 +142,24 @@ def assignment(state: ScriptState, node: Node) -> ExprId:
 
 
 def _assign(state: ScriptState, target: Node, value: ExprId, statement: Node) -> None:
-    written = state.expressions[state.mark(state.value(target), Role.WRITTEN)]
-    if isinstance(written, Name) or target.type == "shorthand_property_identifier_pattern":
+    is_shorthand = target.type == "shorthand_property_identifier_pattern"
+    written = state.expressions[state.mark(state.name(target) if is_shorthand else state.value(target), Role.WRITTEN)]
+    if isinstance(written, Name):
         state.reassign(text_of(target), value)
     elif isinstance(written, Member) and not state.is_typed:
         owner = state.expressions[written.owner]
-        if isinstance(owner, Receiver):
+        if isinstance(owner, Receiver) and owner.method != MODULE:
             state.bind_field(state.definitions[owner.method].parent, written.name, value, statement)
+
+
+def update(state: ScriptState, node: Node) -> None:
+    """`count += 1` and `count++` read a variable, and then write it."""
+    target, *others = operands(node)
+    read = state.expressions[state.value(target)]
+    for other in others:
+        state.value(other)
+    if isinstance(read, Name) and target.type == "identifier":
+        state.mark(state.name(target), Role.WRITTEN)
 
 
 def unary(state: ScriptState, node: Node) -> None:
@@ -209,6 +221,8 @@ def for_each(state: ScriptState, node: Node) -> None:
     for target, part in state.destructure(node.child_by_field_name("left"), element):
         if kind:
             state.hoist(text_of(target), part, None, block)
+            if kind == "const":
+                state.restrict(text_of(target), is_constant=True)
         else:
             _assign(state, target, part, node)
     state.field(node, "body")
@@ -242,6 +256,7 @@ HANDLERS = {
     **dict.fromkeys(("jsx_opening_element", "jsx_self_closing_element"), jsx_tag),
     **dict.fromkeys(("jsx_closing_element", "regex", "jsx_namespace_name"), handlers.ignore),
     "assignment_expression": assignment,
+    **dict.fromkeys(("augmented_assignment_expression", "update_expression"), update),
     "unary_expression": unary,
     "binary_expression": handlers.binary,
     "ternary_expression": handlers.ternary,

@@ -32,6 +32,8 @@ KEYWORD_TRAITS = {
     "abstract": Trait.ABSTRACT,
 }
 MAY_BE_VOID = re.compile(rb"(^:|\|)\s*void\s*($|\|)")
+LOADERS = (b"require(", b"createRequire(", b"module.createRequire(")
+"""A variable that holds what these give is an import, and no symbol."""
 FIELD_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
@@ -67,7 +69,7 @@ def lower_function(state: ScriptState, node: Node, index: DefinitionId, receiver
         for part in parameters:
             _parameter(state, part, state.expected.get(node.id, OPAQUE))
         function.annotation = state.annotation(node.child_by_field_name("return_type"))
-        body = node.child_by_field_name("body")
+        body, state.body_starts[index] = node.child_by_field_name("body"), state.position
         if body and body.type != "statement_block":
             state.expected[body.id] = function.annotation
             function.results.append(state.mark(state.value(body), Role.RETURNED))
@@ -128,12 +130,16 @@ def return_statement(state: ScriptState, node: Node) -> None:
 
 
 def declaration(state: ScriptState, node: Node) -> None:
-    declarators, whole = operands(node), state.whole(node)
+    declarators, whole, keyword = operands(node), state.whole(node), node.children[0].type
     for declarator in declarators:
-        _declarator(state, declarator, whole if len(declarators) == 1 else declarator, node.type[0] == "v")
+        names, ready = _declarator(state, declarator, whole if len(declarators) == 1 else declarator, keyword == "var")
+        if keyword != "var":
+            for name in names:
+                state.restrict(name, is_constant=keyword == "const", ready=ready)
 
 
-def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> None:
+def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> tuple[list[str], ExprId]:
+    """Gives the names that it declares, and the position from which they have their values."""
     name, given = node.child_by_field_name("name"), node.child_by_field_name("value")
     # Closures read a variable that is declared after them, and a `var` belongs to its whole function.
     block = next(each for each in state.blocks if each.scope == state.scope) if is_var else state.blocks[-1]
@@ -148,10 +154,13 @@ def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> No
         if annotation:
             defined.traits.add(Trait.RETYPED)
         state.hoist(defined.name, value if is_function else state.typed(annotation, value), index, block)
-        return
+        return [defined.name], state.position
     value = state.value(given) if given or annotation else state.add(Literal(""))
-    is_symbol = state.is_at_top and not (given and (given.text or b"").startswith(b"require("))
-    for target, part in state.destructure(name, state.typed(annotation, value)):
+    is_symbol = state.is_at_top and not (given and (given.text or b"").startswith(LOADERS))
+    # `declare const` speaks of a variable that is made elsewhere.
+    ready = state.position if given or node.child_count == 1 else 0
+    targets = state.destructure(name, state.typed(annotation, value))
+    for target, part in targets:
         constant = None
         if is_symbol:
             constant = state.define_variable(
@@ -160,6 +169,7 @@ def _declarator(state: ScriptState, node: Node, whole: Node, is_var: bool) -> No
             if target != name:
                 state.definitions[constant].traits.add(Trait.REGISTERED)
         state.hoist(text_of(target), part, constant, block)
+    return [text_of(target) for target, _ in targets], ready
 
 
 def _is_namespace(state: ScriptState, value: Node) -> bool:

@@ -30,12 +30,14 @@ def import_statement(state: ScriptState, node: Node) -> None:
         return
     for part in operands(clause):
         if part.type == "identifier":
-            state.hoist(text_of(part), state.imported(source, DEFAULT, node))
+            names = [(DEFAULT, text_of(part))]
         elif part.type == "namespace_import":
-            state.hoist(text_of(part.named_children[-1]), state.imported(source, "", node))
+            names = [("", text_of(part.named_children[-1]))]
         else:
-            for name, alias, _ in _specifiers(part):
-                state.hoist(alias, state.imported(source, name, node))
+            names = [(name, alias) for name, alias, _ in _specifiers(part)]
+        for name, alias in names:
+            state.hoist(alias, state.imported(source, name, node))
+            state.restrict(alias, is_constant=True)
 
 
 def required(state: ScriptState, source: str, node: Node) -> ExprId:

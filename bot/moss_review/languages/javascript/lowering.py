@@ -10,5 +10,12 @@ class JavaScriptLowering(ScriptState):
     handlers = HANDLERS
 
     def lower_file(self) -> None:
-        super().lower_file()
+        self.lower_statements()
+        self.lower_markup()
         imports.close_module(self)
+
+    def lower_statements(self) -> None:
+        self.visit_children(self.root)
+
+    def lower_markup(self) -> None:
+        """Only a component has any."""

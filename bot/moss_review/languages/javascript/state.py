@@ -30,6 +30,7 @@ class ScriptState(BlockLowering):
         """By node, the type that its place declares for a function, which types the function's parameters."""
         self.passed_on: list[tuple[str, ExprId]] = []
         """Exports that are bound once the file's own names are."""
+        self.body_starts: dict[DefinitionId, ExprId] = {}
 
     @property
     def is_at_top(self) -> bool:
@@ -51,6 +52,14 @@ class ScriptState(BlockLowering):
     def whole(self, declaration: Node) -> Node:
         wrapper, self.wrapper = self.wrapper, None
         return wrapper if wrapper and wrapper.end_byte - declaration.end_byte <= 1 else declaration
+
+    def restrict(self, name: str, *, is_constant: bool = False, ready: ExprId = 0) -> None:
+        """Notes of the name that was just declared that it cannot be assigned, or not be read before `ready`."""
+        block = self.blocks[-1]
+        binding = block.declared[name]
+        binding.is_constant = is_constant
+        # A parameter's default does not see what the body declares.
+        binding.dead_zone = max(block.start, self.body_starts.get(self.scope, 0)), ready
 
     def offer(self, *names: str) -> None:
         if self.exports is None:
@@ -78,6 +87,9 @@ class ScriptState(BlockLowering):
             items = [OPAQUE if has_holes else self.add(Derived(Derivation.PART, value, at)) for at in range(len(parts))]
             return [found for part, item in zip(parts, items, strict=True) for found in self.destructure(part, item)]
         if pattern.type == "object_pattern":
+            if any(part.type == "rest_pattern" for part in operands(pattern)):
+                # The rest takes members that nothing names, so the value is more than an owner.
+                self.mark(value, Role.UNPACKED)
             return [found for part in operands(pattern) for found in self._property(part, value)]
         return [(pattern, value)]
 
