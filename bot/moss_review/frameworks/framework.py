@@ -61,6 +61,9 @@ class Framework:
     signature_keepers: ClassVar[Names] = NO_NAMES
     """These decorators leave a function's parameters as they are."""
 
+    brings_packages: ClassVar[Names] = NO_NAMES
+    """The packages that its users may import without declaring them."""
+
     never_return: ClassVar[Names] = NO_NAMES
     guarding: ClassVar[Guarding | None] = None
     request_sources: ClassVar[Sequence[RequestSource]] = ()
@@ -148,6 +151,16 @@ class Framework:
     def field_uses(self, file: SourceFile) -> Iterable[FieldUse]:
         """The keywords and strings of a file that name fields. Each is a link too."""
         return ()
+
+    # Modules and global names. These are asked wherever a manifest depends on one of its `packages`.
+
+    def module_aliases(self, folder: str) -> dict[str, list[str]]:
+        """The other ways to name a module that hold in a folder, such as `{"$lib/*": ["web/src/lib/*"]}`."""
+        return {}
+
+    def global_name(self, file: SourceFile, name: str) -> Lookup | None:
+        """What it supplies under a name that a file neither binds nor imports."""
+        return None
 
     # What it starts
 

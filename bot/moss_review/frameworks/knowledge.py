@@ -4,7 +4,13 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from moss_review.frameworks.framework import Framework
-from moss_review.frameworks.registry import frameworks_knowing, frameworks_naming, frameworks_of, frameworks_reading
+from moss_review.frameworks.registry import (
+    frameworks_among,
+    frameworks_knowing,
+    frameworks_naming,
+    frameworks_of,
+    frameworks_reading,
+)
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
@@ -152,6 +158,22 @@ class Knowledge:
             file = self._code.source(path) if parts else None
             self._field_uses[path] = [use for part in parts for use in part.field_uses(file)] if file else []
         return self._field_uses[path]
+
+    # Modules and global names
+
+    def module_aliases(self, folder: str, dependencies: frozenset[str]) -> dict[str, list[str]]:
+        aliases: dict[str, list[str]] = {}
+        for part in frameworks_among(self._code, dependencies):
+            for pattern, targets in part.module_aliases(folder).items():
+                aliases.setdefault(pattern, []).extend(targets)
+        return aliases
+
+    def global_name(self, file: SourceFile, name: str, dependencies: frozenset[str]) -> Lookup | None:
+        parts = frameworks_among(self._code, dependencies)
+        return next(filter(None, (part.global_name(file, name) for part in parts)), None)
+
+    def brings_package(self, name: str, dependencies: frozenset[str]) -> bool:
+        return any(name in part.brings_packages for part in frameworks_among(self._code, dependencies))
 
     # What frameworks start
 

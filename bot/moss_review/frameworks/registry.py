@@ -103,6 +103,16 @@ def frameworks_naming(code: Codebase, family: str, names: Collection[str]) -> li
     ]
 
 
+def frameworks_among(code: Codebase, dependencies: frozenset[str]) -> list[Framework]:
+    """The parts of the frameworks that a `package.json` depends on. No source file need name them."""
+    return [
+        part
+        for framework, usage in _known().items()
+        if usage.language == "javascript" and not dependencies.isdisjoint(usage.packages)
+        for part in code.derived(_Parts).of(framework)
+    ]
+
+
 @cache
 def runner_of(language: str) -> Testing:
     """How a language's tests are run: the `RUNNER` in a framework's `_runner.py`, or else the language's own way."""

@@ -7,14 +7,14 @@ from pathlib import PurePosixPath
 from posixpath import dirname, splitext
 from typing import TYPE_CHECKING
 
-from moss_review.languages.language import Files
-
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+    from moss_review.index.snapshot import Snapshot
+
 
 class IgnoredPaths:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: "Snapshot") -> None:
         self._files = files
         self._rules = cache(self._read)
         self._is_overruled = cache(self._matches_committed)

@@ -100,7 +100,7 @@ class Component(Struct):
 
 def read_attributes(content: bytes, start: int) -> tuple[list[Attribute], int, bool]:
     """Those of an HTML tag whose name ends at `start`, then the tag's end, and whether it closes itself."""
-    attributes = []
+    attributes: list[Attribute] = []
     for found in _ATTRIBUTE.finditer(content, start):
         if found[5]:
             return attributes, found.end(), found[5] == b"/>"

@@ -181,8 +181,8 @@ class _Reader:
             codes = [own]
         if directive in CALLING_DIRECTIVES and argument:
             self._steps.append(own)
-        first, *others = codes or [None]
-        self._steps += filter(None, others)
+        first = codes[0] if codes else None
+        self._steps += (codes or [])[1:]
         if not argument or (directive == "bind" and argument != "this"):
             props[argument or name] = first
         elif first:

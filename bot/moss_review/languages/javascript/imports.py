@@ -106,7 +106,7 @@ def common_export(state: ScriptState, node: Node, left: Node, right: Node) -> bo
         index = state.define(found[1], Kind.FUNCTION, node)
         lower_function(state, right, index)
         state.offer(found[1])
-        state.hoist_definition(index)
+        state.declare_member(MODULE, found[1], state.add(Defined(index)), index)
     elif found[1]:
         state.pass_on(found[1], state.value(right))
     elif right.type == "object":
@@ -125,7 +125,7 @@ def _common_entry(state: ScriptState, entry: Node) -> None:
     elif function := function_in(entry):
         index = define_entry(state, entry, function, Kind.FUNCTION)
         state.offer(key_name(key))
-        state.hoist(key_name(key), state.add(Defined(index)), index)
+        state.declare_member(MODULE, key_name(key), state.add(Defined(index)), index)
     elif not entry.is_extra:
         state.pass_on(key_name(key), state.value(entry))
 
@@ -135,7 +135,7 @@ def close_module(state: ScriptState) -> None:
     for name, value in state.passed_on:
         source = state.expressions[value]
         if not (isinstance(source, Name) and source.name == name):
-            state.hoist(name, value)
+            state.declare_member(MODULE, name, value, None)
     if "exports" in state.mentions and isinstance(state.expressions[state.mentions["exports"][0]], Reference):
         state.current.traits.add(Trait.OPEN)
     if state.exports is None and not state.imports:

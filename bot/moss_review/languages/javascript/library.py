@@ -1,7 +1,9 @@
 """What the platform gives every script: global names and generic containers."""
 
 import re
+from posixpath import dirname
 
+from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.languages.language import Resolving
 from moss_review.model.facts import ExprId, Shape
 from moss_review.model.symbols import SourceFile
@@ -41,6 +43,9 @@ SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
 def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     if name in GLOBALS or GLOBAL_FAMILY.fullmatch(name):
         return Lookup((External(name),))
+    dependencies = resolver.files.derived(NpmPackages).dependencies_in(dirname(file.path))
+    if supplied := resolver.supplier.global_name(file, name, dependencies):
+        return supplied
     is_script = file.facts.exports is None and not file.facts.imports
     declaration = re.compile(rf"\b(var|let|const|function|class|type|interface|namespace|enum)\s+{re.escape(name)}\b")
     texts = (resolver.files.text(path) for path in resolver.files.containing(name) if path.endswith(".ts"))

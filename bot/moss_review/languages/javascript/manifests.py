@@ -63,6 +63,8 @@ class NpmPackage(Struct):
     """Whether `exports` forbids importing any other file."""
     imports: dict[str, list[str]]
     dependencies: dict[str, object]
+    is_module: bool
+    """Whether Node takes its `.js` files for ECMAScript modules."""
 
 
 def read_package(files: Files, path: str) -> NpmPackage:
@@ -82,7 +84,8 @@ def read_package(files: Files, path: str) -> NpmPackage:
         for key, value in table(manifest[part]).items()
     }
     is_published = bool(name) and not manifest.get("private")
-    return NpmPackage(folder, name, is_published, entries, bool(exports), placed(table(manifest.get("imports"))), needs)
+    imports, is_module = placed(table(manifest.get("imports"))), manifest.get("type") == "module"
+    return NpmPackage(folder, name, is_published, entries, bool(exports), imports, needs, is_module)
 
 
 class Aliases(Struct):
@@ -91,6 +94,8 @@ class Aliases(Struct):
     base: str | None = None
     paths: dict[str, list[str]] = {}
     declared_in: str = ""
+    merged_folders: list[str] = []
+    """`rootDirs`: a relative import from one of these may find its file in any other."""
 
 
 def read_aliases(files: Files, path: str, packages: dict[str, list[NpmPackage]]) -> Aliases:
@@ -105,6 +110,8 @@ def read_aliases(files: Files, path: str, packages: dict[str, list[NpmPackage]])
             aliases.base = within(folder, base)
         if not aliases.paths and (paths := table(options.get("paths"))):
             aliases.paths, aliases.declared_in = {key: list(strings(value)) for key, value in paths.items()}, folder
+        if not aliases.merged_folders:
+            aliases.merged_folders = [within(folder, each) for each in strings(options.get("rootDirs"))]
         # A root that only lists its projects keeps their settings in files beside it.
         beside = [name for name in strings(config.get("references")) if dirname(within(folder, name)) == folder]
         for name in (*reversed(beside), *strings(config.get("extends"))):

@@ -1,21 +1,26 @@
 """Finds the file behind an import, as bundlers, Node and the TypeScript compiler would."""
 
 import re
-from posixpath import basename, dirname, join
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import basename, dirname, join, relpath
 
 from moss_review.languages.javascript import manifests
-from moss_review.languages.javascript.manifests import Aliases, NpmPackage, substituted, within
+from moss_review.languages.javascript.manifests import Aliases, NpmPackage, split_specifier, substituted, within
 from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import ABSENT, ANYTHING, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
 
-SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
-OTHER_SUFFIXES = (".json", ".vue", ".svelte", ".node", ".coffee", ".css", ".web.ts", ".web.tsx", ".web.js")
+SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".vue", ".svelte")
+OTHER_SUFFIXES = (".json", ".node", ".coffee", ".css", ".web.ts", ".web.tsx", ".web.js")
 PLATFORMS = tuple(f".{name}{suffix}" for name in ("ios", "android", "native") for suffix in (".ts", ".tsx", ".js"))
-SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+SUFFIX = re.compile(r"((\.d)?\.[cm]?[jt]sx?|\.vue|\.svelte)$")
 COMPILED = re.compile(r"\.[cm]?jsx?$")
+COMMON_EXPORTS = re.compile(r"\bmodule\.exports\b|\bexports(\.\w|\[|\s*[=,)])")
+USUAL_ALIASES = ("@/", "~/", "~~/", "@@/")
+"""No package has such a name."""
 BUILT = re.compile(r"^(dist|lib|build|out|esm?|cjs|types)(/(types|esm?|cjs|commonjs|src))*/")
 
 
@@ -28,6 +33,7 @@ class NpmPackages:
         for package in found:
             self.by_name.setdefault(package.name, []).append(package)
         self._aliases: dict[str, Aliases] = {}
+        self._dependencies: dict[str, frozenset[str]] = {}
         self._found: dict[tuple[str, str], Values] = {}
 
     def package_of(self, path: str) -> NpmPackage | None:
@@ -39,6 +45,16 @@ class NpmPackages:
                 return package
         return None
 
+    def packages_around(self, folder: str) -> list[NpmPackage]:
+        """Those whose dependencies Node finds from a folder, the nearest first."""
+        return [self.by_folder[each] for each in folders_up_from(folder) if each in self.by_folder]
+
+    def dependencies_in(self, folder: str) -> frozenset[str]:
+        if folder not in self._dependencies:
+            names = (name for package in self.packages_around(folder) for name in package.dependencies)
+            self._dependencies[folder] = frozenset(names)
+        return self._dependencies[folder]
+
     def aliases_in(self, folder: str) -> Aliases:
         if folder not in self._aliases:
             names = [join(folder, name) for name in ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")]
@@ -48,11 +64,13 @@ class NpmPackages:
                 self._aliases[folder] = self.aliases_in(dirname(folder)) if folder else Aliases()
         return self._aliases[folder]
 
+    @cached_property
+    def folders(self) -> set[str]:
+        deepest = {dirname(path) for path in self.files.paths}
+        return {outer for folder in deepest for outer in folders_up_from(folder)}
+
     def file_at(self, place: str, *, is_folder: bool = False) -> str | None:
-        stems = [] if is_folder else [COMPILED.sub("", place)]
-        options = [stem + suffix for stem in stems for suffix in (*PLATFORMS, *SUFFIXES, *OTHER_SUFFIXES)]
-        options = [*([] if is_folder else [place]), *options, *(join(place, f"index{each}") for each in SUFFIXES)]
-        return next((option for option in options if option in self.files.paths), None)
+        return next((option for option in spellings(place, is_folder=is_folder) if option in self.files.paths), None)
 
     def source_of(self, package: NpmPackage, target: str) -> str | None:
         """A manifest names built files, which mirror the sources."""
@@ -65,6 +83,10 @@ class NpmPackages:
         targets = [*targets, *([] if package.is_sealed and not targets else [within(package.folder, subpath)])]
         return next((found for target in targets if (found := self.source_of(package, target))), None)
 
+    def workspace_package(self, name: str) -> NpmPackage | None:
+        packages = self.by_name.get(name, [])
+        return packages[0] if name and len(packages) == 1 else None
+
     def find(self, importer: str, specifier: str) -> Values:
         if (key := (dirname(importer), specifier)) not in self._found:
             self._found[key] = self._find(importer, specifier)
@@ -73,26 +95,82 @@ class NpmPackages:
     def _find(self, importer: str, specifier: str) -> Values:
         if "?" in specifier or "!" in specifier:
             return ANYTHING
-        if specifier.startswith("."):
-            place = within(dirname(importer), specifier)
-            found = self.file_at(place, is_folder=specifier.endswith((".", "/")))
-            if not found and (package := self.by_folder.get(place)):
-                return _module(found) if (found := self.entry_of(package, ".")) else ANYTHING
-            return _module(found) if found else (ABSENT,)
-        aliases, own = self.aliases_in(dirname(importer)), self.package_of(importer)
-        root = aliases.declared_in if aliases.base is None else aliases.base
-        places = [within(root, target) for target in substituted(aliases.paths, specifier)]
-        places += [] if aliases.base is None else [within(aliases.base, specifier)]
-        if found := next(filter(None, map(self.file_at, places)), None):
+        if found := self.locate(importer, specifier):
             return _module(found)
-        if own:
+        if is_relative(specifier):
+            return ANYTHING if within(dirname(importer), specifier) in self.by_folder else (ABSENT,)
+        # Whatever such an import finds is the repository's own, so it may use anything.
+        is_own = specifier.startswith(USUAL_ALIASES) or self.workspace_package(split_specifier(specifier)[0])
+        return ANYTHING if is_own or self.places(importer, specifier) else (External(specifier.removeprefix("node:")),)
+
+    def locate(self, importer: str, specifier: str) -> str | None:
+        """The file of the repository that an import finds, whether or not it is source."""
+        folder = dirname(importer)
+        if is_relative(specifier):
+            places = self.places(importer, specifier)
+        else:
+            base = self.aliases_in(folder).base
+            places = [*self._aliased(folder, specifier), *([] if base is None else [within(base, specifier)])]
+        for place in places:
+            if found := self.file_at(place, is_folder=specifier.endswith((".", "/"))):
+                return found
+            if place in self.by_folder and (found := self.entry_of(self.by_folder[place], ".")):
+                return found
+        if is_relative(specifier):
+            return None
+        if own := self.package_of(importer):
             for target in substituted(own.imports, specifier):
                 if found := self.source_of(own, target):
-                    return _module(found)
-        name, subpath = manifests.split_specifier(specifier)
-        if len(packages := self.by_name.get(name, [])) == 1 and name:
-            return _module(found) if (found := self.entry_of(packages[0], subpath)) else ANYTHING
-        return (External(specifier.removeprefix("node:")),)
+                    return found
+        name, subpath = split_specifier(specifier)
+        package = self.workspace_package(name)
+        return self.entry_of(package, subpath) if package else None
+
+    def places(self, importer: str, specifier: str) -> list[str]:
+        """Where the file must lie. Empty if the import may mean a library, or we cannot work its alias out."""
+        folder = dirname(importer)
+        aliases = self.aliases_in(folder)
+        if is_relative(specifier):
+            place, roots = within(folder, specifier), aliases.merged_folders
+            inner = [relpath(place or ".", root or ".") for root in roots if not root or place.startswith(f"{root}/")]
+            return list(dict.fromkeys([place, *(within(root, each) for each in inner for root in roots)]))
+        own = self.package_of(importer)
+        if specifier.startswith("#") and own and own.imports:
+            return substituted(own.imports, specifier)
+        # The compiler tries `node_modules` when a pattern finds nothing.
+        may_be_library = "*" in aliases.paths or split_specifier(specifier)[0] in self.dependencies_in(folder)
+        return [] if may_be_library else self._aliased(folder, specifier)
+
+    def _aliased(self, folder: str, specifier: str) -> list[str]:
+        aliases, dependencies = self.aliases_in(folder), self.dependencies_in(folder)
+        root = aliases.declared_in if aliases.base is None else aliases.base
+        places = [within(root, target) for target in substituted(aliases.paths, specifier)]
+        # A bundler's alias for a library swaps in a stand-in, for the tests or for one platform.
+        if split_specifier(specifier)[0] not in dependencies:
+            supplied = self.files.supplier.module_aliases(folder, dependencies)
+            places += [within("", target) for target in substituted(supplied, specifier)]
+        return list(dict.fromkeys(places))
+
+
+def is_relative(specifier: str) -> bool:
+    return specifier.partition("/")[0] in (".", "..")
+
+
+def folders_up_from(folder: str) -> Iterator[str]:
+    """The folder itself first, and the root last."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
+
+
+def spellings(place: str, *, is_folder: bool = False) -> Iterator[str]:
+    """The paths that an import of a place may mean, in the order in which they are tried."""
+    if not is_folder:
+        yield place
+        stem = COMPILED.sub("", place)
+        yield from (stem + suffix for suffix in (*PLATFORMS, *SUFFIXES, *OTHER_SUFFIXES))
+    yield from (join(place, f"index{suffix}") for suffix in (*SUFFIXES, *PLATFORMS, *OTHER_SUFFIXES))
 
 
 def _module(path: str) -> Values:
@@ -139,7 +217,7 @@ def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Loo
     file = resolver.files.source(module.paths[0])
     if not file or file.facts.damaged or file.module.has(Trait.OPEN) or file.facts.exports is None:
         return NOT_KNOWN
-    if name == DEFAULT and "exports" in resolver.files.text(file.path):
+    if name == DEFAULT and COMMON_EXPORTS.search(resolver.files.text(file.path)):
         return Lookup((module,))
     twin = SUFFIX.sub(".d.ts", file.path)
     return NOT_KNOWN if twin != file.path and twin in resolver.files.paths else NOT_THERE

@@ -24,6 +24,9 @@ class Files(Protocol):
     @property
     def paths(self) -> Collection[str]: ...
 
+    @property
+    def supplier(self) -> "Supplier": ...
+
     def text(self, path: str) -> str: ...
 
     def source(self, path: str) -> SourceFile | None: ...
@@ -65,6 +68,12 @@ class Supplier(Protocol):
 
     def other_names(self, symbol: Symbol) -> list[str]:
         """The names under which a symbol is injected."""
+
+    def module_aliases(self, folder: str, dependencies: frozenset[str]) -> dict[str, list[str]]:
+        """The other ways to name a module that hold in a folder, whose manifests list these dependencies."""
+
+    def global_name(self, file: SourceFile, name: str, dependencies: frozenset[str]) -> Lookup | None:
+        """What a name that a file does not bind stands for, if a framework may supply it."""
 
     def is_neutral(self, file: SourceFile, decorator: str) -> bool: ...
 

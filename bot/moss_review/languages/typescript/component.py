@@ -1,11 +1,11 @@
-"""What Vue and Svelte share as languages. A component's scripts are one module, and its markup is the last code in it."""
+"""What Vue and Svelte share. A component's scripts are one module, and its markup is the last code in it."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tree_sitter import Node, Parser
 
@@ -25,6 +25,8 @@ GRAMMARS = {b"ts": "typescript", b"typescript": "typescript", b"tsx": "typescrip
 
 class ComponentLowering(TypeScriptLowering):
     """A component tag becomes a `Call` whose keywords are the props, so that its users can be found in the facts."""
+
+    handlers: dict[str, Callable[[Any, Node], ExprId | None]]
 
     def __init__(self, root: Node, parser: Parser, component: Component) -> None:
         super().__init__(root, parser)
@@ -177,9 +179,11 @@ IN_MARKUP = {
 
 class ComponentLanguage(JavaScript):
     lowering: ClassVar[type[ComponentLowering]]
-    parse: ClassVar[Callable[[bytes], Component]]
     # Few components have tests of their own, so asking for one would be noise.
     checks = frozenset({"callers", "dead-code", "drift"})
+
+    def parse(self, content: bytes) -> Component:
+        raise NotImplementedError
 
     @property
     def grammar_version(self) -> str:
@@ -190,12 +194,12 @@ class ComponentLanguage(JavaScript):
         return {*super().folders, Path(documents.__file__).parent}
 
     def facts(self, content: bytes) -> Facts:
-        component = type(self).parse(content)
+        component = self.parse(content)
         parser = Parser(_script_language(component).grammar)
         return self.lowering(parser.parse(component.document.program(SCRIPT)).root_node, parser, component).facts()
 
     def syntax_reader(self, content: bytes) -> SyntaxReader:
-        component = type(self).parse(content)
+        component = self.parse(content)
         return _script_language(component).syntax_reader(component.document.program(SCRIPT))
 
 

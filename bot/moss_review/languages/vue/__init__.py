@@ -1,13 +1,16 @@
 """Vue's single-file components. What they declare, and take from each other, is in `frameworks/vue/`."""
 
 from moss_review.languages.documents import vue
+from moss_review.languages.documents.components import Component
 from moss_review.languages.typescript.component import ComponentLanguage
 from moss_review.languages.vue.lowering import VueLowering
 
 
 class Vue(ComponentLanguage):
     lowering = VueLowering
-    parse = staticmethod(vue.parse)
+
+    def parse(self, content: bytes) -> Component:
+        return vue.parse(content)
 
 
 LANGUAGE = Vue()

@@ -1,4 +1,4 @@
-"""Lowers a Vue component. Both `this.total` in a method and `total` in the template are members of `Receiver(MODULE)`."""
+"""Lowers a Vue component. `this.total` in a method and `total` in the template are members of `Receiver(MODULE)`."""
 
 from tree_sitter import Node, Parser
 

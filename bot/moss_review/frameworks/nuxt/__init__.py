@@ -1,0 +1,5 @@
+"""Nuxt. Each file here is one part."""
+
+from moss_review.frameworks.framework import Usage
+
+USAGE = Usage("javascript", ("nuxt", "nuxt3", "nuxt-edge", "nitropack"))
