@@ -33,6 +33,7 @@ GLOBAL_FAMILY = re.compile(
     r"|(Dec|C)ompressionStream|DocumentFragment|(Child|Parent)Node|NodeList(Of)?|RegExp\w+Array|Crypto\w+|bigint"
     r"|(Animation|Composition|Transition|Mouse|Keyboard|Pointer|Touch|Focus|Input|Drag|Wheel|Custom|Message|Close|Error|Clipboard|Submit)Event"
 )
+VUE_MACRO = re.compile(r"define[A-Z]\w+|withDefaults|\$(\$|ref|computed|shallowRef|toRef)?")
 SHAPES = {
     **dict.fromkeys(("Promise", "PromiseLike"), Shape.AWAITABLE),
     **dict.fromkeys(("Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "IterableIterator"), Shape.SEQUENCE),
@@ -40,8 +41,13 @@ SHAPES = {
 SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
 
 
+def is_platform_name(file: SourceFile, name: str) -> bool:
+    is_macro = file.language == "vue" and VUE_MACRO.fullmatch(name)
+    return name in GLOBALS or bool(is_macro or GLOBAL_FAMILY.fullmatch(name))
+
+
 def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
-    if name in GLOBALS or GLOBAL_FAMILY.fullmatch(name):
+    if is_platform_name(file, name):
         return Lookup((External(name),))
     dependencies = resolver.files.derived(NpmPackages).dependencies_in(dirname(file.path))
     if supplied := resolver.supplier.global_name(file, name, dependencies):

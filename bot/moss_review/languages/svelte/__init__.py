@@ -1,4 +1,4 @@
-"""Svelte's components, of versions 4 and 5. Their props are read in `frameworks/svelte/`."""
+"""Svelte's components, of versions 4 and 5."""
 
 from moss_review.languages.documents import svelte
 from moss_review.languages.documents.components import Component

@@ -14,6 +14,8 @@ def name(state: ComponentLowering, node: Node) -> ExprId:
     text, line = text_of(node), state.span(node)[0]
     if not text.startswith("$") or text == "$" or state.is_bound(text):
         return state.name(node)
+    if text.startswith("$$"):
+        state.mentions.setdefault(text, [])
     if text not in RUNES or state.is_bound(text[1:]):
         state.mention(text[1:], Name(state.scope, line, line, state.role, 0, "", text[1:]))
     return state.unknown()

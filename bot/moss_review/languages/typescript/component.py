@@ -62,6 +62,11 @@ class ComponentLowering(TypeScriptLowering):
     def plain_name(self, name: str, role: Role = Role.READ) -> ExprId:
         return self.mention(name, Name(self.scope, self.first_line, self.first_line, role, 0, "", name))
 
+    def restrict(self, name: str, *, is_constant: bool = False, ready: ExprId = 0) -> None:
+        """We know the markup's scopes too roughly to hold anything against what it declares."""
+        if not self.is_in_markup:
+            super().restrict(name, is_constant=is_constant, ready=ready)
+
     def is_bound(self, name: str) -> bool:
         return any(name in block.declared for block in self.blocks)
 

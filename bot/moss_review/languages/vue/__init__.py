@@ -1,4 +1,4 @@
-"""Vue's single-file components. What they declare, and take from each other, is in `frameworks/vue/`."""
+"""Vue's single-file components."""
 
 from moss_review.languages.documents import vue
 from moss_review.languages.documents.components import Component

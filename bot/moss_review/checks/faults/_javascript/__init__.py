@@ -1,0 +1,1 @@
+"""The finders behind `checks/faults/javascript.py`."""

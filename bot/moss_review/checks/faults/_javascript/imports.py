@@ -1,0 +1,219 @@
+"""Finds the imports of a file that is not there, or not under that spelling."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import basename, dirname, join, relpath
+
+from msgspec.structs import replace
+
+from moss_review.change.review import Review
+from moss_review.checks.faults._javascript.scripts import (
+    base_version,
+    changed_scripts,
+    has_module_syntax,
+    is_told,
+    new_faults,
+    scripts_holding,
+)
+from moss_review.languages.javascript.manifests import split_specifier, substituted, within
+from moss_review.languages.javascript.modules import (
+    SUFFIX,
+    NpmPackages,
+    folders_up_from,
+    is_relative,
+    module_words,
+    spellings,
+)
+from moss_review.model.claims import Claim
+from moss_review.model.facts import Import, Role, Text
+from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
+from moss_review.model.prose import code as quoted
+from moss_review.model.report import Confidence, Evidence, Fix, Severity
+from moss_review.model.symbols import SourceFile
+from moss_review.resolve.codebase import Codebase
+
+BUILT_FOLDERS = frozenset("node_modules dist build out pkg gen generated target bower_components +types".split())
+BUILT_SUFFIXES = ("", ".ts", ".js", ".d.ts", ".json", "/index.js", "/index.ts")
+BUILD_TOOLS = frozenset(
+    """vite vitest webpack rollup esbuild parcel browserify next nuxt astro gatsby expo react-native react-scripts tsx
+    ts-node tsup jest wrangler svelte vue @babel/core @rspack/core @types/bun bun-types""".split()
+)
+"""With one of these, something other than Node or a browser may resolve the imports."""
+
+
+def imports_of(file: SourceFile) -> Iterator[tuple[str, Import]]:
+    """Each specifier that must be found for the file to run, without its query, and the first import that has it."""
+    if any(parameter.name == "require" for each in file.symbols for parameter in each.definition.parameters):
+        return
+    seen = set()
+    for index, imported in file.imports():
+        specifier = imported.module.partition("?")[0]
+        is_optional = any("ReferenceError" in block.errors for block in file.try_blocks_around(index))
+        # A loader, a scheme, an address on the server or a placeholder.
+        is_special = not specifier or specifier.startswith("/") or any(mark in specifier for mark in "!:*<{\\")
+        if specifier not in seen and not (is_optional or is_special or file.is_damaged(imported.line, imported.line)):
+            seen.add(specifier)
+            yield specifier, imported
+
+
+def is_mocked(file: SourceFile, specifier: str) -> bool:
+    """A test runner can stand in for a module that does not exist."""
+    texts = (text for _, text in file.each(Text, file.module.expressions) if text.value == specifier)
+    return any(text.role is Role.ARGUMENT and "mock" in file.name_of(text.context).lower() for text in texts)
+
+
+def specifier_place(code: Codebase, file: SourceFile, imported: Import) -> Place:
+    lines = code.lines(file.path)
+    line = next((line for line in reversed(imported.lines) if imported.module in lines[line - 1]), imported.line)
+    return Place(file.path, line, line)
+
+
+def missing_files(review: Review) -> Iterator[Claim]:
+    gone = [file.old_path for file in review.files if file.old_path and file.old_path != file.new_path]
+    words = {word for path in gone for word in (*module_words(path), basename(path).partition(".")[0]) if word}
+    # `import "."` spells nothing of the file that it finds.
+    folders = {dirname(path) for path in gone if basename(path).startswith("index.")}
+    beside = review.head.load(path for path in review.head.source_paths if dirname(path) in folders)
+    files = [*changed_scripts(review), *scripts_holding(review.head, words), *beside, *_under_new_aliases(review)]
+    for claim in new_faults(review, files, unresolved_imports):
+        if not is_told(review, claim.place, quoted(claim.symbol)):
+            yield _with_history(review, claim)
+
+
+def _under_new_aliases(review: Review) -> list[SourceFile]:
+    """If a `tsconfig.json` points an alias elsewhere, every file below it may be affected."""
+    head, base = review.head.derived(NpmPackages), review.base.derived(NpmPackages)
+    folders = [dirname(file.path) for file in review.files if basename(file.path).startswith(("tsconfig", "jsconfig"))]
+    changed = tuple(join(folder, "") for folder in folders if head.aliases_in(folder) != base.aliases_in(folder))
+    return review.head.load(path for path in review.head.paths if path.startswith(changed) and SUFFIX.search(path))
+
+
+def _with_history(review: Review, claim: Claim) -> Claim:
+    """Says what became of the file that the same import found in base."""
+    file = review.head.source(claim.place.path)
+    old = base_version(review, file) if file else None
+    former = review.base.derived(NpmPackages).locate(old.path, claim.symbol) if old else None
+    if not former or former in review.head.paths:
+        return claim
+    moved = review.new_path(former)
+    cause = f"{quoted(former)} was {f'moved to {quoted(moved)}' if moved else 'deleted'}"
+    evidence = Evidence(moved, 1, "moved here") if moved else Evidence(former, 1, "deleted", review.base.id)
+    message = f"{cause}, but this still imports it."
+    return replace(claim, message=message, evidence=[evidence], cause=cause, confidence=Confidence.CERTAIN)
+
+
+class _Paths:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+
+    @cached_property
+    def by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in self._code.paths}
+
+    @cached_property
+    def module_pages(self) -> list[str]:
+        """The HTML pages that load modules."""
+        pages = (path for path in self._code.containing("module") if path.endswith(".html"))
+        return [path for path in pages if 'type="module"' in self._code.text(path)]
+
+
+def unresolved_imports(code: Codebase, file: SourceFile) -> Iterator[Claim]:
+    packages = code.derived(NpmPackages)
+    for specifier, imported in imports_of(file):
+        found = packages.locate(file.path, specifier)
+        if found:
+            claim = _without_extension(code, file, imported, found)
+        else:
+            claim = None if is_mocked(file, specifier) else _not_found(code, file, imported, specifier)
+        if claim:
+            yield claim
+
+
+def _claim(code: Codebase, file: SourceFile, imported: Import, message: str, is_sure: bool, right: str = "") -> Claim:
+    """`right` is the specifier as it should be."""
+    place, specifier = specifier_place(code, file, imported), imported.module.partition("?")[0]
+    line = code.lines(file.path)[place.line - 1]
+    return Claim(
+        place,
+        specifier,
+        message,
+        severity=Severity.CRITICAL,
+        fix=Fix(line.replace(specifier, right)) if right and is_sure and line.count(specifier) == 1 else None,
+        confidence=Confidence.CERTAIN if is_sure else Confidence.LIKELY,
+        fault=f"undefined:{specifier}",
+    )
+
+
+def _not_found(code: Codebase, file: SourceFile, imported: Import, specifier: str) -> Claim | None:
+    packages = code.derived(NpmPackages)
+    places = packages.places(file.path, specifier)
+    name, subpath = split_specifier(specifier)
+    package = None if places or subpath == "." else packages.workspace_package(name)
+    if package:
+        places = substituted(package.entries, subpath)
+        if package.is_sealed and not places:
+            message = f"The `exports` of {quoted(name)} have no entry for {quoted(subpath)}, so this import fails."
+            return _claim(code, file, imported, message, is_sure=False)
+        places = places or [within(package.folder, subpath)]
+    if not places or any(_may_be_built(code, place) for place in places):
+        return None
+    by_lower_case = code.derived(_Paths).by_lower_case
+    for option in (option for place in places for option in spellings(place)):
+        if real := by_lower_case.get(option.lower()):
+            message = (
+                f"{quoted(specifier)} differs in letter case from {quoted(real, 120)}, so this import fails on Linux."
+            )
+            return _claim(code, file, imported, message, True, _in_case_of(specifier, real))
+    if is_kind(file.path, PathKind.DOCS | PathKind.EXAMPLE):
+        return None
+    # A server or a build may lay several folders over each other, so a place far from all files proves less.
+    is_near = any(dirname(place) in packages.folders for place in places)
+    namesakes = [path for path in code.paths if SUFFIX.sub("", basename(path)) == SUFFIX.sub("", basename(specifier))]
+    is_sure = (is_near or bool(namesakes)) and not package
+    claim = _claim(code, file, imported, f"There is no file for {quoted(specifier)}, so this import fails.", is_sure)
+    if len(namesakes) != 1:
+        return claim
+    near = relpath(namesakes[0], dirname(file.path) or ".")
+    return replace(claim, remedy=f"Did you mean {quoted(near if near.startswith('..') else f'./{near}', 120)}?")
+
+
+def _may_be_built(code: Codebase, place: str) -> bool:
+    folders = code.derived(NpmPackages).folders
+    missing = [basename(each) for each in folders_up_from(place) if each not in folders]
+    if any(name in BUILT_FOLDERS or name.startswith((".", "$")) or "generated" in name.lower() for name in missing):
+        return True
+    return is_kind(f"{place}.ts", PathKind.GENERATED) or any(code.may_appear(place + end) for end in BUILT_SUFFIXES)
+
+
+def _in_case_of(specifier: str, real: str) -> str:
+    spelt = {part.lower(): part for each in real.split("/") for part in (each.rpartition(".")[0], each)}
+    return "/".join(spelt.get(part.lower(), part) for part in specifier.split("/"))
+
+
+def _without_extension(code: Codebase, file: SourceFile, imported: Import, found: str) -> Claim | None:
+    """Node's own loader of modules, and a browser's, take a path just as it is written."""
+    folder, specifier = dirname(file.path), imported.module
+    if not is_relative(specifier) or within(folder, specifier) == found or imported.role is Role.READ:
+        return None
+    if not file.path.endswith((".js", ".mjs")) or not found.endswith((".js", ".mjs")):
+        return None
+    packages = code.derived(NpmPackages)
+    if not BUILD_TOOLS.isdisjoint(packages.dependencies_in(folder)) or not has_module_syntax(code, file):
+        return None
+    is_for_node = file.path.endswith(".mjs") or any(each.is_module for each in packages.packages_around(folder)[:1])
+    is_for_browser = any(file.path.startswith(dirname(page)) for page in code.derived(_Paths).module_pages)
+    if not (is_for_node or is_for_browser) or not _neighbours_spell_extensions(code, file):
+        return None
+    near = relpath(found, folder or ".")
+    right = near if near.startswith("..") else f"./{near}"
+    message = f"No bundler resolves this import, so {quoted(specifier)} must be written out as {quoted(right)}."
+    return _claim(code, file, imported, message, is_sure=False, right=right)
+
+
+def _neighbours_spell_extensions(code: Codebase, file: SourceFile) -> bool:
+    """If any other file of the folder leaves them out, something adds them."""
+    folder = dirname(file.path)
+    others = code.load(path for path in code.source_paths if dirname(path) == folder and path != file.path)
+    relative = [each.module for other in others for _, each in other.imports() if is_relative(each.module)]
+    return bool(relative) and all("." in basename(specifier) for specifier in relative)
