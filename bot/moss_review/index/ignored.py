@@ -12,31 +12,34 @@ if TYPE_CHECKING:
 
     from moss_review.index.snapshot import Snapshot
 
+Pattern = tuple[str, int | None]
+"""A `.gitignore`, and the number of one of its patterns."""
+
 
 class IgnoredPaths:
     def __init__(self, files: "Snapshot") -> None:
         self._files = files
         self._rules = cache(self._read)
-        self._is_overruled = cache(self._matches_committed)
+        self._overruled = cache(self._matching_committed)
 
     def is_built(self, path: str) -> bool:
         """Whether a path is ignored as a build's output is."""
-        return self._is_ignored(path) and not self._is_overruled(dirname(path), splitext(path)[1])
+        pattern = self._ignoring(path)
+        return pattern is not None and pattern not in self._overruled(dirname(path), splitext(path)[1])
 
-    def _matches_committed(self, folder: str, suffix: str) -> bool:
+    def _matching_committed(self, folder: str, suffix: str) -> set[Pattern | None]:
         """A pattern that also matches the committed files of a folder, such as a stock `lib/`, tells of no build."""
-        beside = [path for path in self._files.paths if path.endswith(suffix) and dirname(path) == folder]
-        return any(map(self._is_ignored, beside))
+        return {self._ignoring(path) for path in self._files.paths if path.endswith(suffix) and dirname(path) == folder}
 
-    def _is_ignored(self, path: str) -> bool:
+    def _ignoring(self, path: str) -> Pattern | None:
         """The nearest `.gitignore` that speaks of a path decides."""
         for folder in PurePosixPath(path).parents:
             listing = str(folder / ".gitignore")
             if listing in self._files.paths:
-                verdict = self._rules(listing).check_file(PurePosixPath(path).relative_to(folder)).include
-                if verdict is not None:
-                    return verdict
-        return False
+                verdict = self._rules(listing).check_file(PurePosixPath(path).relative_to(folder))
+                if verdict.include is not None:
+                    return (listing, verdict.index) if verdict.include else None
+        return None
 
     def _read(self, listing: str) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec

@@ -34,6 +34,7 @@ GLOBAL_FAMILY = re.compile(
     r"|(Animation|Composition|Transition|Mouse|Keyboard|Pointer|Touch|Focus|Input|Drag|Wheel|Custom|Message|Close|Error|Clipboard|Submit)Event"
 )
 VUE_MACRO = re.compile(r"define[A-Z]\w+|withDefaults|\$(\$|ref|computed|shallowRef|toRef)?")
+RUNES = frozenset("$state $derived $effect $props $bindable $inspect $host".split())
 SHAPES = {
     **dict.fromkeys(("Promise", "PromiseLike"), Shape.AWAITABLE),
     **dict.fromkeys(("Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "IterableIterator"), Shape.SEQUENCE),
@@ -43,7 +44,8 @@ SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
 
 def is_platform_name(file: SourceFile, name: str) -> bool:
     is_macro = file.language == "vue" and VUE_MACRO.fullmatch(name)
-    return name in GLOBALS or bool(is_macro or GLOBAL_FAMILY.fullmatch(name))
+    is_rune = name in RUNES and ".svelte." in file.path
+    return name in GLOBALS or is_rune or bool(is_macro or GLOBAL_FAMILY.fullmatch(name))
 
 
 def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:

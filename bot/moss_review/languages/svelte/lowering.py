@@ -2,11 +2,10 @@
 
 from tree_sitter import Node
 
+from moss_review.languages.javascript.library import RUNES
 from moss_review.languages.lowering import operands, text_of
 from moss_review.languages.typescript.component import ComponentLowering
 from moss_review.model.facts import MODULE, OPAQUE, ExprId, Name, Trait
-
-RUNES = frozenset("$state $derived $effect $props $bindable $inspect $host $$props $$restProps $$slots".split())
 
 
 def name(state: ComponentLowering, node: Node) -> ExprId:
@@ -15,8 +14,9 @@ def name(state: ComponentLowering, node: Node) -> ExprId:
     if not text.startswith("$") or text == "$" or state.is_bound(text):
         return state.name(node)
     if text.startswith("$$"):
+        # Such as `$$restProps`, which the compiler supplies.
         state.mentions.setdefault(text, [])
-    if text not in RUNES or state.is_bound(text[1:]):
+    elif text not in RUNES or state.is_bound(text[1:]):
         state.mention(text[1:], Name(state.scope, line, line, state.role, 0, "", text[1:]))
     return state.unknown()
 

@@ -19,6 +19,7 @@ from moss_review.languages.registry import language_named
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.languages.typescript.lowering import TypeScriptLowering
 from moss_review.model.facts import MODULE, OPAQUE, Call, ExprId, Facts, Kind, Name, Role, Trait
+from moss_review.model.secrets import BLANKS
 
 GRAMMARS = {b"ts": "typescript", b"typescript": "typescript", b"tsx": "typescript.tsx"}
 
@@ -114,6 +115,11 @@ class ComponentLowering(TypeScriptLowering):
         if not code or not code.text.strip():
             return OPAQUE
         self._go_to(code.start)
+        if BLANKS.encode() in code.text:
+            # `:password="draft"` looks like a credential and was masked, so it may have named anything.
+            for name in self.blocks[0].declared:
+                self.text(name, self.here)
+            return OPAQUE
         # The brackets keep an object from being read as a block.
         root = self.parser.parse(b"(%s\n)" % code.text).root_node
         if not root.has_error and len(parts := operands(root)) == 1:

@@ -19,7 +19,7 @@ from moss_review.checks.faults._javascript.scripts import (
 )
 from moss_review.languages.javascript.library import is_platform_name
 from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
-from moss_review.languages.javascript.platform import RUNTIME_GLOBALS, TEST_GLOBALS
+from moss_review.languages.javascript.platform import NODE_MODULES, RUNTIME_GLOBALS, TEST_GLOBALS
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Import, Member, Name, Role
 from moss_review.model.links import Place
@@ -31,6 +31,8 @@ from moss_review.model.values import NOT_KNOWN, Lookup
 from moss_review.resolve.codebase import Codebase
 
 MOST_OTHER_USES = 3
+MISREAD = frozenset("await yield any unknown never void number string boolean object symbol".split())
+"""Keywords that the grammar takes for names, in `await (…)()` and in the type of a tagged template."""
 TEST_HINTS = ("test", "spec", "setup", "mock", "jest", "stories", "e2e")
 
 
@@ -50,12 +52,11 @@ def free_names(code: Codebase, file: SourceFile) -> Iterator[tuple[str, list[Nam
 
 
 def _free_uses(code: Codebase, file: SourceFile, name: str) -> list[Name]:
-    if file.facts.damaged or name in RUNTIME_GLOBALS or not (found := unbound_uses(file, name)):
+    if file.facts.damaged or name in RUNTIME_GLOBALS or name in MISREAD or not (found := unbound_uses(file, name)):
         return []
     is_for_tests = code.is_test(file.path) or any(hint in file.path.lower() for hint in TEST_HINTS)
     if is_platform_name(file, name) or (is_for_tests and name in TEST_GLOBALS):
         return []
-    # A TypeScript file may export a type that it does not declare, and `typeof name` asks whether there is one.
     if any(use.role is Role.PROBED for use in found) or _is_asked_of_window(file, name):
         return []
     if not has_module_syntax(code, file):
@@ -72,6 +73,10 @@ def _free_uses(code: Codebase, file: SourceFile, name: str) -> list[Name]:
 def _is_asked_of_window(file: SourceFile, name: str) -> bool:
     members = (each for _, each in file.references_to(name) if isinstance(each, Member))
     return any(file.name_of(each.owner) in ("window", "globalThis", "global") for each in members)
+
+
+def _runs_in_node(file: SourceFile) -> bool:
+    return any(each.module in NODE_MODULES or each.module.startswith("node:") for _, each in file.imports())
 
 
 def _is_told(review: Review, file: SourceFile, found: list[Name]) -> bool:
@@ -106,7 +111,8 @@ class _NewName:
         is_suspect = was_used or is_bound_nearby or bool(twin)
         if project_globals.is_stated(head, file, name):
             return None
-        if (is_classic(file) or not is_suspect) and project_globals.is_on_a_page(head, name):
+        may_see_page = is_classic(file) or not (is_suspect or _runs_in_node(file))
+        if may_see_page and project_globals.is_on_a_page(head, name):
             return None
         origin = self._origin()
         if is_classic(file) and not is_suspect:

@@ -49,7 +49,7 @@ def undeclared_packages(review: Review) -> Iterator[Claim]:
 
 def _dropped(review: Review) -> dict[str, str]:
     """The dependencies that left a manifest, each with that manifest."""
-    dropped = {}
+    dropped: dict[str, str] = {}
     for path in (file.old_path for file in review.files if file.old_path and is_manifest(file.old_path)):
         before = review.base.derived(NpmPackages).by_folder[dirname(path)].dependencies
         now = review.head.derived(NpmPackages).dependencies_in(dirname(review.new_path(path) or path))

@@ -77,9 +77,9 @@ def _by_registered_name(code: Codebase) -> dict[str, list[str]]:
 def tags_in(code: Codebase, file: SourceFile) -> Iterator[tuple[Call, SourceFile]]:
     """Each tag whose component is certainly a file of the repository."""
     for _, tag in file.calls():
-        if not tag.end and not tag.arguments and (component := code.source(_component_path(code, file, tag))):
-            if component.path.endswith(COMPONENTS):
-                yield tag, component
+        path = "" if tag.end or tag.arguments else _component_path(code, file, tag)
+        if path.endswith(COMPONENTS) and (component := code.source(path)):
+            yield tag, component
 
 
 def _component_path(code: Codebase, file: SourceFile, tag: Call) -> str:
