@@ -79,7 +79,7 @@ def _may_be_code(value: str) -> bool:
     return len(value) >= LONGEST_TEXT or bool(CODE_MARK.search(value) and not DOTTED_NAME.fullmatch(value))
 
 
-def _errors(root: Node) -> Iterator[Node]:
+def errors_in(root: Node) -> Iterator[Node]:
     """The innermost nodes that the grammar could not read."""
     pending = [root] if root.has_error else []
     while pending:
@@ -133,7 +133,7 @@ class Lowering:
             self.try_blocks,
             self.dispatches,
             self.type_only,
-            [self.span(node) for node in _errors(self.root)],
+            [self.span(node) for node in errors_in(self.root)],
             self.package,
         )
 

@@ -118,7 +118,7 @@ class ComponentLowering(TypeScriptLowering):
         if BLANKS.encode() in code.text:
             # `:password="draft"` looks like a credential and was masked, so it may have named anything.
             for name in self.blocks[0].declared:
-                self.text(name, self.here)
+                self.plain_name(name)
             return OPAQUE
         # The brackets keep an object from being read as a block.
         root = self.parser.parse(b"(%s\n)" % code.text).root_node

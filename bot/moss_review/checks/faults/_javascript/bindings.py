@@ -86,7 +86,7 @@ def double_declarations(review: Review) -> Iterator[Claim]:
             added = [at for at in sorted(review.added_lines(file.path)) if at in scope.lines]
             naming = [at for at in added if word.search(lines[at - 1])]
             if name not in before and naming:
-                line = next((at for at in naming if DECLARING.search(lines[at - 1])), naming[0])
+                line = next((at for at in reversed(naming) if DECLARING.search(lines[at - 1])), naming[0])
                 message = f"{quoted(name)} is declared twice in one block, so the file cannot be loaded."
                 yield _certain(Place(file.path, line, line), name, message, "Remove or rename one.", "syntax")
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from moss_review.change.review import Review
 from moss_review.checks.faults._javascript.scripts import base_version, changed_scripts
-from moss_review.languages.lowering import text_of
+from moss_review.languages.lowering import errors_in, text_of
 from moss_review.languages.registry import language_named
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
@@ -23,18 +23,20 @@ NOT_CODE = re.compile(
 """Comments, strings and escapes, roughly. What it misjudges is mostly alike in base and head, and cancels out."""
 JSX_TAG = re.compile(r"(?<![\w)\].])<([A-Za-z][\w.]*)(?=[\s>/<])|</([A-Za-z][\w.]*)\s*>|/>")
 TEMPLATE_MARKS = ("{%", "<%", "<?php", "@flow", "{{#", "#include", "#if")
-GRAMMAR_GAPS = re.compile(
-    r"import\s*[(.]|&|\btype\s+\*|>\s*`|<\s*(in|out|const)\s|\b(accessor|using|abstract|satisfies|unique|declare"
-    r"|defer|asserts?|with|await|async|infer|keyof|typeof|global|override|namespace)\b|[^\x20-\x7e\s]|@\w|\{\{\s*[\w.]+\s*[|}]"
+GRAMMAR_GAPS = re.compile(r"import\s*[(.]|(?<!&)&(?!&)|\btype\s+\*|[\w>]`|<\s*(in|out|const)\s")
+"""A line with one of these may be right though the grammar rejects it, as `<p>Terms & Conditions</p>` is."""
+RARE_SYNTAX = re.compile(
+    r"\b(accessor|using|abstract|satisfies|unique|declare|defer|asserts?|with|await|infer|keyof|typeof|global|override"
+    r"|namespace)\b|[^\x20-\x7e\s]|@\w|#|\|>"
 )
-"""A line with one of these may be right though the grammar rejects it."""
+"""Where the grammar is likeliest to have gaps that we do not know."""
 TYPE_NODES = ("type", "interface", "signature", "ambient")
 
 
 def syntax_errors(review: Review) -> Iterator[Claim]:
     for file in changed_scripts(review):
         old, text = base_version(review, file), review.head.text(file.path)
-        if (old and old.facts.damaged) or not review.added_lines(file.path) | review.removed_lines(file.path):
+        if old and (old.facts.damaged or text == review.base.text(old.path)):
             continue
         if "\n<<<<<<< " in f"\n{text}" or "\n>>>>>>> " in text or any(mark in text for mark in TEMPLATE_MARKS):
             continue
@@ -65,36 +67,23 @@ def _damage(review: Review, file: SourceFile, old: SourceFile | None) -> Claim |
         and not language_named("typescript.tsx").syntax_reader(reader.source).root.has_error
     ):
         return None
-    lines = review.head.lines(file.path)
-    errors = list(_errors(reader.root))
+    lines, added = review.head.lines(file.path), review.added_lines(file.path)
     first = min(min(file.facts.damaged)[0], len(lines))
-    diff = next(diff for diff, _, new in review.sources if new is file)
-    edits = review.added_lines(file.path) or {max(1, hunk.new_start) for hunk in diff.hunks} or {first}
+    hunks = next(diff.hunks for diff, _, new in review.sources if new is file)
     # A lost bracket is noticed far from where it was lost, so the nearest edit is the place to look.
-    line = min(edits, key=lambda each: abs(each - first))
-    may_be_new_syntax = all(_may_be_a_gap(error, lines) for error in errors)
+    line = min(added | {max(1, hunk.new_start) for hunk in hunks}, key=lambda each: abs(each - first))
+    suspects = [lines[at - 1] for at in sorted(added) if file.is_damaged(at - 1, at + 1)]
+    is_in_gap = any(map(GRAMMAR_GAPS.search, suspects))
     before = review.base.syntax_reader(old).source if old else b""
     reason = _imbalance(reader.source.decode(errors="replace"), before.decode(errors="replace"), file.language)
-    if reason and not (may_be_new_syntax and all(error.end_point[0] == error.start_point[0] for error in errors)):
-        return _claim(file, line, reason, is_sure=not may_be_new_syntax or old is not None)
-    if may_be_new_syntax or not old:
+    if reason and (old or not is_in_gap):
+        return _claim(file, line, reason, is_sure=not is_in_gap)
+    if is_in_gap or any(map(RARE_SYNTAX.search, suspects)) or any(map(_is_in_type, errors_in(reader.root))):
         return None
-    return _claim(file, line, f"the syntax at line {first} is not valid", is_sure=False)
+    return _claim(file, line, f"the syntax at line {first} is not valid", is_sure=False) if old else None
 
 
-def _errors(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        inner = [] if node.is_error else [child for child in node.children if child.has_error]
-        pending += inner
-        if not inner:
-            yield node
-
-
-def _may_be_a_gap(error: Node, lines: list[str]) -> bool:
-    if any(GRAMMAR_GAPS.search(line) for line in lines[error.start_point[0] : error.end_point[0] + 1]):
-        return True
+def _is_in_type(error: Node) -> bool:
     around = error.parent
     while around and not any(word in around.type for word in TYPE_NODES):
         around = around.parent
