@@ -69,4 +69,4 @@ def test_fixture(scenario, repo, monkeypatch):
 
 def every_file_with(snapshot, word):
     """Stands in for the word table: it reads every file, and nominates any that holds the letters."""
-    return sorted(path for path in snapshot.paths if word in snapshot.text(path))
+    return sorted(path for path in snapshot.paths if all(each in snapshot.text(path) for each in word.split()))

@@ -2,17 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 
 from moss_review.change.review import Review
 from moss_review.checks.callers._named_in_strings import is_new
 from moss_review.checks.callers._reshaped import expects
+from moss_review.checks.callers._routes.addresses import LostAddresses, unserved_requests
+from moss_review.checks.callers._routes.arguments import NAME_SPACES, misfit_uses, misfit_views
+from moss_review.checks.callers._routes.change import RouteChange
+from moss_review.checks.callers._routes.fields import lost_fields
+from moss_review.checks.callers._routes.order import shadowed_routes
+from moss_review.checks.callers._routes.spelt import spelt_names
 from moss_review.checks.rule import rule
 from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.routing.keys import ADDRESSES
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.model.claims import Claim
-from moss_review.model.links import Key, Link
+from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Fix, Severity
 
@@ -26,8 +33,15 @@ def broken_link(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the name is declared elsewhere, if a library or a computed name may have taken its place, and
     where the code expects the error. It cannot see a name that is put together at run time.
+
+    Routes are also checked by their paths: a request for an address that moved, arguments or a view that do not fit
+    the path, a route that an earlier one shadows, and a field of a response that a script still reads.
     """
-    change = KeyChange(review)
+    routes = RouteChange(review)
+    yield from LostAddresses(routes).claims()
+    for find in (unserved_requests, misfit_views, misfit_uses, shadowed_routes, lost_fields):
+        yield from find(routes)
+    change = KeyChange(review, routes)
     for declaration in change.lost():
         yield from change.claims_of_loss(declaration)
     for file in review.files:
@@ -38,11 +52,13 @@ def broken_link(review: Review) -> Iterator[Claim]:
 class KeyChange:
     """The declarations in the changed files, before and after."""
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, routes: RouteChange) -> None:
         self._review, self._base, self._head = review, review.base.derived(Knowledge), review.head.derived(Knowledge)
         files = [file for file in review.files if self._is_readable(file.new_path)]
-        self._before = [each for file in files if file.old_path for each in self._base.declared_in(file.old_path)]
-        self._after = [each for file in files if file.new_path for each in self._head.declared_in(file.new_path)]
+        self._routes = routes
+        # A router that changes renames the routes of other files.
+        self._before = _declared(self._base, [*(file.old_path for file in files), *routes.old_paths])
+        self._after = _declared(self._head, [*(file.new_path for file in files), *routes.new_paths])
         self._gained = Counter(each.key for each in self._after) - Counter(each.key for each in self._before)
 
     def _is_readable(self, path: str | None) -> bool:
@@ -60,10 +76,17 @@ class KeyChange:
     def claims_of_loss(self, lost: Declaration) -> Iterator[Claim]:
         space = self._base.space(lost.key.space)[0]
         uses = [link for link in self._head.links_to(lost.key) if space and _fails(space, link)]
+        if lost.key.space in NAME_SPACES:
+            uses += spelt_names(self._review.head, lost.key)
         if not space or not uses:
             return
         successor = self._successor(lost)
-        if self._head.may_exist(lost.key) or self._may_be_computed(lost, is_renamed=successor is not None):
+        if self._head.may_exist(lost.key) or self._may_be_computed(lost, self._gained):
+            return
+        # An old pattern of the same file may have taken it over, but hardly once what it led to has gone as well.
+        neighbours = {each.key for each in self._after if each.place.path == self._review.new_path(lost.place.path)}
+        is_doubtful = not successor and self._may_be_computed(lost, neighbours)
+        if is_doubtful and (not lost.symbol or self._review.in_head(lost.symbol)):
             return
         fate = f"renamed to {code(successor.key.name)}" if successor else "removed"
         cause = f"The {space.noun} {code(lost.key.name)} was {fate}"
@@ -73,7 +96,8 @@ class KeyChange:
         for link in uses:
             fix = self._fix(link, lost.key, successor.key) if successor else None
             message = f"{cause}, but {space.use}."
-            yield Claim(link.place, lost.key.name, message, evidence, cause, _severity(space), fix=fix)
+            severity = _severity(space) if link.is_certain and not is_doubtful else Severity.WARNING
+            yield Claim(link.place, lost.key.name, message, evidence, cause, severity, fix=fix)
 
     def claims_of_new_uses(self, path: str) -> Iterator[Claim]:
         for link in self._head.links_in(path):
@@ -83,18 +107,19 @@ class KeyChange:
             space = self._head.space(key.space)[0]
             if not space or not _fails(space, link) or any(each.key == key for each in self._before):
                 continue
-            if not self._head.declarations(key) and not self._head.may_exist(key):
+            if not link.is_certain or self._head.declarations(key) or self._head.may_exist(key):
+                continue
+            if key.space not in NAME_SPACES or not self._routes.head.may_name(key):
                 cause = f"There is no {space.noun} {code(key.name)}"
                 message = f"{cause}, but {space.use.replace('still ', '')}."
                 yield Claim(link.place, key.name, message, (), cause, _severity(space))
 
-    def _may_be_computed(self, lost: Declaration, *, is_renamed: bool) -> bool:
-        """Whether a pattern fits that is new, or that stands in the file where the key was."""
-        path = self._review.new_path(lost.place.path)
+    def _may_be_computed(self, lost: Declaration, among: Container[Key]) -> bool:
+        """Whether one of these keys is a pattern that fits."""
         return any(
-            each.key in self._gained or (each.place.path == path and not is_renamed)
+            each.key in among and fnmatchcase(lost.key.name, each.key.name)
             for each in self._after
-            if each.is_pattern and each.key.space == lost.key.space and fnmatchcase(lost.key.name, each.key.name)
+            if each.is_pattern and each.key.space == lost.key.space
         )
 
     def _successor(self, lost: Declaration) -> Declaration | None:
@@ -123,8 +148,15 @@ class KeyChange:
         return Fix(mended) if count == 1 and not set(new.name) & set("\"'`\\\n") else None
 
 
+def _declared(knowledge: Knowledge, paths: list[str | None]) -> list[Declaration]:
+    """Addresses are left out: they are matched, not compared."""
+    found = [each for path in dict.fromkeys(paths) if path for each in knowledge.declared_in(path)]
+    return [each for each in found if each.key.space != ADDRESSES.name]
+
+
 def _fails(space: Space, link: Link) -> bool:
-    return link.is_certain and not expects(link.file, link.expr, space.errors)
+    """A likely link is in doubt, or fails in silence as `{% url "cart" as link %}` does. It gets a warning."""
+    return link.certainty <= Certainty.LIKELY and not expects(link.file, link.expr, space.errors)
 
 
 def _severity(space: Space) -> Severity:

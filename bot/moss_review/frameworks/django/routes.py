@@ -1,136 +1,197 @@
-"""Route names: `path(..., name="cart")` declares one, and `reverse("shop:cart")` uses it.
+"""Routes: `path("cart/", views.cart, name="cart")` declares a name and an address, and `reverse("shop:cart")` uses one.
 
-A name takes the `app_name` of its own file as its namespace. The namespaces that `include` adds are not followed, so a
-use with one of those finds no declaration and is never accused.
+Each list of patterns is a router, and `include` mounts one in another. `_patterns.py` reads those.
 """
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from moss_review.frameworks.framework import Framework
-from moss_review.frameworks.support.keys import Declaration, Space, link_at
+from moss_review.frameworks.django._patterns import DECLARING, FUNCTIONS, Patterns, module_router
+from moss_review.frameworks.django._viewsets import action_outlines, registered_routes
+from moss_review.frameworks.routing.keys import URL_NAMES, Passes
+from moss_review.frameworks.routing.origins import keys_of, spelt
+from moss_review.frameworks.routing.paths import HOLE
+from moss_review.frameworks.routing.requests import Request, redirect_to
+from moss_review.frameworks.routing.table import Endpoint, Item, Router, Routing
+from moss_review.frameworks.routing.views import call_around, fault_of_view, keywords_passed, literal_answers
+from moss_review.frameworks.support.keys import link_at
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of, with_aliases
 from moss_review.frameworks.support.routes import Route
-from moss_review.model.facts import MODULE, Call, ExprId, Member, Role
-from moss_review.model.links import Key, Link, Place
+from moss_review.model.facts import OPAQUE, Call, Collection, Derived, ExprId, Placed, Role
+from moss_review.model.links import Key, Link, LinkKind
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Module
 
-URL_NAMES = Space("url-name", "route name", errors=frozenset({"NoReverseMatch"}))
-FUNCTIONS = ("path", "re_path", "url")
-DECLARING = Names("django.urls(.conf)?.(re_)?path", "django.conf.urls.(url|re_path)")
-INCLUDING = Names("django.(urls(.conf)?|conf.urls).include")
 REVERSING = Names("django.urls(.base)?.reverse(_lazy)?", "rest_framework.reverse.reverse(_lazy)?")
 REDIRECTING = Names("django.shortcuts.(redirect|resolve_url)")
-NAMELESS = Names(r"(django|builtins|logging|os|re).\S+", r"rest_framework.routers.\w+")
-"""These bring no name of their own, apart from those that `may_exist` knows."""
-EXTENDING = Names(r"builtins.list().(append|extend|insert)")
-REGISTERING = Names(r"rest_framework\w*.routers.\w+().register")
+ANSWERING = Names("django.(http(.response)?|shortcuts).HttpResponse(Permanent)?Redirect")
+NAMING_KEYWORDS = {
+    "view_name": ("HyperlinkedRelatedField", "HyperlinkedIdentityField"),
+    "login_url": ("login_required", "permission_required", "user_passes_test", "staff_member_required"),
+}
+SETTINGS = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL")
+VIEW_BASES = Names(
+    r"django.views(.generic(.base)?)?.View", "rest_framework.views.APIView", r"django.contrib.auth.mixins.\w+"
+)
+CONVERTER_MEMBERS = ("regex", "to_python", "to_url")
 
 
-class Routes(Framework):
+class Routes(Routing):
     spaces = (URL_NAMES,)
+    names = URL_NAMES
+    route_words = ("urlpatterns", "django urls path name", "django re_path", "register routers", "register router")
+    mount_words = ("urlpatterns",)
+    signature_keepers = Names(
+        r"django.views.decorators.\w+.\w+(())?",
+        r"django.contrib.(auth|admin.views).decorators.\w+(())?",
+        r"rest_framework.decorators.(api_view|\w+_classes)(())?",
+    )
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         url = text_of(file, call.argument(0, "route"))
-        if (
-            url is None
-            or not call.argument(1, "view")
-            or file.name_of(call.target) not in with_aliases(file, FUNCTIONS)
-        ):
+        if url is None or not call.argument(1, "view"):
+            return None
+        if file.name_of(call.target) not in with_aliases(file, FUNCTIONS):
             return None
         if qualified_name(self.code, file, call.target) not in DECLARING:
             return None
         name = text_of(file, call.argument(3, "name"))
         return Route(url, (name,) if name else (), "django")
 
-    def declares(self, file: SourceFile) -> Iterator[Declaration]:
-        app_name = file.principal("app_name")
-        namespace = text_of(file, app_name.definition.results[0]) if app_name and app_name.definition.results else None
-        for _, call in calls_named(file, *FUNCTIONS):
-            given = call.argument(3, "name")
-            if not given or qualified_name(self.code, file, call.target) not in DECLARING:
-                continue
-            name, place = text_of(file, given), Place.at(file, call)
-            if name is None or (app_name and namespace is None):
-                yield Declaration(Key(URL_NAMES.name, f"*{name or ''}"), place, is_pattern=True)
-            else:
-                key = Key(URL_NAMES.name, f"{namespace}:{name}" if namespace else name)
-                yield Declaration(key, place, self._view(file, call.argument(1, "view")))
-        if "urlpatterns" in file.module.definition.bindings:
-            for _, call in file.calls():
-                if call.scope == MODULE and (shape := self._unseen_names(file, call)):
-                    yield Declaration(Key(URL_NAMES.name, shape), Place.at(file, call), is_pattern=True)
+    def items(self, file: SourceFile) -> Iterator[Item]:
+        yield from Patterns(self.code, file).items()
+        yield from registered_routes(self.code, file)
+        yield from action_outlines(self.code, file)
+
+    def is_root(self, router: Router) -> bool:
+        if router.name != "urlpatterns":
+            return router.is_root
+        # With no settings to say which is the root, a file that has a namespace is at least meant to be included.
+        return router.path in self._roots if self._roots else not router.namespace
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        roots = set()
+        for file in self.code.load(path for path in self.code.containing("ROOT_URLCONF") if path.endswith(".py")):
+            for binding in file.module.definition.bindings.get("ROOT_URLCONF", ()):
+                if router := module_router(self.code, file, spelt(self.code, file, binding.value)):
+                    roots.add(router.path)
+        return roots
 
     def links(self, file: SourceFile) -> Iterator[Link]:
-        for _, call in calls_named(file, "reverse", "reverse_lazy", "redirect", "resolve_url"):
+        yield from super().links(file)
+        for _, call in calls_named(file, "reverse", "reverse_lazy"):
+            if qualified_name(self.code, file, call.target) in REVERSING and not call.argument(1, "urlconf"):
+                yield from self._named(file, call.argument(0, "viewname"), _kind_within(file, call))
+        for _, call in calls_named(file, "redirect", "resolve_url"):
+            if qualified_name(self.code, file, call.target) in REDIRECTING:
+                yield from self._named(file, call.argument(0, "to"), LinkKind.CALL, may_be_address=True)
+        for keyword, callees in NAMING_KEYWORDS.items():
+            for _, call in calls_named(file, *callees):
+                given = call.keywords.get(keyword, OPAQUE)
+                if given and qualified_name(self.code, file, call.target).startswith(("django.", "rest_framework.")):
+                    yield from self._named(file, given, may_be_address=True)
+        for _, call in calls_named(file, "as_view"):
+            yield from self._named(file, call.keywords.get("pattern_name", OPAQUE), LinkKind.CALL)
+        for setting in SETTINGS:
+            for binding in file.module.definition.bindings.get(setting, ()):
+                yield from self._named(file, binding.value, may_be_address=True)
+
+    def requests(self, file: SourceFile) -> Iterator[Request]:
+        for _, call in calls_named(file, "redirect", "HttpResponseRedirect"):
             callee = qualified_name(self.code, file, call.target)
-            given = call.argument(0, "viewname" if callee in REVERSING else "to")
-            name = text_of(file, given)
-            if not name or "urlconf" in call.keywords:
+            if callee in REDIRECTING or callee in ANSWERING:
+                yield from redirect_to(self.code, file, call.argument(0, "to"))
+
+    def _named(
+        self, file: SourceFile, expr: ExprId, kind: LinkKind = LinkKind.REFERENCE, *, may_be_address: bool = False
+    ) -> Iterator[Link]:
+        for option in getattr(file[expr], "options", [expr]):
+            parts = getattr(file[option], "parts", [option])
+            if not parts or not isinstance(file[parts[0]], Placed):
                 continue
-            # `redirect` takes anything with a slash or a dot for an address.
-            if callee in REVERSING or (callee in REDIRECTING and "/" not in name and "." not in name):
-                yield link_at(file, given, Key(URL_NAMES.name, name))
+            name = spelt(self.code, file, option)
+            if name and HOLE not in name and not (may_be_address and _is_address(name)):
+                yield link_at(file, parts[0], Key(URL_NAMES.name, name), kind)
+
+    def passes(self, link: Link) -> Passes | None:
+        file, call = link.file, call_around(link)
+        if not link.expr and isinstance(link.target, Key):
+            return _passed_by_tag(self.code.lines(file.path)[link.place.line - 1], link.target.name)
+        callee = qualified_name(self.code, file, call.target) if call else ""
+        if call and callee in REDIRECTING:
+            return keywords_passed(call, ("to", "permanent", "preserve_request"))
+        if not call or callee not in REVERSING or len(call.arguments) > 1:
+            return None
+        listed, named = call.keywords.get("args"), call.keywords.get("kwargs")
+        items = found.items if listed and isinstance(found := file[listed], Collection) else None
+        keys = keys_of(file, named) if named else []
+        if keys is None or (listed and (items is None or any(isinstance(file[item], Derived) for item in items))):
+            return None
+        return Passes(len(items or ()), frozenset(keys))
+
+    def view_fault(self, endpoint: Endpoint) -> tuple[Symbol, str, str] | None:
+        fault = fault_of_view(self.code, endpoint, 1, VIEW_BASES)
+        # Middleware may add to a view's arguments, or take some away.
+        return None if fault and self.code.containing("process_view view_kwargs pop") else fault
+
+    def answers(self, endpoint: Endpoint) -> set[str] | None:
+        return literal_answers(self.code, endpoint.view)
 
     def words(self, target: Symbol | Key) -> list[str]:
-        if isinstance(target, Key):
-            return [target.name.rpartition(":")[2]] if target.space == URL_NAMES.name else []
-        return [] if target.is_member else [target.name]
+        if not isinstance(target, Key):
+            return [] if target.is_member else [f"{target.name} urlpatterns"]
+        return [target.name.rpartition(":")[2]] if target.space == URL_NAMES.name else []
+
+    def declaring_paths(self, key: Key) -> list[str]:
+        """A viewset's names are spelt nowhere."""
+        paths = list(super().declaring_paths(key))
+        if key.space == URL_NAMES.name and "-" in key.name:
+            paths += [path for path in self.code.containing("register router") if path.endswith(".py")]
+        return paths
+
+    def is_closed(self, space: str) -> bool:
+        return space == URL_NAMES.name and bool(self._roots)
 
     def may_exist(self, key: Key) -> bool:
-        if key.space != URL_NAMES.name:
+        is_auth = key.space == URL_NAMES.name and key.name.startswith(("login", "logout", "password_"))
+        files = self.code.load(self.code.containing("django.contrib.auth.urls include")) if is_auth else []
+        return any("django.contrib.auth.urls" in self.code.text(file.path) for file in files)
+
+    def is_entry_point(self, symbol: Symbol) -> bool:
+        """Django calls the members of a path converter, which needs no base class."""
+        if symbol.name not in CONVERTER_MEMBERS or not symbol.parent or not symbol.is_member:
             return False
-        *namespaces, name = key.name.split(":")
-        if not namespaces:
-            return name.startswith(("login", "logout", "password_")) and self._includes("django.contrib.auth.urls")
-        # A file with no `app_name` takes the namespace of whoever includes it, and `include` may give another.
-        others = [each.key.name for file in self._files_with(name) for each in self.declares(file)]
-        is_renamed = any(other.endswith(f":{name}") for other in others) and self._gives_namespace(namespaces[-1])
-        return name in others or is_renamed
+        for file in self.code.load(self.code.containing("register_converter")):
+            resolver = self.code.resolver(file)
+            for _, call in calls_named(file, "register_converter"):
+                classes = resolver.lookup(file, call.argument(0, "converter")).symbols
+                if any(symbol.parent in resolver.ancestors(cls) for cls in classes):
+                    return True
+        return False
 
-    def _files_with(self, word: str) -> list[SourceFile]:
-        return self.code.load(path for path in self.code.containing(word) if path.endswith(".py"))
 
-    def _includes(self, module: str) -> bool:
-        return any(
-            text_of(file, call.argument(0, "arg")) == module
-            for file in self._files_with(module)
-            for _, call in calls_named(file, "include")
-        )
+def _is_address(text: str) -> bool:
+    """Where no route has the name, Django takes anything with a slash or a dot for an address."""
+    has_namespace = ":" in text and not text.startswith(("mailto:", "tel:"))
+    return "/" in text or ("." in text and not has_namespace)
 
-    def _gives_namespace(self, namespace: str) -> bool:
-        return any(
-            text_of(file, call.argument(1, "namespace")) == namespace
-            for file in self._files_with(f"include {namespace}")
-            for _, call in calls_named(file, "include")
-        )
 
-    def _view(self, file: SourceFile, expr: ExprId) -> Symbol | None:
-        """`show` in `show`, `Show.as_view()` or `login_required(show)`."""
-        found = file[expr]
-        if not isinstance(found, Call):
-            return next(iter(self.code.resolver(file).lookup(file, expr).symbols), None)
-        method = file[found.target]
-        if isinstance(method, Member) and method.name == "as_view":
-            return self._view(file, method.owner)
-        return self._view(file, found.arguments[0]) if found.arguments else None
+def _passed_by_tag(line: str, name: str) -> Passes | None:
+    """What the one `{% url %}` of this name on a line passes."""
+    tags = re.findall(rf"""\{{%\s*url\s+["']{re.escape(name)}["'](.*?)%\}}""", line)
+    if len(tags) != 1:
+        return None
+    bits = re.findall(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""", tags[0])
+    bits = bits[:-2] if bits[-2:-1] == ["as"] else bits
+    names = [found[1] for bit in bits if (found := re.match(r"(\w+)=", bit))]
+    return Passes(len(bits) - len(names), frozenset(names))
 
-    def _unseen_names(self, file: SourceFile, call: Call) -> str | None:
-        """The shape of the names that a call in a list of routes may bring from a router, a helper or a library."""
-        callee = qualified_name(self.code, file, call.target)
-        if callee in REGISTERING:
-            return f"*{text_of(file, call.argument(2, 'basename')) or ''}-*"
-        if callee in INCLUDING:
-            given = call.argument(0, "arg")
-            module = text_of(file, given)
-            if module is None:
-                return "*" if isinstance(file[given], Call) else None
-            found = self.code.language(file).modules.find_module(self.code, file.path, module)
-            return None if module in NAMELESS or all(isinstance(each, Module) for each in found) else "*"
-        outer = file[call.context] if call.role is Role.ARGUMENT else None
-        is_added = isinstance(outer, Call) and qualified_name(self.code, file, outer.target) in EXTENDING
-        is_part = call.role in (Role.ARGUMENT, Role.OWNER, Role.CALLED, Role.TESTED) and not is_added
-        return None if is_part or callee in NAMELESS else "*"
+
+def _kind_within(file: SourceFile, call: Call) -> LinkKind:
+    """An address that is redirected to is also requested."""
+    is_followed = call.role is Role.ARGUMENT and "redirect" in file.name_of(call.context).lower()
+    return LinkKind.CALL if is_followed else LinkKind.REFERENCE
 
 
 FRAMEWORK = Routes

@@ -1,29 +1,57 @@
-"""Endpoints: `@shop.route("/cart")` on `def cart` declares one, and `url_for("shop.cart")` uses it.
+"""Routes: `@shop.route("/cart")` on `def cart` declares an address, and the endpoint in `url_for("shop.cart")`.
 
-An endpoint takes the name of its own blueprint. The names that nesting adds are not followed, so a use with one of
-those finds no declaration and is never accused.
+Applications and blueprints are routers, and so are the `Api` and `Namespace` of Flask-RESTful and Flask-RESTX.
 """
 
 from collections.abc import Iterator
 
-from moss_review.frameworks.framework import Framework
-from moss_review.frameworks.support.keys import Declaration, Space, link_at
-from moss_review.frameworks.support.names import Names, calls_named, origin_of, qualified_name, text_of
+from msgspec.structs import replace
+
+from moss_review.frameworks.routing.keys import ENDPOINTS, Passes
+from moss_review.frameworks.routing.origins import each_spelt, maker, methods_in, spelt, spelt_or
+from moss_review.frameworks.routing.paths import HOLE, from_angles
+from moss_review.frameworks.routing.requests import Request, redirect_to
+from moss_review.frameworks.routing.table import FLOATING, ROOT, Endpoint, Item, Mount, Router, Routing, unseen
+from moss_review.frameworks.routing.views import (
+    call_around,
+    decorated,
+    fault_of_view,
+    is_wrapped,
+    keywords_passed,
+    literal_answers,
+    name_in,
+    supplied_by,
+    view_of,
+)
+from moss_review.frameworks.support.keys import link_at
+from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of
 from moss_review.frameworks.support.routes import Route
-from moss_review.model.facts import OPAQUE, Call, Member, Placed, Role
-from moss_review.model.links import Key, Link, Place
+from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Placed, Role, Text
+from moss_review.model.links import Key, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 
-ENDPOINTS = Space("endpoint", "endpoint", errors=frozenset({"BuildError"}))
 METHODS = ("route", "get", "post", "put", "patch", "delete", "websocket", "add_url_rule")
-APPLICATION = Names(r"(flask(.app)?.Flask|quart.Quart)()\S*", r"(flask|quart).current_app\S*")
+APPLICATION = Names("flask(.app)?.Flask", "quart.Quart")
+RUNNING = Names(r"(flask(.app)?.Flask|quart.Quart)()", "(flask|quart).current_app")
 DECLARING = Names(rf"(flask|quart)(.\w+)?.((Flask|Quart|Blueprint)()|current_app).({'|'.join(METHODS)})")
-BLUEPRINT = Names("(flask(.blueprints)?|quart).Blueprint")
+BLUEPRINT = Names("(flask(.blueprints)?|quart|flask_smorest|apiflask).(API)?Blueprint")
+API = Names("flask_rest(x|ful|plus).Api")
+NAMESPACE = Names("flask_rest(x|plus).Namespace")
 BUILDING = Names("(flask(.helpers)?|quart).url_for")
+REDIRECTING = Names("(flask(.helpers)?|quart|werkzeug.utils).redirect")
+VIEW_BASES = Names("(flask|quart).views.MethodView")
+OWN_KEYWORDS = ("endpoint", "_anchor", "_method", "_scheme", "_external")
 
 
-class Routes(Framework):
+class Routes(Routing):
     spaces = (ENDPOINTS,)
+    names = ENDPOINTS
+    route_words = ("route", "add_url_rule", "add_resource", "Blueprint", "flask get", "flask post", "as_view")
+    mount_words = ("register_blueprint", "add_namespace", "Api flask_restx", "Api flask_restful")
+
+    signature_keepers = Names(
+        rf"(flask|quart)(.\w+)?.(Flask|Quart|Blueprint)().({'|'.join(METHODS)})(())?", r"flask_login.\w*login_required"
+    )
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         url = text_of(file, call.argument(0, "rule"))
@@ -34,23 +62,100 @@ class Routes(Framework):
         name = text_of(file, call.argument(1, "endpoint"))
         return Route(url, (name,) if name else (), "flask")
 
-    def declares(self, file: SourceFile) -> Iterator[Declaration]:
-        views = {decorator: symbol for symbol in file.symbols for decorator in symbol.definition.decorators}
-        for index, call in calls_named(file, *METHODS):
-            is_rule = file.name_of(call.target) == "add_url_rule"
-            if not is_rule and index not in views:
-                continue
-            callee = qualified_name(self.code, file, call.target)
-            if callee and callee not in DECLARING:
-                continue
-            view, name = self._rule(file, call) if is_rule else (views[index], views[index].name)
-            if given := call.argument(1, "endpoint"):
-                name = text_of(file, given)
-            prefix = self._prefix(file, call) if callee else None
-            key = Key(ENDPOINTS.name, f"{'*' if prefix is None else prefix}{name or '*'}")
-            yield Declaration(key, Place.at(file, call), view, is_pattern=prefix is None or not name)
+    def items(self, file: SourceFile) -> Iterator[Item]:
+        views = decorated(file)
+        for index, call in calls_named(file, *METHODS, "add_resource"):
+            if index in views or file.name_of(call.target) in ("add_url_rule", "add_resource"):
+                yield from self._endpoints(file, call, views.get(index))
+        for index, call in calls_named(file, "Blueprint", "Api", "Namespace"):
+            if router := self._router(file, index):
+                yield router
+                if qualified_name(self.code, file, call.target) in API:
+                    parent = self._router(file, call.argument(0, "app")) or FLOATING
+                    yield Mount(parent, router, router.prefix)
+        for _, call in calls_named(file, "register_blueprint", "add_namespace"):
+            yield self._mount(file, call)
+        for _, call in calls_named(file, "as_view"):
+            yield from self._handed_on(file, call)
+
+    def _router(self, file: SourceFile, expr: ExprId) -> Router | None:
+        code, made = self.code, maker(self.code, file, expr)
+        if not made:
+            return ROOT if qualified_name(code, file, expr) in RUNNING else None
+        file, call, callee = made
+        if callee in BLUEPRINT:
+            prefix = from_angles(spelt_or(code, file, call.argument(5, "url_prefix"), HOLE if call.spreads else ""))
+            return Router.made_by(file, call, f"{prefix}/", f"{spelt(code, file, call.argument(0, 'name'))}.")
+        if callee in API:
+            return Router.made_by(file, call, f"{spelt_or(code, file, call.keywords.get('prefix', OPAQUE))}/")
+        if callee in NAMESPACE:
+            path = call.argument(2, "path") or call.argument(0, "name")
+            return Router.made_by(file, call, f"/{from_angles(spelt(code, file, path))}/")
+        return ROOT if callee in APPLICATION else None
+
+    def _receiver(self, file: SourceFile, call: Call) -> Router | None:
+        method = file[call.target]
+        return self._router(file, method.owner) if isinstance(method, Member) else None
+
+    def _mount(self, file: SourceFile, call: Call) -> Mount | Endpoint:
+        code, parent = self.code, self._receiver(file, call) or FLOATING
+        child = self._router(file, call.argument(0, "blueprint"))
+        given = call.keywords.get("url_prefix") or call.argument(1, "path")
+        prefix = from_angles(spelt_or(code, file, given, HOLE if call.spreads else child.prefix if child else ""))
+        name = name_in(code, file, call.keywords.get("name", OPAQUE))
+        if not child:
+            return unseen(parent, prefix, Place.at(file, call), f"{name}.*" if name else "")
+        supplied = supplied_by(code, file, call.keywords.get("url_defaults", OPAQUE))
+        return Mount(parent, child, f"/{prefix}/", f"{name}." if name else child.namespace, supplied)
+
+    def _endpoints(self, file: SourceFile, call: Call, view: Symbol | None) -> Iterator[Endpoint]:
+        code, verb, router = self.code, file.name_of(call.target), self._receiver(file, call)
+        paths = call.arguments[1:] if verb == "add_resource" else [call.argument(0, "rule")]
+        texts = [spelt(code, file, path) for path in paths]
+        if not router and view and (qualified_name(code, file, call.target) or not texts[0].startswith(("/", HOLE))):
+            return
+        name, supplied = view.name if view else "*", supplied_by(code, file, call.keywords.get("defaults", OPAQUE))
+        if not view:
+            given = call.argument(0, "resource") if verb == "add_resource" else call.argument(2, "view_func")
+            view, made = view_of(code, file, given), file[given]
+            if is_wrapped(file, given):
+                supplied |= {HOLE}
+            elif isinstance(made, Call):
+                name = name_in(code, file, made.argument(0, "name"))
+            elif view and view.is_callable:
+                name = view.name
+        elif view.kind is Kind.CLASS:
+            name = f"*{view.name[:1].lower()}*"
+        given = call.argument(1 if verb == "add_url_rule" else -1, "endpoint")
+        name = spelt_or(code, file, given, "*" if call.spreads else name).replace(HOLE, "*")
+        if "methods" in call.keywords:
+            methods = methods_in(code, file, call.keywords["methods"])
+        elif verb == "route" and view and view.is_callable and not call.spreads:
+            methods = frozenset({"GET"})
+        else:
+            methods = frozenset({verb.upper()} if verb in METHODS[1:6] else ())
+        for text in texts:
+            place = Place.at(file, call)
+            yield Endpoint(router or FLOATING, from_angles(text), place, methods, name, view, supplied, not router)
+
+    def _handed_on(self, file: SourceFile, made: Call) -> Iterator[Endpoint]:
+        """A view that the project's own helper registers: `mount(shop, ["/cart"], Cart.as_view("cart"))`."""
+        outer = file[made.context] if made.role is Role.ARGUMENT else None
+        if not made.arguments or (isinstance(outer, Call) and file.name_of(outer.target) == "add_url_rule"):
+            return
+        code, given = self.code, [*outer.arguments, *outer.keywords.values()] if isinstance(outer, Call) else []
+        routers = [router for expr in given if (router := self._router(file, expr))]
+        paths = [text for expr in given for text in each_spelt(code, file, expr) if text.startswith("/")]
+        endpoint = Endpoint(FLOATING, HOLE, Place.at(file, made), name=name_in(code, file, made.arguments[0]))
+        if len(routers) != 1 or not paths:
+            yield replace(endpoint, is_guess=True)
+            return
+        view = view_of(code, file, getattr(file[made.target], "owner", OPAQUE))
+        for path in paths:
+            yield replace(endpoint, router=routers[0], path=from_angles(path), view=view, supplied=frozenset({HOLE}))
 
     def links(self, file: SourceFile) -> Iterator[Link]:
+        yield from super().links(file)
         for _, call in calls_named(file, "url_for"):
             given = call.argument(0, "endpoint")
             name = text_of(file, given)
@@ -58,81 +163,81 @@ class Routes(Framework):
                 continue
             if name.startswith("."):
                 # It means the blueprint that serves the request, which only a view's own route shows.
-                prefix = self._prefix_of(file.symbol_at(call.line))
-                name = None if prefix is None else prefix + name[1:]
+                namespace = self._namespace_of(file.symbol_at(call.line))
+                name = None if namespace is None else namespace + name[1:]
+            is_followed = call.role is Role.ARGUMENT and file.name_of(call.context) == "redirect"
             if name:
-                yield link_at(file, given, Key(ENDPOINTS.name, name))
+                yield link_at(
+                    file, given, Key(ENDPOINTS.name, name), LinkKind.CALL if is_followed else LinkKind.REFERENCE
+                )
+        for name in ("login_view", "refresh_view"):
+            for _, target in file.references_to(name):
+                for index, text in file.each_on(Text, {target.line}) if target.role is Role.WRITTEN else ():
+                    if "/" not in text.value:
+                        yield link_at(file, index, Key(ENDPOINTS.name, text.value))
+
+    def requests(self, file: SourceFile) -> Iterator[Request]:
+        for _, call in calls_named(file, "redirect"):
+            if qualified_name(self.code, file, call.target) in REDIRECTING:
+                yield from redirect_to(self.code, file, call.argument(0, "location"))
+
+    def _namespace_of(self, view: Symbol) -> str | None:
+        names = {
+            each.key.name
+            for each in self.declares(view.file)
+            if each.symbol is view and each.key.space == ENDPOINTS.name
+        }
+        namespaces = {name[: name.rfind(".") + 1] for name in names}
+        return namespaces.pop() if len(namespaces) == 1 else None
+
+    def passes(self, link: Link) -> Passes | None:
+        call = call_around(link)
+        if (
+            not call
+            or qualified_name(self.code, link.file, call.target) not in BUILDING
+            or self._has_hook("url_defaults")
+        ):
+            return None
+        return keywords_passed(call, OWN_KEYWORDS, may_be_more=True)
+
+    def view_fault(self, endpoint: Endpoint) -> tuple[Symbol, str, str] | None:
+        if endpoint.space != ENDPOINTS.name or not (fault := fault_of_view(self.code, endpoint, 0, VIEW_BASES)):
+            return None
+        return None if self._has_hook("url_value_preprocessor", "view_args", "url_defaults") else fault
+
+    def _has_hook(self, *words: str) -> bool:
+        """Whether the project fills in or takes out the parameters of routes by itself."""
+        return any(path.endswith(".py") for word in words for path in self.code.containing(word))
+
+    def answers(self, endpoint: Endpoint) -> set[str] | None:
+        return literal_answers(self.code, endpoint.view)
 
     def words(self, target: Symbol | Key) -> list[str]:
         is_ours = isinstance(target, Key) and target.space == ENDPOINTS.name
         return [target.name.rpartition(".")[2]] if is_ours else []
 
+    def is_closed(self, space: str) -> bool:
+        return space == ENDPOINTS.name
+
     def may_exist(self, key: Key) -> bool:
-        """A helper or an extension may register the view, and a blueprint can be registered under another name."""
+        """A helper or an extension may register the view."""
         if key.space != ENDPOINTS.name:
             return False
-        blueprint, _, name = key.name.rpartition(".")
-        if name == "static" or (blueprint and self._is_passed("register_blueprint", "name", blueprint)):
-            return True
+        name = key.name.rpartition(".")[2]
         files = self.code.load(path for path in self.code.containing(name) if path.endswith(".py"))
-        return any(self._hands_on(file, name) for file in files)
+        return name == "static" or any(self._hands_on(file, name) for file in files)
 
     def _hands_on(self, file: SourceFile, name: str) -> bool:
-        """Whether a view or an endpoint of this name goes to something other than Flask's own routing."""
+        """Whether a view or an endpoint of this name goes, with an address, to something other than Flask."""
         mentions = [file[index] for index in file.facts.mentions.get(name, ())]
         calls = [file[each.context] for each in mentions if isinstance(each, Placed) and each.role is Role.ARGUMENT]
         calls += [file[mark] for each in file.symbols if each.name == name for mark in each.definition.decorators]
         for call in calls:
-            if isinstance(call, Call) and file.name_of(call.target) == "as_view":
-                outer = file[call.context] if call.role is Role.ARGUMENT else None
-                if not isinstance(outer, Call) or not self.route(file, outer):
+            if isinstance(call, Call) and file.name_of(call.target) not in (*METHODS, "url_for"):
+                given = [*call.arguments, *call.keywords.values()]
+                if any(text.startswith("/") for expr in given for text in each_spelt(self.code, file, expr)):
                     return True
-            elif isinstance(call, Call) and _has_address(file, call) and not self.route(file, call):
-                return True
         return False
-
-    def _is_passed(self, method: str, keyword: str, value: str) -> bool:
-        return any(
-            text_of(file, call.keywords.get(keyword, OPAQUE)) == value
-            for file in self.code.load(self.code.containing(f"{method} {value}"))
-            for _, call in calls_named(file, method)
-        )
-
-    def _rule(self, file: SourceFile, call: Call) -> tuple[Symbol | None, str | None]:
-        """The view that `add_url_rule` is given, and the name that this brings."""
-        given = call.argument(2, "view_func")
-        made = file[given]
-        name = None
-        if isinstance(made, Call):
-            method = file[made.target]
-            if not isinstance(method, Member) or method.name != "as_view":
-                return None, None
-            given, name = method.owner, text_of(file, made.argument(0, "name"))
-        view = next(iter(self.code.resolver(file).lookup(file, given).symbols), None)
-        return view, view.name if view and view.is_callable else name
-
-    def _prefix(self, file: SourceFile, call: Call) -> str | None:
-        """What the receiver of a route puts before the endpoint: `shop.`, nothing, or None if that is not known."""
-        method = file[call.target]
-        if qualified_name(self.code, file, call.target) in APPLICATION:
-            return ""
-        origin = origin_of(self.code, file, method.owner) if isinstance(method, Member) else None
-        if not origin or qualified_name(self.code, origin[0], origin[1].target) not in BLUEPRINT:
-            return None
-        name = text_of(origin[0], origin[1].argument(0, "name"))
-        return f"{name}." if name else None
-
-    def _prefix_of(self, view: Symbol) -> str | None:
-        file = view.file
-        calls = [call for decorator in view.definition.decorators if isinstance(call := file[decorator], Call)]
-        prefixes = {self._prefix(file, call) for call in calls if self.route(file, call)}
-        return prefixes.pop() if len(prefixes) == 1 else None
-
-
-def _has_address(file: SourceFile, call: Call) -> bool:
-    given = [*call.arguments, *call.keywords.values()]
-    items = [item for expr in given for item in getattr(file[expr], "items", [expr])]
-    return any((text_of(file, item) or "").startswith("/") for item in items)
 
 
 FRAMEWORK = Routes

@@ -1,0 +1,1 @@
+"""What `broken-link` says of routes, beyond a lost name."""

@@ -1,0 +1,5 @@
+"""Express. Each file here is one part."""
+
+from moss_review.frameworks.framework import Usage
+
+USAGE = Usage("javascript", ("express",))
