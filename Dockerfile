@@ -3,7 +3,7 @@ ARG BASE=docker.io/library/python:3.13-slim
 
 FROM ${BASE} AS build
 COPY . /source
-RUN PIP_NO_CACHE_DIR=1 REQUIRE_MODEL=1 sh /source/scripts/install /opt/moss-review \
+RUN UV_COMPILE_BYTECODE=1 REQUIRE_MODEL=1 sh /source/scripts/install /opt/moss-review \
     && chmod -R a+rX /opt/moss-review
 
 FROM ${BASE}

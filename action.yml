@@ -42,7 +42,7 @@ inputs:
     description: The token that fetches and comments.
     default: ${{ github.token }}
   python-version:
-    description: The Python that runs moss-review. Later steps do not see it.
+    description: The Python that runs moss-review, if it can be set up, or else the machine's. Later steps do not see it.
     default: "3.13"
 
 outputs:
@@ -68,46 +68,65 @@ outputs:
 runs:
   using: composite
   steps:
+    # It has no build for many containers and self-hosted runners. The next step then takes the machine's Python.
     - id: python
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      continue-on-error: true
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
 
     - name: Name the install
       id: install
-      shell: bash
+      shell: sh
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        OFFERED: ${{ steps.python.outputs.python-path }}
       run: |
         cd "$GITHUB_ACTION_PATH"
         home=${MOSS_REVIEW_HOME:-$RUNNER_TEMP/moss-review}
-        # A virtual environment works only at the path, and with the Python, that it was made for.
+        is_usable() { "$1" -I -c 'import sys, ssl; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+        # Outside GitHub's own images, the offered Python does not find its library by itself.
+        libraries=${OFFERED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        if [ -n "$OFFERED" ] && (export LD_LIBRARY_PATH="$libraries" && is_usable "$OFFERED"); then
+          python=$OFFERED
+        elif python=$(command -v python3) && is_usable "$python"; then
+          libraries=${LD_LIBRARY_PATH:-}
+        else
+          echo "::error::moss-review needs Python 3.11 or later. Put python3 on this runner or in the job's container."
+          exit 2
+        fi
+        # A virtual environment works only at the path, and with the Python and system, that it was made for.
         digest=$({
-          echo "$PYTHON $home"
-          find bot templates scripts/install pyproject.toml requirements.lock -type f ! -name '*.pyc' -print0 |
+          echo "$python $home"
+          LD_LIBRARY_PATH=$libraries "$python" -VV
+          cat /etc/os-release 2>/dev/null || true
+          find bot templates scripts pyproject.toml requirements.lock -type f ! -name '*.pyc' -print0 |
             LC_ALL=C sort -z | xargs -0 cksum
         } | git hash-object --stdin)
-        echo "digest=$digest" >>"$GITHUB_OUTPUT"
-        echo "home=$home" >>"$GITHUB_OUTPUT"
+        printf '%s\n' "digest=$digest" "home=$home" "python=$python" "libraries=$libraries" >>"$GITHUB_OUTPUT"
 
+    # A server without a cache costs time, never the review.
     - id: restored
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
       with:
         path: ${{ steps.install.outputs.home }}/install
         key: moss-review-install-${{ runner.os }}-${{ runner.arch }}-${{ steps.install.outputs.digest }}
 
     - name: Install
       if: steps.restored.outputs.cache-hit != 'true'
-      shell: bash
+      shell: sh
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+        UV_COMPILE_BYTECODE: "1"
         FOLDER: ${{ steps.install.outputs.home }}/install
       run: sh "$GITHUB_ACTION_PATH/scripts/install" "$FOLDER"
 
     # Saved now: a failing verdict would stop a later save, and the change's tests could alter the install.
     - if: steps.restored.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
       with:
         path: ${{ steps.install.outputs.home }}/install
         key: ${{ steps.restored.outputs.cache-primary-key }}
@@ -115,6 +134,7 @@ runs:
     - id: index
       if: inputs.post == ''
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
       with:
         path: ${{ steps.install.outputs.home }}/index
         key: moss-review-index-${{ steps.install.outputs.digest }}-${{ github.sha }}
@@ -122,10 +142,11 @@ runs:
 
     - name: Review
       id: run
-      shell: bash
+      shell: sh
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         FOLDER: ${{ steps.install.outputs.home }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         HF_HOME: ${{ steps.install.outputs.home }}/install/models
         FAIL_ON: ${{ inputs.fail-on }}
         ONLY: ${{ inputs.only }}
@@ -139,6 +160,9 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
         POST: ${{ inputs.post }}
       run: |
+        # In a container job the checkout belongs to another user, whom git would distrust.
+        n=${GIT_CONFIG_COUNT:-0}
+        export GIT_CONFIG_COUNT=$((n + 1)) "GIT_CONFIG_KEY_$n=safe.directory" "GIT_CONFIG_VALUE_$n=$(pwd -P)"
         command="$FOLDER/install/bin/moss-review"
         if [ -n "$POST" ]; then
           exec "$command" post --key="$KEY" -- "$POST"
@@ -151,17 +175,25 @@ runs:
         if [ -n "$SKIP" ]; then set -- "$@" --skip="$SKIP"; fi
         while read -r file; do
           if [ -n "$file" ]; then set -- "$@" --coverage="$file"; fi
-        done <<<"$COVERAGE"
+        done <<LINES
+        $COVERAGE
+        LINES
         while read -r file; do
           if [ -n "$file" ]; then set -- "$@" --sarif="$file"; fi
-        done <<<"$SARIF"
+        done <<LINES
+        $SARIF
+        LINES
         while read -r file; do
           if [ -n "$file" ]; then set -- "$@" --sarif-base="$file"; fi
-        done <<<"$SARIF_BASE"
+        done <<LINES
+        $SARIF_BASE
+        LINES
         if [ "$COMMENT" = false ]; then set -- "$@" --no-comment; fi
         while read -r pattern; do
           if [ -n "$pattern" ]; then set -- "$@" --paths="$pattern"; fi
-        done <<<"$PATHS"
+        done <<LINES
+        $PATHS
+        LINES
         set -f
         # shellcheck disable=SC2086
         exec "$command" ci "$@" $ARGUMENTS
@@ -169,6 +201,7 @@ runs:
     # Every pull request can read what the default branch saves, and none can read another's.
     - if: github.event_name == 'push' && inputs.post == '' && steps.index.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
       with:
         path: ${{ steps.install.outputs.home }}/index
         key: ${{ steps.index.outputs.cache-primary-key }}

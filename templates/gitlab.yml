@@ -48,17 +48,30 @@ spec:
         git init --quiet "$moss/source"
         git -C "$moss/source" fetch --quiet --depth=1 "$[[ inputs.source ]]" "$[[ inputs.ref ]]"
         git -C "$moss/source" checkout --quiet FETCH_HEAD
-        sh "$moss/source/scripts/install" "$moss/install"
+        # GitLab caches only inside the checkout, where a change could commit an install of its own.
+        install="$CI_PROJECT_DIR/.moss-review-install"
+        if [ -n "$(git ls-files -- ':(icase).moss-review-install')" ]; then
+          echo "moss-review: git tracks .moss-review-install, which is this job's own folder. Remove it." >&2
+          exit 2
+        fi
+        wanted="$(git -C "$moss/source" rev-parse HEAD) $install $(command -v python3) $(python3 -VV) $(uname -m)"
+        if [ "$(cat "$install/made-for" 2>/dev/null)" != "$wanted" ]; then
+          sh "$moss/source/scripts/install" "$install"
+          echo "$wanted" >"$install/made-for"
+        fi
         mkdir "$moss/bin"
-        ln -s "$moss/install/bin/moss-review" "$moss/bin/"
-        export PATH="$moss/bin:$PATH" HF_HOME="$moss/install/models"
+        ln -s "$install/bin/moss-review" "$moss/bin/"
+        export PATH="$moss/bin:$PATH" HF_HOME="$install/models"
       fi
   cache:
-    key: moss-review-$CI_COMMIT_REF_SLUG
-    fallback_keys:
-      - moss-review-$CI_DEFAULT_BRANCH
-    paths: [.moss-review-cache/]
-    when: always
+    - key: moss-review-install
+      paths: [.moss-review-install/]
+      when: always
+    - key: moss-review-$CI_COMMIT_REF_SLUG
+      fallback_keys:
+        - moss-review-$CI_DEFAULT_BRANCH
+      paths: [.moss-review-cache/]
+      when: always
   artifacts:
     when: always
     reports:

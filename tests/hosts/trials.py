@@ -7,6 +7,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -28,10 +29,15 @@ assert get_language("ruby") and Model(download()).vector("take a payment")
 """
 
 
+def children_cpu():
+    return os.times().children_user + os.times().children_system
+
+
 def run(*command, cwd=ROOT, status=0, **variables):
     """As on a runner, no moss-review is on PATH beforehand."""
     ours = str(Path(sys.executable).parent)
     path = os.pathsep.join(folder for folder in os.environ["PATH"].split(os.pathsep) if folder != ours)
+    started, spent = time.monotonic(), children_cpu()
     result = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
@@ -42,6 +48,7 @@ def run(*command, cwd=ROOT, status=0, **variables):
     )
     print(result.stdout)
     assert result.returncode == status
+    print(f"That took {time.monotonic() - started:.0f} s, and {children_cpu() - spent:.0f} s of CPU.")
     assert TOKEN not in result.stdout
     return result.stdout
 
@@ -79,7 +86,7 @@ def test_lint_finds_nothing(repo):
     workflows = [*(repo.path / ".github/workflows").iterdir(), *(ROOT / ".github/workflows").iterdir()]
     run("actionlint", *workflows)
     run(Path(sys.executable).with_name("zizmor"), "--offline", "action.yml", *workflows)
-    run("shellcheck", "scripts/install", "scripts/entrypoint", "scripts/try-hosts")
+    run("shellcheck", "scripts/install", "scripts/entrypoint", "scripts/try-hosts", "scripts/check-platforms")
 
 
 def test_action_indexes_reviews_and_posts_for_a_fork(origin, source, tmp_path):
@@ -97,10 +104,10 @@ def test_action_indexes_reviews_and_posts_for_a_fork(origin, source, tmp_path):
         "MOSS_REVIEW_HOME": tmp_path / "runner",
     }
 
-    def act(name, event, workflow="moss-review.yml", status=0):
+    def act(name, event, workflow="moss-review.yml", status=0, **machine):
         shutil.rmtree(stand_ins["MOSS_REVIEW_HOME"], ignore_errors=True)
         commit = origin.git("rev-parse", "refs/pull/7/merge" if name == "pull_request" else "main")
-        variables = host.environment(tmp_path, event) | stand_ins | {"SHA_REF": commit}
+        variables = host.environment(tmp_path, event) | stand_ins | {"SHA_REF": commit} | machine
         event_file = variables.pop("GITHUB_EVENT_PATH")
         return run(
             *("act", name, "--eventpath", event_file, "--workflows", workflows / workflow),
@@ -141,6 +148,13 @@ def test_action_indexes_reviews_and_posts_for_a_fork(origin, source, tmp_path):
         act("pull_request", {"pull_request": host.pull()})
         assert "fixed since the last push" in host.summaries[0]
 
+        # A container job on an empty cache: the offered Python does not run, and the checkout is another user's.
+        shutil.rmtree(stand_ins["STAND_IN_STORE"])
+        push(origin, {"shop.py": "from billing import gone\n"})
+        container = {"STAND_IN_PYTHON": "/bin/false", "STAND_IN_OWNER": OWNER}
+        assert "verdict=failed" in act("pull_request", {"pull_request": host.pull()}, status=1, **container)
+        assert "gone" in host.summaries[0]
+
 
 def test_job_installs_reviews_and_posts(origin, source, tmp_path):
     clone = check_out(origin, "feature")
@@ -150,7 +164,9 @@ def test_job_installs_reviews_and_posts(origin, source, tmp_path):
     clone.git("add", "--all")
     with FakeGitLab(origin) as host:
         variables = options("--variable", host.branch_environment())
-        run("gitlab-ci-local", "--force-shell-executor", "--home", tmp_path, *variables, cwd=clone.path, status=1)
+        job = ("gitlab-ci-local", "--force-shell-executor", "--shell-isolation", "--home", tmp_path, *variables)
+        assert "Installing moss-review" in run(*job, cwd=clone.path, status=1)
+        assert "Installing moss-review" not in run(*job, cwd=clone.path, status=1)
     assert_reviewed(host)
     quality = json.loads((clone.path / "gl-code-quality-report.json").read_text())
     assert {"renew.py", "shop.py"} <= {item["location"]["path"] for item in quality}
@@ -178,7 +194,9 @@ def test_image_reviews_offline_and_posts(origin, source, tmp_path):
         buildah("from", "--pull-never", "--name", "bot", "moss-review")
 
         clone = check_out(origin, "feature", depth=0)
-        clone.write({"job.py": "import subprocess\n\nsubprocess.run(input(), shell=True)\n"})
+        # Only ty knows the standard library's signatures, and only ruff a logger's format.
+        job = "import logging\nimport subprocess\n\nsubprocess.run(input(), shell=True)\n"
+        clone.write({"job.py": job + 'sorted([], order=1)\nlogging.info("%s %s", 1)\n'})
         run("chown", "--recursive", f"{OWNER}:{OWNER}", clone.path)
         inside = ("run", "--isolation", "chroot", "--volume", f"{clone.path}:/repo")
         offline = (*inside, "bot", "--", "moss-review")
@@ -187,6 +205,7 @@ def test_image_reviews_offline_and_posts(origin, source, tmp_path):
         report = json.loads(text[text.index("{") : text.rindex("}") + 1])
         assert (report["complete"], report["skipped"]) == (True, [])
         assert {"callers", "security"} <= {finding["check"] for finding in report["findings"]}
+        assert {5, 6} <= {finding["line"] for finding in report["findings"] if finding["path"] == "job.py"}
         python = (*inside, "--user", f"{OWNER}:{OWNER}", "bot", "--", "/opt/moss-review/bin/python")
         buildah(*python, "-c", LOAD_EVERYTHING, wrapper=alone)
 

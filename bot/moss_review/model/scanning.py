@@ -54,6 +54,9 @@ class Scanner(Protocol):
     def reads(self, path: str) -> bool:
         """Whether it may have a rule for files of this kind."""
 
+    def is_available(self) -> bool:
+        """False on a platform for which its makers publish no build."""
+
     def could_flag(self, source: Source) -> bool:
         """A quick look at the text. Where it says no, a scan would find nothing."""
 

@@ -11,7 +11,7 @@ from moss_review.checks.security._alerts import claim_of
 from moss_review.checks.security._focus import sources_of
 from moss_review.checks.security._weaknesses import HAZARDS, lowered
 from moss_review.model.claims import Claim
-from moss_review.model.report import Severity
+from moss_review.model.report import Severity, Skipped
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
 from moss_review.resolve.codebase import Codebase
 
@@ -32,7 +32,11 @@ class Scans:
                 if diff.path not in self._sides:
                     self._sides[diff.path] = sources_of(self._review, diff)
             sides = [self._sides[diff.path] for diff in diffs]
-            if new := [source for _, sources in sides for source in sources if scanner.could_flag(source)]:
+            new = [source for _, sources in sides for source in sources if scanner.could_flag(source)]
+            if new and not scanner.is_available():
+                reason = f"`{name}` did not run: it is not installed, or has no build for this platform."
+                self._review.skipped.append(Skipped("", reason, step=name))
+            elif new:
                 # Base goes into the same run, which costs far less than a second one would.
                 old = [source for sources, _ in sides for source in sources]
                 scanner.start([*new, *old])

@@ -10,7 +10,7 @@ import msgspec
 from moss_review.index.store import KEPT_DAYS, Store, today
 from moss_review.model.embedding import Digest, Embedder, NoModelError, digest
 from moss_review.model.secrets import mask
-from moss_review.tools.embedding.model import DEFAULT_MODEL, Model, download, weights_in
+from moss_review.tools.embedding.model import DEFAULT_MODEL, Model, download, require_runtime, weights_in
 
 T = TypeVar("T")
 
@@ -131,6 +131,8 @@ def _prune(database: apsw.Connection) -> None:
 
 def _load_extension(database: apsw.Connection) -> None:
     if not database.execute("SELECT 1 FROM pragma_function_list WHERE name = 'vec_version'").get:
+        # The vectors may come from a cache that another machine filled.
+        require_runtime()
         import sqlite_vec
 
         database.enable_load_extension(True)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 from moss_review.model.embedding import NoModelError
@@ -19,6 +20,14 @@ HUB_SECONDS = 3
 MOST_THREADS = 8
 
 
+def require_runtime() -> None:
+    for package in ("fastembed", "sqlite_vec"):
+        if find_spec(package) is None:
+            raise NoModelError(
+                f"Embeddings need `{package}`, which is not installed or has no build for this platform."
+            )
+
+
 def weights_in(folder: Path) -> str | None:
     """The weights' path within a folder, if that holds a whole model."""
     whole = all((folder / name).is_file() for name in TOKENIZER)
@@ -27,6 +36,7 @@ def weights_in(folder: Path) -> str | None:
 
 def download(name: str = DEFAULT_MODEL) -> Path:
     """The model's folder in the Hugging Face cache. The hub is asked only if the model is not there."""
+    require_runtime()
     from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 
     try:
@@ -53,6 +63,7 @@ class Model:
                 f"`{folder}` holds no embedding model. Set `embedding-model` to one that has "
                 f"`{WEIGHTS[1]}`, `{TOKENIZER[0]}` and `{TOKENIZER[1]}`."
             )
+        require_runtime()
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
 

@@ -65,6 +65,9 @@ class ProcessScanner(ABC):
     def _definitions(self, job: Job) -> object:
         """The job's rules as they are now defined, so that editing one spoils its cached results."""
 
+    def is_available(self) -> bool:
+        return True
+
     def could_flag(self, source: Source) -> bool:
         return self._job(source) is not None
 

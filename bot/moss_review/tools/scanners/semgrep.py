@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -81,6 +82,10 @@ class Semgrep(ProcessScanner):
     @cached_property
     def _team_rules(self) -> list[Rule]:
         return [rule for name, data in self._team_files.items() for rule in read_rules(data, name)]
+
+    def is_available(self) -> bool:
+        # Where it has no wheel, pip installs its source package, which lacks the engine.
+        return find_spec(self.name) is not None and any(self._site_packages().glob("semgrep/bin/semgrep-core*"))
 
     def could_flag(self, source: Source) -> bool:
         return bool(self._rules_for(source.path, source.focus))

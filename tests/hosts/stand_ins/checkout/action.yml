@@ -9,3 +9,4 @@ runs:
         git remote add origin "$STAND_IN_ORIGIN"
         git fetch --quiet --depth=1 origin "$GITHUB_SHA"
         git checkout --quiet "$GITHUB_SHA"
+        [ -z "${STAND_IN_OWNER:-}" ] || [ "$(id -u)" != 0 ] || chown --recursive "$STAND_IN_OWNER" .
