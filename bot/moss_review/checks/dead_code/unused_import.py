@@ -15,6 +15,7 @@ from moss_review.resolve.codebase import Codebase
 
 KEPT_ON_PURPOSE = re.compile(r"#.*(?i:noqa|unused-?import|W0611|pyflakes|side.effect|re-?export|compat)")
 OFFERING_FILES = ("__init__.py", "conftest.py", "compat.py")
+HEADER_LINES = 10
 MOST_SEARCHED = 60
 
 
@@ -60,7 +61,8 @@ def _unused(side: Codebase, file: SourceFile) -> dict[str, ExprId]:
         if imported.role is Role.EXPORTED or not all(isinstance(each, Import | Member) for each in mentions):
             continue
         lines = side.lines(file.path)
-        marked = [*lines[:1], *lines[max(0, imported.line - 2) : imported.end_line]]
+        header = [line for line in lines[:HEADER_LINES] if line.startswith("#")]
+        marked = [*header, *lines[max(0, imported.line - 2) : imported.end_line]]
         if file.try_blocks_around(index) or any(map(KEPT_ON_PURPOSE.search, marked)) or name.startswith("_"):
             continue
         if not _is_named_in_text(lines, name, imported):

@@ -9,7 +9,7 @@ from moss_review.change.review import Review
 from moss_review.checks.faults._edited import in_former_code, is_caught, place_of, written
 from moss_review.flow import tree
 from moss_review.flow.body import last_name, spelling
-from moss_review.flow.conditions import Condition
+from moss_review.flow.conditions import Condition, is_null_under
 from moss_review.flow.control import ControlFlow, control_flow
 from moss_review.flow.null_paths import NullUse, null_tests, null_uses
 from moss_review.flow.nullness import Nullness, nullness_of
@@ -142,7 +142,7 @@ def _why_result_is_none(
     if not call or not fact or fact.role in (Role.DISCARDED, Role.RETURNED):
         return None
     name = code(last_name(call))
-    if dropped and flow.qualified_name(call) in OPTIONAL_RESULTS and not _has_default(flow, call):
+    if dropped and _is_optional_lookup(flow, call):
         return f"{name} can return `None`, and the check for that was removed", dropped
     function = _plain_callee(review.head, flow.file, fact)
     if (
@@ -163,9 +163,41 @@ def _why_result_is_none(
         return f"{name} returns nothing", evidence
     if dropped:
         return f"{name} can return `None`, and the check for that was removed", dropped
-    if _call_may_rule_it_out(flow, call, function):
+    if not _means_to_return_none(review.head, function, is_declared) or _call_may_rule_it_out(flow, call, function):
         return None
     return f"{name} can return `None`", evidence
+
+
+def _means_to_return_none(head: Codebase, function: Symbol, is_declared: bool) -> bool:
+    """Whether its body has a way to say "nothing here".
+
+    An annotation alone may be out of date, a chain of `elif` may list every case, and a `None` that only answers a
+    `None` is the caller's own.
+    """
+    flow = control_flow(head, function)
+    if not flow:
+        return False
+    for node in (each for each in flow.exits if isinstance(each, tree.ReturnStmt)):
+        conditions = flow.conditions_at(node) or []
+        if any(is_null_under(conditions, (each.name,)) for each in flow.tree.parameters):
+            continue
+        options = [node.value.then, node.value.otherwise] if isinstance(node.value, tree.ChoiceExpr) else [node.value]
+        if any(each is None or tree.is_null(each) or _is_optional_lookup(flow, each) for each in options):
+            return True
+        # What it hands on is believed to be `None` at times only if its own annotation says so too.
+        if is_declared and any(NULL in flow.lookup(each).values for each in options if each):
+            return True
+    last = flow.tree.body[-1]
+    is_search = isinstance(last, tree.ForStmt) or (isinstance(last, tree.IfStmt) and not last.otherwise)
+    return is_search and flow.falls_off_end
+
+
+def _is_optional_lookup(flow: ControlFlow, node: FlowNode) -> bool:
+    if not isinstance(node, tree.CallExpr):
+        return False
+    if last_name(node) == "get" and len(node.arguments) == 1 and not node.keywords:
+        return not any(isinstance(callee, Function) for callee in flow.callees(node))
+    return flow.qualified_name(node) in OPTIONAL_RESULTS and not _has_default(flow, node)
 
 
 def _has_default(flow: ControlFlow, call: tree.CallExpr) -> bool:
@@ -247,7 +279,9 @@ def _claim(candidate: Candidate, reason: str, evidence: Evidence) -> Claim:
     else:
         message, further = f"{reason}, but this uses {what}.", []
     place, fault = place_of(flow, use.node), f"none:{candidate.subject}"
-    return Claim(place, flow.symbol.qualified, message, [evidence, *further], fault=fault)
+    return Claim(
+        place, flow.symbol.qualified, message, [evidence, *further], reason if _call_in(use.origin) else "", fault=fault
+    )
 
 
 def empty_results(review: Review) -> Iterator[Claim]:
@@ -285,7 +319,10 @@ def _is_callee(review: Review, file: SourceFile, call: Call, function: Symbol) -
     head = review.head
     if _plain_callee(head, file, call) is function:
         return True
-    if not function.is_member or not all(map(is_vague, head.resolver(file).callees(file, call))):
+    # Some library is sure to have a method with any name of one word.
+    if not function.is_member or "_" not in function.name.strip("_"):
+        return False
+    if not all(map(is_vague, head.resolver(file).callees(file, call))):
         return False
     if any(function.name in review.base.text(path) for path in review.base.containing(function.name)):
         return False

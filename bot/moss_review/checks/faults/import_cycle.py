@@ -18,7 +18,8 @@ def import_cycle(review: Review) -> Iterator[Claim]:
     """The change closes a ring of imports in which a module asks for a name that is not defined yet.
 
     It works out the order in which Python runs the modules, so a ring that loads is not reported. It is critical if
-    loading fails whichever of the ring's modules is imported first, and a warning if it fails for only some.
+    loading fails whichever of the ring's modules is imported first, and a warning if it fails for only some. That
+    becomes a suggestion where some of them could not be imported first before the change either.
 
     It does not follow imports under a condition, in a `try` or in a function, nor calls made while a module loads.
     """
@@ -39,8 +40,16 @@ def _judge(review: Review, file: SourceFile, needed: set[str]) -> Claim | None:
             continue
         steps = [step for step in failure.chain if step.path == file.path]
         if edited := [step for step in steps if not review.added_lines(step.path).isdisjoint(_lines(step))]:
-            return _claim(edited[0], start, failure, is_certain=all(failures.values()))
+            return _claim(edited[0], start, failure, _severity(review, file, failures))
     return None
+
+
+def _severity(review: Review, file: SourceFile, failures: dict[str, Failure | None]) -> Severity:
+    if all(failures.values()):
+        return Severity.CRITICAL
+    # A project in which the order mattered already has its ways of importing things in the right one.
+    order_mattered = any(_failed_before(review, start, file.path) for start in failures)
+    return Severity.SUGGESTION if order_mattered else Severity.WARNING
 
 
 def _lines(place: Place) -> range:
@@ -54,9 +63,9 @@ def _failed_before(review: Review, start: str, edited: str) -> bool:
     return review.base.derived(Loader).failure(old_start, review.old_path(edited) or old_start, widely=True) is not None
 
 
-def _claim(place: Place, start: str, failure: Failure, *, is_certain: bool) -> Claim:
+def _claim(place: Place, start: str, failure: Failure, severity: Severity) -> Claim:
     names = [code(module_name(step.path)) for step in failure.chain]
-    when = "" if is_certain else f" when {code(module_name(start))} is imported first"
+    when = "" if severity is Severity.CRITICAL else f" when {code(module_name(start))} is imported first"
     message = (
         f"This import cycle fails{when}: {' → '.join([*names, names[0]])}. "
         f"{names[-1]} needs {code(failure.name)} before {names[0]} has defined it."
@@ -64,5 +73,4 @@ def _claim(place: Place, start: str, failure: Failure, *, is_certain: bool) -> C
     notes = [*(f"this loads {name}" for name in names[1:]), f"this needs {code(failure.name)}"]
     evidence = [Evidence(step.path, step.line, note) for step, note in zip(failure.chain, notes, strict=True)]
     remedy = "Import it inside the function that uses it, or under `TYPE_CHECKING` if only annotations do."
-    severity = Severity.CRITICAL if is_certain else Severity.WARNING
     return Claim(place, failure.name, message, evidence, severity=severity, remedy=remedy, fault="cycle")
