@@ -57,7 +57,7 @@ def reads_of_lost_keys(review: Review, old: Symbol, new: Symbol) -> Iterator[Cla
             evidence = [Evidence(new.path, new.line, "the dictionary is made here")]
             severity = Severity.CRITICAL if read.raises else Severity.WARNING
             place = place_of(read.flow, read.node)
-            yield Claim(place, new.qualified, message, evidence, cause, severity, fault=f"key:{key}")
+            yield Claim(place, read.flow.symbol.qualified, message, evidence, cause, severity, fault=f"key:{key}")
 
 
 def _uses(head: Codebase, symbol: Symbol) -> list[Link]:

@@ -12,15 +12,16 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code, listed, nearest
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NULL, Class, Instance, Values
+from moss_review.model.values import NULL, Instance, Values
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.names import bindings_of
 
 
 @extends("missing-attribute")
 def absent_methods(review: Review) -> Iterator[Claim]:
-    """It warns of three kinds of new call: of a method that only some of the subclasses which run that code have, of
-    one that is in no class that subclasses put in an attribute, and of one that is asked of the wrong class.
+    """It warns of a new call of a method that only some of the subclasses which run that code have.
+
+    If only subclasses set an attribute, it also warns of a method that none of the classes which they put there has.
     """
     head = review.head
     for file, index, member in written(review, Member):
@@ -95,18 +96,11 @@ def _is_for_some_only(head: Codebase, file: SourceFile, member: Member, having: 
 
 
 def _in_no_class(head: Codebase, file: SourceFile, member: Member) -> tuple[str, list[Evidence]] | None:
-    resolver = head.resolver(file)
-    owners = tuple(each for each in resolver.values(file, member.owner) if each is not NULL)
-    if len(owners) == 1 and isinstance(named := owners[0], Class) and named.exact:
-        if not resolver.member(owners, member.name).absent or not _is_a_method_elsewhere(head, member.name):
-            return None
-        classes = [named.symbol]
-    else:
-        owners = _as_subclasses_have_it(head, file, member.owner)
-        classes = [each.symbol for each in owners if isinstance(each, Instance)]
-        family = [*classes, *(each for cls in classes for each in head.inheritance.subclasses(cls))]
-        if len(classes) < len(owners) or not all(_lacks(head, cls, member.name) for cls in family):
-            return None
+    owners = _as_subclasses_have_it(head, file, member.owner)
+    classes = [each.symbol for each in owners if isinstance(each, Instance)]
+    family = [*classes, *(each for cls in classes for each in head.inheritance.subclasses(cls))]
+    if len(classes) < len(owners) or not all(_lacks(head, cls, member.name) for cls in family):
+        return None
     if not classes or is_assigned_from_outside(head, file, Instance(classes[0]), member.name):
         return None
     offered = [each.name for base in head.inheritance.own_ancestors(classes[0]) for each in base.children]
@@ -116,11 +110,6 @@ def _in_no_class(head: Codebase, file: SourceFile, member: Member) -> tuple[str,
 
 def _lacks(head: Codebase, cls: Symbol, name: str) -> bool:
     return head.resolver(cls.file).member((Instance(cls),), name).absent
-
-
-def _is_a_method_elsewhere(head: Codebase, name: str) -> bool:
-    files = head.load(head.containing(name))
-    return any(each.name == name and each.kind is Kind.METHOD for file in files for each in file.symbols)
 
 
 def _as_subclasses_have_it(head: Codebase, file: SourceFile, expr: ExprId) -> Values:
