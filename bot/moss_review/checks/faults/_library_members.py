@@ -47,6 +47,8 @@ def witnessed_claim(site: Site) -> Claim | None:
     if is_union and tree.path_of(node.owner):
         return None
     owners = site.head.resolver(site.file).values(site.file, member.owner)
+    if site.head.is_test(site.file.path):
+        return None if site.is_edited else _inferred_claim(site, found[0], member, class_name(type))
     if said.message.startswith("Module "):
         is_ours = any(isinstance(each, Module) for each in owners)
         return None if is_ours else module_claim(site, type, name)

@@ -98,7 +98,7 @@ def absence_claim(
     if is_told(review, place, f"undefined:{name}", is_certain) or (is_acknowledged(review, place) and not is_certain):
         return None
     # A test may stand a double in for any object.
-    if head.is_test(file.path) and not is_certain:
+    if head.is_test(file.path) and not is_certain and review.edits(file.path, member):
         return None
     subject = next(iter(owner.paths), owner.name) if isinstance(owner, Module) else owner.symbol.name
     cause = f"{code(subject)} has no {code(name)}"

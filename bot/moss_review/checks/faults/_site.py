@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from moss_review.change.review import Review
+from moss_review.checks.faults._dependents import Dependent
 from moss_review.checks.faults._jobs import declared_python
 from moss_review.model.checking import NEWEST_PYTHON, OLDEST_PYTHON, Diagnostic
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Kind, Placed, Reference, Role
-from moss_review.model.links import Link, Place
+from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -49,11 +50,11 @@ class Site:
         tool: str,
         file: SourceFile,
         diagnostic: Diagnostic,
-        changed_uses: list[Link],
+        dependents: list[Dependent],
         repeats: "Callable[[Site, int, Iterable[tuple[int, int]]], bool]",
     ) -> None:
         self.review, self.tool, self.file, self.diagnostic = review, tool, file, diagnostic
-        self.head, self._changed_uses, self._repeats = review.head, changed_uses, repeats
+        self.head, self._dependents, self._repeats = review.head, dependents, repeats
         last = len(self.head.lines(file.path))
         self.lines = range(min(diagnostic.line, last), min(diagnostic.end_line, last) + 1)
         self.place = Place(file.path, self.lines[0], self.lines[-1 if len(self.lines) <= LONGEST_SPAN else 0])
@@ -71,9 +72,9 @@ class Site:
         review, scope = self.review, self.scope
         if self.is_edited:
             return None
-        for use in self._changed_uses:
-            if isinstance(use.target, Symbol) and use.place.line in scope.lines:
-                return Evidence(use.target.path, use.target.line, f"the type of {code(use.target.name)} changed here")
+        near_uses = [each for each in self._dependents if each.place.line in scope.lines]
+        if near_uses:
+            return min(near_uses, key=lambda each: abs(each.place.line - self.lines[0])).cause
         # Hunks that only delete have no added lines, so each is known by its start.
         starts = [
             max(1, hunk.new_start) for each in review.files if each.new_path == self.file.path for hunk in each.hunks

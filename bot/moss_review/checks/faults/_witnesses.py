@@ -159,6 +159,9 @@ class Witnesses:
         if tool == "ty" and self._misled[path]:
             return
         for diagnostic in found:
+            # Tests break types on purpose, so they are read only for the members that the change removed.
+            if tool == "ty" and review.head.is_test(path) and diagnostic.code != "missing-attribute":
+                continue
             if diagnostic.end_line <= len(review.head.lines(path)) + 1:
                 site = Site(review, tool, file, diagnostic, self._causes.get(path, []), self.repeats)
                 # A definition is also hidden by one that the change adds above it.
