@@ -19,6 +19,7 @@ from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import (
     NOT_KNOWN,
+    NOT_THERE,
     UNKNOWN,
     Class,
     Container,
@@ -47,6 +48,13 @@ def member_of(resolver: "Resolver", owner: Value, name: str) -> Lookup:
             return _inherited(resolver, owner, name, skipped=0)
         case Super():
             found = _inherited(resolver, Instance(owner.symbol), name, skipped=1)
+            if not found.symbols and owner.symbol.has(Trait.OPEN):
+                # `super` looks past whatever its own class gains at run time.
+                bases = resolver.ancestors(owner.symbol)[1:]
+                if bases and all(
+                    isinstance(each, Symbol) and resolver.member((Instance(each),), name).absent for each in bases
+                ):
+                    return NOT_THERE
             values = tuple(replace(each, direct=True) if isinstance(each, Function) else each for each in found.values)
             return replace(found, values=values)
         case Module():

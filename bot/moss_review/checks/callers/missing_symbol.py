@@ -19,7 +19,7 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
     It fails as soon as it runs. It is a warning if only a type checker reads the name, or if some subclasses still
     have the member. New code that asks for a name which never existed is reported too: an import or a model's member
     as critical, a module's attribute as a warning, and any other name, which may be supplied at run time, as a
-    suggestion.
+    suggestion. Where the `faults` check can prove more of such a name, its finding takes this one's place.
 
     It stays quiet if the name is inherited, re-exported, assigned from outside, or may come from `__getattr__`,
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It

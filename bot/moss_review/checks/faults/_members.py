@@ -13,7 +13,7 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NULL, Class, External, Instance, Module, Values, union
+from moss_review.model.values import NULL, Class, External, Instance, Module
 from moss_review.resolve.codebase import Codebase
 
 Use = tuple[SourceFile, ExprId, Member]
@@ -64,24 +64,9 @@ def _lacks(side: Codebase, file: SourceFile, owner: absence.Owner, name: str) ->
 
 def _owners(side: Codebase, file: SourceFile, member: Member) -> list[absence.Owner]:
     """Empty unless every value that it may be looked up on is ours."""
-    values = [each for each in _values(side, file, member) if each is not NULL]
+    values = [each for each in side.resolver(file).values(file, member.owner) if each is not NULL]
     owners = [each for each in values if isinstance(each, absence.Owner)]
     return owners if len(owners) == len(values) else []
-
-
-def _values(side: Codebase, file: SourceFile, member: Member) -> Values:
-    """What a member is looked up on. A field that only subclasses have holds what they put in it."""
-    resolver, field = side.resolver(file), file[member.owner]
-    # The search for subclasses is worth its cost only for a name that hardly any other file has.
-    if (
-        not isinstance(field, Member)
-        or resolver.lookup(file, member.owner).symbols
-        or len(side.containing(member.name)) > 2
-    ):
-        return resolver.values(file, member.owner)
-    heirs = [heir for owner in absence.owners_of(side, file, field) for heir in absence.subclasses_of(side, owner)]
-    fields = [resolver.member((Instance(heir),), field.name) for heir in heirs]
-    return union(each.values for each in fields if each.symbols) or resolver.values(file, member.owner)
 
 
 def absence_claim(

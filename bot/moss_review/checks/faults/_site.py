@@ -12,7 +12,6 @@ from moss_review.model.checking import NEWEST_PYTHON, OLDEST_PYTHON, Diagnostic
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Kind, Placed, Reference, Role
 from moss_review.model.links import Place
-from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 

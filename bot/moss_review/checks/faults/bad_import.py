@@ -56,7 +56,7 @@ def _claims(side: Codebase, file: SourceFile, lines: set[int] | None) -> Iterato
         if file.try_blocks_around(index):
             continue
         match find_module(side, file.path, imported.module):
-            case [External()] if "." not in imported.module:
+            case [*_, External()] if "." not in imported.module and not side.is_test(file.path):
                 yield from _without_its_package(side, file, imported)
             case [found] if found is ABSENT:
                 yield from _absent_module(side, file, imported, file.is_type_only(index))
@@ -91,7 +91,11 @@ def _absent_module(side: Codebase, file: SourceFile, imported: Import, is_type_o
 def _without_its_package(side: Codebase, file: SourceFile, imported: Import) -> Iterator[Claim]:
     """`from event import fire` for `from app.event import fire`."""
     layout, name = side.derived(ImportRoots), imported.module
-    folders = [each for each in layout.holders.get(name, ()) if file.path.startswith(f"{each}/")]
+    # A file that is run as a script can import those beside it.
+    own = file.path.rpartition("/")[0]
+    folders = [
+        each for each in layout.holders.get(name, ()) if own.startswith(f"{each}/") and layout.is_in_package(each)
+    ]
     module = layout.module_in(tuple(folders), name)
     if not imported.name or not module or file.path in module.paths or name in sys.stdlib_module_names:
         return
