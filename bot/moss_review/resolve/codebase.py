@@ -11,6 +11,7 @@ from moss_review.languages.language.context import Supplier
 from moss_review.languages.plain import plain_file
 from moss_review.languages.registry import language_name, language_named, language_of
 from moss_review.model.diff import Tree
+from moss_review.model.facts import MODULE_NAME
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.settings import Settings, matches
 from moss_review.model.symbols import SourceFile, Symbol
@@ -53,7 +54,8 @@ class Codebase(Snapshot):
         return Inheritance(self)
 
     def symbol(self, path: str, qualified: str) -> Symbol | None:
-        file = self.source(path)
+        is_plain = qualified == MODULE_NAME and path in self.paths and not language_name(path)
+        file = self.plain_file(path) if is_plain else self.source(path)
         return file.principal(qualified) if file else None
 
     def is_test(self, path: str) -> bool:

@@ -18,6 +18,7 @@ from moss_review.checks.rule import rule
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.routing.keys import ADDRESSES
 from moss_review.frameworks.support.keys import Declaration, Space
+from moss_review.languages.registry import language_name
 from moss_review.model.claims import Claim
 from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.prose import code
@@ -78,7 +79,7 @@ class KeyChange:
         uses = [link for link in self._head.links_to(lost.key) if space and _fails(space, link)]
         if lost.key.space in NAME_SPACES:
             uses += spelt_names(self._review.head, lost.key)
-        if not space or not uses:
+        if not space or not uses or self._review.head.may_appear(lost.place.path):
             return
         successor = self._successor(lost)
         if self._head.may_exist(lost.key) or self._may_be_computed(lost, self._gained):
@@ -107,12 +108,15 @@ class KeyChange:
             space = self._head.space(key.space)[0]
             if not space or not _fails(space, link) or any(each.key == key for each in self._before):
                 continue
-            if not link.is_certain or self._head.declarations(key) or self._head.may_exist(key):
+            # Where a template names a route, only how it fails is in doubt.
+            is_meant = link.is_certain or (key.space in NAME_SPACES and not language_name(path))
+            if not is_meant or self._head.declarations(key) or self._head.may_exist(key):
                 continue
             if key.space not in NAME_SPACES or not self._routes.head.may_name(key):
                 cause = f"There is no {space.noun} {code(key.name)}"
                 message = f"{cause}, but {space.use.replace('still ', '')}."
-                yield Claim(link.place, key.name, message, (), cause, _severity(space))
+                severity = _severity(space) if link.is_certain else Severity.WARNING
+                yield Claim(link.place, key.name, message, (), cause, severity)
 
     def _may_be_computed(self, lost: Declaration, among: Container[Key]) -> bool:
         """Whether one of these keys is a pattern that fits."""
