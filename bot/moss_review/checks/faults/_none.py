@@ -20,7 +20,7 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import NULL, External, Function, is_vague
+from moss_review.model.values import NULL, Container, External, Function, Value, is_vague
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.consumption import consumers
 
@@ -195,9 +195,15 @@ def _means_to_return_none(head: Codebase, function: Symbol, is_declared: bool) -
 def _is_optional_lookup(flow: ControlFlow, node: FlowNode) -> bool:
     if not isinstance(node, tree.CallExpr):
         return False
-    if last_name(node) == "get" and len(node.arguments) == 1 and not node.keywords:
-        return not any(isinstance(callee, Function) for callee in flow.callees(node))
+    is_get = last_name(node) == "get" and len(node.arguments) == 1 and not node.keywords
+    if is_get and all(map(_may_be_of_a_dictionary, flow.callees(node))):
+        return True
     return flow.qualified_name(node) in OPTIONAL_RESULTS and not _has_default(flow, node)
+
+
+def _may_be_of_a_dictionary(method: Value) -> bool:
+    is_built_in = isinstance(method, External) and method.name.startswith("builtins.")
+    return is_built_in or is_vague(method) or isinstance(method, Container)
 
 
 def _has_default(flow: ControlFlow, call: tree.CallExpr) -> bool:

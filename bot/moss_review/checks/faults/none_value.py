@@ -13,8 +13,8 @@ def none_value(review: Review) -> Iterator[Claim]:
 
     It reads an attribute, indexes, iterates or computes, or hands the value to a function that does. The value is a
     variable that the function itself tests for `None`, one whose test the change removed, or the result of a function
-    that is new or is declared to be optional. The result of a function that returns nothing at all counts too.
-    A function that only now returns `None` is reported by `changed-contract`.
+    that is new or declared optional and has a way to return `None`. The result of a function that returns nothing at
+    all counts too. A function that only now returns `None` is reported by `changed-contract`.
 
     It follows local variables, and not attributes. It stays quiet in tests, where the error is caught, and under a
     condition that may rule `None` out.
