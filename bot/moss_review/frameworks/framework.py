@@ -22,6 +22,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
+from moss_review.frameworks.support.queued import QueuedCall
 from moss_review.frameworks.support.routes import Route
 from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
@@ -171,6 +172,10 @@ class Framework:
     def route(self, file: SourceFile, call: Call) -> Route | None:
         """The route that a call or a decorator declares."""
         return None
+
+    def queued_calls(self, file: SourceFile, lines: set[int]) -> Iterable[QueuedCall]:
+        """The calls that a file hands to a task queue: at least those on these lines."""
+        return ()
 
     def command_names(self, symbol: Symbol) -> Sequence[str]:
         """The names of the command that a function or class carries out."""

@@ -27,7 +27,7 @@ from moss_review.model.report import Evidence, Fix, Severity
 
 @rule("broken-link", Severity.CRITICAL, on_merge=True)
 def broken_link(review: Review) -> Iterator[Claim]:
-    """A string asks a framework for something, such as a route by its name, that the change removed or renamed.
+    """A string asks a framework for something, such as a route or a setting, that the change removed or renamed.
 
     It is critical where the framework raises, and a warning where it silently gives nothing. A new use of a name that
     never existed is reported only where every declaration can be seen.
@@ -76,12 +76,16 @@ class KeyChange:
 
     def claims_of_loss(self, lost: Declaration) -> Iterator[Claim]:
         space = self._base.space(lost.key.space)[0]
-        uses = [link for link in self._head.links_to(lost.key) if space and _fails(space, link)]
+        successor = self._successor(lost)
+        if space and space.holds_values:
+            successor = self._renamed_setting(lost, successor)
+        # Removing a setting may be meant to leave the default in force. Renaming it is not.
+        counts_defaults = bool(space and space.holds_values and successor)
+        uses = [link for link in self._head.links_to(lost.key) if space and (counts_defaults or _fails(space, link))]
         if lost.key.space in NAME_SPACES:
             uses += spelt_names(self._review.head, lost.key)
         if not space or not uses or self._review.head.may_appear(lost.place.path):
             return
-        successor = self._successor(lost)
         if self._head.may_exist(lost.key) or self._may_be_computed(lost, self._gained):
             return
         # An old pattern of the same file may have taken it over, but hardly once what it led to has gone as well.
@@ -95,15 +99,16 @@ class KeyChange:
         if successor:
             evidence.append(Evidence(successor.place.path, successor.place.line, "it is here now"))
         for link in uses:
-            fix = self._fix(link, lost.key, successor.key) if successor else None
+            fix = self._fix(space, link, lost.key, successor.key) if successor else None
             message = f"{cause}, but {space.use}."
-            severity = _severity(space) if link.is_certain and not is_doubtful else Severity.WARNING
+            raises = link.is_certain and _fails(space, link) and not is_doubtful
+            severity = _severity(space) if raises else Severity.WARNING
             yield Claim(link.place, lost.key.name, message, evidence, cause, severity, fix=fix)
 
     def claims_of_new_uses(self, path: str) -> Iterator[Claim]:
         for link in self._head.links_in(path):
             key = link.target
-            if not isinstance(key, Key) or not self._head.is_closed(key.space) or not is_new(self._review, link):
+            if not isinstance(key, Key) or not is_new(self._review, link) or not self._head.is_closed(key.space):
                 continue
             space = self._head.space(key.space)[0]
             if not space or not _fails(space, link) or any(each.key == key for each in self._before):
@@ -142,13 +147,30 @@ class KeyChange:
             fresh = [each for each in fresh if (each.place.path, each.place.line) == (path, line)]
         return fresh[0] if len({each.key for each in fresh}) == 1 else None
 
-    def _fix(self, link: Link, old: Key, new: Key) -> Fix | None:
+    def _renamed_setting(self, lost: Declaration, successor: Declaration | None) -> Declaration | None:
+        """A new setting in the place of an old one is the same only if it has the same value."""
+        if successor and successor.symbol:
+            return successor
+        review, place = self._review, lost.place
+        here = review.new_path(place.path), review.line_in_head(place.path, place.line)
+        old = review.base.lines(place.path)[place.line - 1]
+        for each in self._after:
+            if each.key in self._gained and each.key.space == lost.key.space and each.place.path == here[0]:
+                new = review.head.lines(each.place.path)[each.place.line - 1]
+                if each.place.line == here[1] and old.replace(lost.key.name, each.key.name) == new:
+                    return each
+        return None
+
+    def _fix(self, space: Space, link: Link, old: Key, new: Key) -> Fix | None:
         """Certain only where the use spells the whole name, once."""
         place = link.place
         text = "\n".join(self._review.head.lines(place.path)[place.line - 1 : place.end_line])
-        mended, count = re.subn(
-            rf"""(["'`]){re.escape(old.name)}\1""", lambda found: found[1] + new.name + found[1], text
-        )
+        spelling = rf"""(["'`]){re.escape(old.name)}\1"""
+        if space.holds_values and not re.search(spelling, text):
+            # As an attribute, or else as the keyword of an override.
+            before = r"(?<=\.)" if f".{old.name}" in text else r"\b"
+            spelling = rf"{before}(){re.escape(old.name)}\b"
+        mended, count = re.subn(spelling, lambda found: found[1] + new.name + found[1], text)
         return Fix(mended) if count == 1 and not set(new.name) & set("\"'`\\\n") else None
 
 

@@ -16,7 +16,7 @@ from moss_review.model.facts import Call, ExprId, Member, Role, Text
 from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
 
-SETTINGS = Space("setting", "setting", errors=frozenset({"AttributeError"}))
+SETTINGS = Space("setting", "setting", errors=frozenset({"AttributeError"}), holds_values=True)
 OVERRIDING = Names(r"django.test.(utils.)?override_settings", r"django.test.\S+.settings")
 
 

@@ -17,7 +17,9 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Instance, Module, is_vague
 from moss_review.resolve.codebase import Codebase
 
-CONFIG_KEYS = Space("config-key", "config key", use="this still looks it up", errors=frozenset({"KeyError"}))
+CONFIG_KEYS = Space(
+    "config-key", "config key", use="this still looks it up", errors=frozenset({"KeyError"}), holds_values=True
+)
 CONFIG = Names(r"(flask|quart).\S+.config")
 DEFAULTS = Names(
     "DEBUG|TESTING|ENV|PROPAGATE_EXCEPTIONS|SECRET_KEY(_FALLBACKS)?|PERMANENT_SESSION_LIFETIME|USE_X_SENDFILE",

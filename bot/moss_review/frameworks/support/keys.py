@@ -23,6 +23,8 @@ class Space(Struct, frozen=True):
     """Code that catches one of these expects that the key may be missing."""
     runs: bool = True
     """False where a use keeps the code from running, as a mock does."""
+    holds_values: bool = False
+    """Whether its keys are settings. Code may spell one with no quotes, or read it with a default: a possible link."""
 
 
 class Declaration(Struct, frozen=True):

@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+
+from moss_review.change.review import Review
+from moss_review.checks.callers._reshaped import expects
+from moss_review.checks.callers.broken_call import Fault, claim_of
+from moss_review.checks.rule import extends
+from moss_review.frameworks.registry import frameworks_reading
+from moss_review.frameworks.support.queued import QueuedCall
+from moss_review.graph.graph import graph_of
+from moss_review.model.claims import Claim
+from moss_review.model.links import Certainty
+from moss_review.model.symbols import SourceFile
+from moss_review.model.values import Function
+from moss_review.resolve.arguments import call_misfit, narrowing
+from moss_review.resolve.codebase import Codebase
+
+
+@extends("broken-call")
+def queued_call(review: Review) -> Iterator[Claim]:
+    """A task counts as called where it is sent to its queue: by `delay`, `apply_async`, `enqueue`, `add_task`, a
+    beat schedule and their like. Arguments that a chain may still add are not missed.
+    """
+    for file, lines in _suspects(review).items():
+        for queued in _queued_in(review.head, file, lines):
+            fault = None if lines.isdisjoint(queued.call.lines) else _fault(file, queued)
+            if fault and not _was_broken(review, file, queued, fault):
+                yield claim_of(review, file, queued.call, fault, inferred=False)
+
+
+def _suspects(review: Review) -> dict[SourceFile, set[int]]:
+    """The lines that the change wrote, and those that name a function which takes less than it did."""
+    lines = {new: set(review.added_lines(new.path)) for _, _, new in review.sources if new}
+    for change in review.changes:
+        old, new = change.old, change.new
+        if not old or not new or not new.is_callable or not change.signature_changed:
+            continue
+        if new.definition.decorators or narrowing(Function(old).signature(), Function(new).signature()):
+            for link in graph_of(review.head).links_to(new, down_to=Certainty.LIKELY):
+                lines.setdefault(link.file, set()).add(link.place.line)
+    return lines
+
+
+def _queued_in(side: Codebase, file: SourceFile, lines: set[int]) -> list[QueuedCall]:
+    return [each for part in frameworks_reading(side, file.path) for each in part.queued_calls(file, lines)]
+
+
+def _fault(file: SourceFile, queued: QueuedCall) -> Fault | None:
+    call, function = queued.call, queued.function
+    if (
+        function.wrapped
+        or file.is_damaged(call.line, call.end_line)
+        or expects(file, queued.expr, frozenset({"TypeError"}))
+    ):
+        return None
+    misfit = call_misfit(function.signature(), call)
+    return Fault(function.signature(), misfit) if misfit else None
+
+
+def _was_broken(review: Review, file: SourceFile, queued: QueuedCall, fault: Fault) -> bool:
+    sender = review.in_base(file.symbol_at(queued.call.line))
+    task = review.in_base(queued.function.symbol)
+    if not sender or not task:
+        return False
+    earlier = _queued_in(review.base, sender.file, set(sender.lines))
+    faults = [
+        _fault(sender.file, each) for each in earlier if each.function.symbol is task and each.call.line in sender.lines
+    ]
+    return any(each and each.misfit == fault.misfit for each in faults)
