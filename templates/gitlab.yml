@@ -43,13 +43,13 @@ spec:
       n=${GIT_CONFIG_COUNT:-0}
       export GIT_CONFIG_COUNT=$((n + 1)) "GIT_CONFIG_KEY_$n=safe.directory" "GIT_CONFIG_VALUE_$n=$CI_PROJECT_DIR"
       if ! command -v moss-review >/dev/null; then
-        moss="$CI_PROJECT_DIR.moss-review"
+        moss="$PWD.moss-review"
         rm -rf "$moss"
         git init --quiet "$moss/source"
         git -C "$moss/source" fetch --quiet --depth=1 "$[[ inputs.source ]]" "$[[ inputs.ref ]]"
         git -C "$moss/source" checkout --quiet FETCH_HEAD
         # GitLab caches only inside the checkout, where a change could commit an install of its own.
-        install="$CI_PROJECT_DIR/.moss-review-install"
+        install="$PWD/.moss-review-install"
         if [ -n "$(git ls-files -- ':(icase).moss-review-install')" ]; then
           echo "moss-review: git tracks .moss-review-install, which is this job's own folder. Remove it." >&2
           exit 2

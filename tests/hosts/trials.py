@@ -150,7 +150,7 @@ def test_action_indexes_reviews_and_posts_for_a_fork(origin, source, tmp_path):
 
         # A container job on an empty cache: the offered Python does not run, and the checkout is another user's.
         shutil.rmtree(stand_ins["STAND_IN_STORE"])
-        push(origin, {"shop.py": "from billing import gone\n"})
+        push(origin, {"late.py": "from billing import gone\n"})
         container = {"STAND_IN_PYTHON": "/bin/false", "STAND_IN_OWNER": OWNER}
         assert "verdict=failed" in act("pull_request", {"pull_request": host.pull()}, status=1, **container)
         assert "gone" in host.summaries[0]
