@@ -47,7 +47,7 @@ OTHER_SOURCE_SUFFIXES = OUTLINED_SUFFIXES.union(
     """R asm astro bat c cjs clj cljs cmd coffee cr cs cts cu d dart elm erl ex exs f90 fish fs go groovy h hs
     java jl js jsx m mjs ml mm mts nim pas pl pm ps1 pyx r rkt rs sol svelte tcl ts tsx vb vue zig zsh""".split()
 )
-FOR_EVERY_FILE = frozenset({"faults", "secret", "suppression-added", "semgrep", "sarif", "notes", "llm"})
+FOR_EVERY_FILE = frozenset({"syntax-error", "secret", "suppression-added", "semgrep", "sarif", "notes", "llm"})
 """The checks and rules that need only a file's text."""
 ON_STORED_TEXT = frozenset({"secret", "sarif"})
 """The rules that see a file as it is stored, and not as a document: a token in a notebook's output leaks too."""

@@ -77,7 +77,9 @@ class JavaScriptLiveness(Liveness):
 
 class JavaScript(Language):
     name = "javascript"
-    checks = Language.checks | {"sensitive-change"}
+    checks = Language.checks | set(
+        "sensitive-change undefined-name missing-attribute bad-import bad-call bad-operation".split()
+    )
     lowering: ClassVar[type[Lowering]] = JavaScriptLowering
     syntax = ScriptSyntax
 
