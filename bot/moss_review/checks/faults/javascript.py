@@ -70,12 +70,14 @@ def unparsable_scripts(review: Review) -> Iterator[Claim]:
 @extends("missing-attribute")
 def missing_in_components(review: Review) -> Iterator[Claim]:
     """In a Vue component it finds a name, in the template or after `this.`, that no prop, data, computed value,
-    method or mixin supplies. It stays quiet for names that begin with `$`, and if any of those cannot be listed.
+    method or mixin supplies, and a tag whose import or file is gone. It stays quiet if any of those cannot be listed,
+    and for names that begin with `$`.
     """
     if _touches(review, SCRIPTS):
-        from moss_review.checks.faults._javascript import components
+        from moss_review.checks.faults._javascript import components, tags
 
         yield from components.missing_members(review)
+        yield from tags.lost_components(review)
 
 
 @extends("bad-call")

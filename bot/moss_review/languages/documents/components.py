@@ -79,6 +79,8 @@ class Component(Struct):
     steps: list[Step] = []
     script_attributes: dict[str, bytes | None] = {}
     """Those of all its `<script>` tags, such as `lang` and `setup`."""
+    is_open: bool = False
+    """Whether its markup gets names from elsewhere than the scripts that we read."""
 
     @property
     def document(self) -> Document:
@@ -92,8 +94,7 @@ class Component(Struct):
         if label == SCRIPT:
             self.script_attributes |= given
         if label == SCRIPT and given.get("lang") not in (None, b"js", b"jsx", b"ts", b"tsx", b"typescript"):
-            label = MARKUP
-            self.script_attributes["src"] = None
+            label, self.is_open = MARKUP, True
         self.regions.append(Region(label, start, end))
         return closing.end() if closing else end
 

@@ -42,6 +42,8 @@ def parse(content: bytes) -> Component:
         position = end_of(content, b"-->", mark.end()) if mark[0] == b"<!--" else mark.end()
         if mark[2] and not mark[1]:
             attributes, position, is_empty = read_attributes(content, position)
+            if mark[2] != b"style" and any(each.name in ("src", "functional") for each in attributes):
+                component.is_open = True
             if not is_empty:
                 position = _block(component, mark[2], position, attributes)
     return component

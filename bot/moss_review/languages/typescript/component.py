@@ -45,7 +45,7 @@ class ComponentLowering(TypeScriptLowering):
         self.definitions[MODULE].end_line = len(self._line_ends) + 1
         if DEFAULT not in (self.exports or ()):
             self.pass_on(DEFAULT, self.unknown())
-        if "src" in self.component.script_attributes:
+        if self.component.is_open:
             self.current.traits.add(Trait.OPEN)
         for definition in self.definitions:
             # `const props = defineProps(…)` does its work though nothing reads it.

@@ -55,10 +55,6 @@ class VueInterfaces:
             return True
         if any(mixin.is_open or name in mixin.members for mixin in self._global_mixins):
             return True
-        # Nuxt and its like import what a template names, as they do for a script.
-        supplied = self._files.supplier.global_name(file, name, dependencies)
-        if supplied and "setup" in self._files.text(file.path):
-            return True
         for other in self._scripts_holding(name):
             members = [each for _, each in other.references_to(name) if isinstance(each, Member)]
             if any(each.role is Role.WRITTEN and other.name_of(each.owner) == "prototype" for each in members):

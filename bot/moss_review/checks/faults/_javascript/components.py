@@ -1,20 +1,29 @@
 """Finds the names that a Vue component asks of itself and does not have."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
 from moss_review.change.review import Review
-from moss_review.checks.faults._javascript.scripts import base_version, changed_scripts, is_judged, scripts_holding
+from moss_review.checks.faults._javascript.scripts import (
+    base_version,
+    changed_scripts,
+    from_framework,
+    is_judged,
+    scripts_holding,
+)
 from moss_review.languages.javascript.modules import module_words
 from moss_review.languages.vue.interface import VueInterfaces
 from moss_review.model.claims import Claim
-from moss_review.model.facts import MODULE, Member, Receiver, Role
+from moss_review.model.facts import MODULE, Import, Member, Receiver, Role
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Severity
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 
+OPTION = re.compile(r"\b(methods|computed|props|data)\s*[:(]")
+"""A file without one is no mixin, and need not be parsed."""
 FEWEST_HABITUAL_USERS = 3
 """If so many components of base use a name that none of them declares, a library's plug-in supplies it."""
 
@@ -29,10 +38,26 @@ def missing_members(review: Review) -> Iterator[Claim]:
             continue
         before = undeclared_members(review.base, old) if old else {}
         for name, found in missing.items():
-            was_there = old is not None and name in review.base.derived(VueInterfaces).of(old).members
+            if name in before:
+                continue
+            bindings = old.module.definition.bindings.get(name, []) if old else []
+            was_imported = old is not None and any(isinstance(old[each.value], Import) for each in bindings)
+            was_member = old is not None and name in review.base.derived(VueInterfaces).of(old).members
+            was_own = was_member or (bool(bindings) and not was_imported)
+            if _may_be_auto_imported(review.head, file, name, found, was_own):
+                continue
             is_written = any(review.edits(file.path, use) for use in found)
-            if name not in before and (was_there or (is_written and not _is_habitual(review.base, name))):
-                yield _claim(review, file, name, found, was_there)
+            if was_member or bindings or (is_written and not _is_habitual(review.base, name)):
+                yield _claim(review, file, name, found, was_member or bool(bindings))
+
+
+def _may_be_auto_imported(code: Codebase, file: SourceFile, name: str, found: list[Member], was_own: bool) -> bool:
+    """Nuxt and its like import what a template names. What comes from a library that way is a function."""
+    if not from_framework(code, file, name):
+        return False
+    if any(name in (other.facts.exports or ()) for other in scripts_holding(code, [name])):
+        return True
+    return not was_own and (name[0].isupper() or any(use.role is Role.CALLED for use in found))
 
 
 def _users_of_reduced_mixins(review: Review) -> list[SourceFile]:
@@ -40,7 +65,7 @@ def _users_of_reduced_mixins(review: Review) -> list[SourceFile]:
         return []
     words = []
     for _, old, new in review.sources:
-        if old and new and old.language in ("javascript", "typescript", "vue"):
+        if old and new and "default" in (old.facts.exports or ()) and OPTION.search(review.base.text(old.path)):
             before = review.base.derived(VueInterfaces).of(old).members
             if before and before - review.head.derived(VueInterfaces).of(new).members:
                 words += module_words(new.path)

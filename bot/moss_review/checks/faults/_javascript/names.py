@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
-from posixpath import dirname
 
 from moss_review.change.review import Review
 from moss_review.checks.faults._javascript import project_globals
@@ -10,6 +9,7 @@ from moss_review.checks.faults._javascript.scopes import unbound_uses, uses, vis
 from moss_review.checks.faults._javascript.scripts import (
     base_version,
     changed_scripts,
+    from_framework,
     has_module_syntax,
     is_classic,
     is_judged,
@@ -18,7 +18,7 @@ from moss_review.checks.faults._javascript.scripts import (
     word_pattern,
 )
 from moss_review.languages.javascript.library import is_platform_name
-from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
+from moss_review.languages.javascript.modules import SUFFIX
 from moss_review.languages.javascript.platform import NODE_MODULES, RUNTIME_GLOBALS, TEST_GLOBALS
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Import, Member, Name, Role
@@ -27,7 +27,7 @@ from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile
-from moss_review.model.values import NOT_KNOWN, Lookup
+from moss_review.model.values import NOT_KNOWN
 from moss_review.resolve.codebase import Codebase
 
 MOST_OTHER_USES = 3
@@ -83,10 +83,6 @@ def _is_told(review: Review, file: SourceFile, found: list[Name]) -> bool:
     return any(is_told(review, Place.at(file, use), quoted(use.name)) for use in found)
 
 
-def _from_framework(code: Codebase, file: SourceFile, name: str) -> Lookup | None:
-    return code.supplier.global_name(file, name, code.derived(NpmPackages).dependencies_in(dirname(file.path)))
-
-
 class _NewName:
     """A free name in a changed file, and the signs that it is a mistake rather than a global of some library."""
 
@@ -103,7 +99,7 @@ class _NewName:
         was_used = bool(old and former and any(uses(old, name)))
         is_bound_nearby = any(name in scope.definition.bindings for scope in file.symbols)
         twin = next((each for each in visible_names(file, self.uses[0]) if each.lower() == name.lower()), "")
-        supplied = _from_framework(head, file, name)
+        supplied = from_framework(head, file, name)
         if supplied:
             was_own = was_used and old is not None and not any(isinstance(old[each.value], Import) for each in former)
             if supplied is not NOT_KNOWN or not was_own or self._origin():
@@ -205,12 +201,12 @@ def _offered(code: Codebase, file: SourceFile) -> set[str]:
 
 
 def _is_imported_by_framework(code: Codebase, file: SourceFile, name: str) -> bool:
-    return _from_framework(code, file, name) not in (None, NOT_KNOWN)
+    return from_framework(code, file, name) not in (None, NOT_KNOWN)
 
 
 def _is_lost(review: Review, supplier: SourceFile, former: SourceFile, file: SourceFile, name: str) -> bool:
     head = review.head
-    if _from_framework(head, file, name):
+    if from_framework(head, file, name):
         was_imported = _is_imported_by_framework(review.base, former, name)
         return was_imported and not any(name in (each.facts.exports or ()) for each in scripts_holding(head, [name]))
     # A library that leaves the repository is often loaded from elsewhere instead.

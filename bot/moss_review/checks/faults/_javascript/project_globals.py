@@ -28,20 +28,25 @@ CONFIGURATION = re.compile(
     r"(^|[./])(config|conf)\.[^/]+$|(^|/)(\.\w+rc[^/]*|(package|biome|deno)\.jsonc?)$|webpack|rollup|esbuild|gulpfile"
 )
 """Of linters, which list globals, and of bundlers, which define them."""
+GLOBALS_SETTING = re.compile(r"\b(globals?|predef|define|inject|DefinePlugin|ProvidePlugin)\b")
+LONGEST_SETTING = 3000
 
 
 def is_stated(code: Codebase, file: SourceFile, name: str) -> bool:
     comment = rf"/[*/]\s*globals?\b[^*]{{0,2000}}?{word_pattern(name).pattern}"
-    return bool(re.search(comment, code.text(file.path))) or bool(stating_files(code, name))
+    if re.search(comment, code.text(file.path)):
+        return True
+    if any(_configures(code.text(path), name) for path in code.containing(name) if CONFIGURATION.search(path)):
+        return True
+    return any(_states(code, other, name) for other in scripts_holding(code, [name]))
 
 
-def stating_files(code: Codebase, name: str) -> list[str]:
-    word = re.escape(name)
-    setting = re.compile(rf"""[\s{{,"'.]{word}["']?\s*:|(globals?|predef)["']?\s*:\s*\[[^\]]*["']{word}["']""")
-    configured = [
-        path for path in code.containing(name) if CONFIGURATION.search(path) and setting.search(code.text(path))
-    ]
-    return configured + [file.path for file in scripts_holding(code, [name]) if _states(code, file, name)]
+def _configures(text: str, name: str) -> bool:
+    """Whether the name is a key or an item soon after a setting that makes globals."""
+    entry = re.compile(rf"""[\s{{,.]{re.escape(name)}["']?\s*:|["']{re.escape(name)}["']""")
+    if name.isupper() or name.startswith("__"):
+        return bool(entry.search(text))
+    return any(entry.search(text, each.end(), each.end() + LONGEST_SETTING) for each in GLOBALS_SETTING.finditer(text))
 
 
 def _states(code: Codebase, file: SourceFile, name: str) -> bool:

@@ -1,29 +1,24 @@
 """Compares the tags of Vue and Svelte components with the props that those declare."""
 
-import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from posixpath import basename, dirname
+from posixpath import basename
 
 from moss_review.change.review import Review
-from moss_review.checks.faults._javascript.scripts import changed_scripts, new_faults, scripts_holding
-from moss_review.languages.documents.components import pascal_case
-from moss_review.languages.javascript.modules import NpmPackages
+from moss_review.checks.faults._javascript.scripts import changed_scripts, new_faults
+from moss_review.checks.faults._javascript.tags import COMPONENTS, possible_users, tags_in
 from moss_review.languages.svelte.interface import svelte_interface
 from moss_review.languages.typescript.interface import Interface
 from moss_review.languages.vue.interface import VueInterfaces
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Import, Name, Text
+from moss_review.model.facts import Call
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence, Severity
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
-from moss_review.resolve.names import bindings_of
 
-COMPONENTS = (".vue", ".svelte")
 FOR_ANY_TAG = frozenset("class style key ref id slot is".split())
-CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 
 def wrong_props(review: Review) -> Iterator[Claim]:
@@ -34,8 +29,7 @@ def wrong_props(review: Review) -> Iterator[Claim]:
         if old and new and new.path.endswith(COMPONENTS) and old.language == new.language
         if _shape(interface_of(review.base, old)) != _shape(interface_of(head, new))
     ]
-    names = [name for file in reshaped for name in _registered_names(file.path)]
-    users = scripts_holding(head, [spelling for name in names for spelling in (name, CAPITAL.sub("-", name).lower())])
+    users = possible_users(head, [file.path for file in reshaped])
     files = [file for file in (*changed_scripts(review), *users) if file.path.endswith(COMPONENTS)]
 
     def find(code: Codebase, file: SourceFile) -> Iterator[Claim]:
@@ -55,46 +49,6 @@ def interface_of(code: Codebase, file: SourceFile) -> Interface:
 
 def _shape(interface: Interface) -> dict[str, bool]:
     return {name: prop.is_required for name, prop in interface.props.items()}
-
-
-def _registered_names(path: str) -> list[str]:
-    """What a component is called where nothing imports it: by its file, or as in Nuxt by its folders too."""
-    parts = [pascal_case(part) for part in path.rpartition(".")[0].rpartition("components/")[2].split("/")]
-    if parts[-1] == "Index" and len(parts) > 1:
-        parts.pop()
-    return list(dict.fromkeys([parts[-1], "".join(parts), basename(path).partition(".")[0]]))
-
-
-def _by_registered_name(code: Codebase) -> dict[str, list[str]]:
-    by_name: dict[str, list[str]] = {}
-    for path in code.source_paths:
-        if path.endswith(".vue") and "components/" in path:
-            for name in _registered_names(path):
-                by_name.setdefault(name, []).append(path)
-    return by_name
-
-
-def tags_in(code: Codebase, file: SourceFile) -> Iterator[tuple[Call, SourceFile]]:
-    """Each tag whose component is certainly a file of the repository."""
-    for _, tag in file.calls():
-        path = "" if tag.end or tag.arguments else _component_path(code, file, tag)
-        if path.endswith(COMPONENTS) and (component := code.source(path)):
-            yield tag, component
-
-
-def _component_path(code: Codebase, file: SourceFile, tag: Call) -> str:
-    packages, target = code.derived(NpmPackages), file[tag.target]
-    if isinstance(target, Text):
-        # One word alone, such as `Button`, may as well be a library's. So may a name that the script registers.
-        is_telling = bool(CAPITAL.search(target.value)) and "components" not in file.facts.mentions
-        paths = code.derived(_by_registered_name).get(target.value, []) if is_telling else []
-        own = [path for path in paths if packages.package_of(path) is packages.package_of(file.path)]
-        return own[0] if len(own) == 1 and "nuxt" in packages.dependencies_in(dirname(file.path)) else ""
-    bindings = bindings_of(file, tag.target, target)[1] if isinstance(target, Name) else []
-    source = file[bindings[0].value] if len(bindings) == 1 else None
-    if not isinstance(source, Import) or source.name != "default":
-        return ""
-    return packages.locate(file.path, source.module) or ""
 
 
 def _misfits(

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
+from posixpath import dirname
 
 from moss_review.change.introduced import introduced, of_claim
 from moss_review.change.review import Review
-from moss_review.languages.javascript.modules import SUFFIX
+from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile
+from moss_review.model.values import Lookup
 from moss_review.resolve.codebase import Codebase
 
 MODULE_SYNTAX = re.compile(r"""(?m)^[ \t]*(import[\s{*"']|export[\s{*])""")
@@ -61,6 +63,11 @@ def is_told(review: Review, place: Place, quoted: str) -> bool:
         for claim in review.claims.get("callers", ())
         if quoted in claim.message or quoted.strip("`") == claim.symbol
     )
+
+
+def from_framework(code: Codebase, file: SourceFile, name: str) -> Lookup | None:
+    """What a framework imports by itself under a name. None where imports are not automatic."""
+    return code.supplier.global_name(file, name, code.derived(NpmPackages).dependencies_in(dirname(file.path)))
 
 
 def is_typed(file: SourceFile) -> bool:
