@@ -24,6 +24,7 @@ from moss_review.languages.javascript.modules import (
     module_words,
     spellings,
 )
+from moss_review.languages.registry import LANGUAGES, language_name
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Import, Role, Text
 from moss_review.model.links import Place
@@ -71,6 +72,7 @@ def specifier_place(code: Codebase, file: SourceFile, imported: Import) -> Place
 
 def missing_files(review: Review) -> Iterator[Claim]:
     gone = [file.old_path for file in review.files if file.old_path and file.old_path != file.new_path]
+    gone = [path for path in gone if SUFFIX.search(path) or language_name(path) not in LANGUAGES]
     words = {word for path in gone for word in (*module_words(path), basename(path).partition(".")[0]) if word}
     # `import "."` spells nothing of the file that it finds.
     folders = {dirname(path) for path in gone if basename(path).startswith("index.")}
@@ -110,6 +112,13 @@ class _Paths:
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
         return {path.lower(): path for path in self._code.paths}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._code.paths:
+            by_name.setdefault(SUFFIX.sub("", basename(path)), []).append(path)
+        return by_name
 
     @cached_property
     def module_pages(self) -> list[str]:
@@ -169,7 +178,7 @@ def _not_found(code: Codebase, file: SourceFile, imported: Import, specifier: st
         return None
     # A server or a build may lay several folders over each other, so a place far from all files proves less.
     is_near = any(dirname(place) in packages.folders for place in places)
-    namesakes = [path for path in code.paths if SUFFIX.sub("", basename(path)) == SUFFIX.sub("", basename(specifier))]
+    namesakes = code.derived(_Paths).by_name.get(SUFFIX.sub("", basename(specifier)), [])
     is_sure = (is_near or bool(namesakes)) and not package
     claim = _claim(code, file, imported, f"There is no file for {quoted(specifier)}, so this import fails.", is_sure)
     if len(namesakes) != 1:
