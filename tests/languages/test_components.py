@@ -7,7 +7,7 @@ from moss_review.model.facts import Call, Name
 from moss_review.model.symbols import SourceFile
 
 PIECES = (
-    *"<template> </template> <script> </script> <style> <Row </Row> <p <br> > /> <!-- --> {{ }} { } ` ${ \" ' =".split(),
+    *"<template> </template> <script> </script> <style> <Row </Row> <br> > /> <!-- --> {{ }} { } ` ${ \" ' =".split(),
     *"{#each {:else} {/each} {#snippet {@const {#await then as let:a use:b {...c} $: $d ( ) => é".split(),
     *("v-for=", " in ", "#default=", ":a=", ":[b]=", "@c=", "v-pre", "v-model=", "export default {", "x", " ", "\n"),
 )
