@@ -75,7 +75,7 @@ def lost_components(review: Review) -> Iterator[Claim]:
         old = base_version(review, file)
         if file.language != "vue" or not old or file.facts.damaged:
             continue
-        unbound = {name.value: tag for _, tag in file.calls() if isinstance(name := file[tag.target], Text)}
+        unbound = {text.value: tag for _, tag in file.calls() if isinstance(text := file[tag.target], Text)}
         for former, component in tags_in(review.base, old) if unbound else ():
             target = old[former.target]
             name = target.value if isinstance(target, Text) else old.name_of(former.target)
