@@ -17,7 +17,7 @@ from moss_review.flow.forward import FlowState, ForwardAnalysis
 from moss_review.flow.tree import FlowNode, Statements
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.python.exits import NEVER_TYPES, SWALLOWING
-from moss_review.model.facts import Call, Role, Trait
+from moss_review.model.facts import Call, Kind, Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import External, Function, Value
 from moss_review.resolve.codebase import Codebase
@@ -33,6 +33,13 @@ def control_flow(code: Codebase, symbol: Symbol) -> "ControlFlow | None":
         function = read_tree(code, symbol)
         known[symbol] = ControlFlow(code, symbol, function) if function and _is_shallow(function.body) else None
     return known[symbol]
+
+
+def inner_flow(flow: "ControlFlow", function: tree.DefinitionExpr) -> "ControlFlow | None":
+    """Of a function without a name that is written inside another."""
+    lambdas = (symbol for symbol in flow.file.symbols if symbol.kind is Kind.LAMBDA)
+    inner = next((symbol for symbol in lambdas if symbol.definition.start == function.start), None)
+    return control_flow(flow.code, inner) if inner else None
 
 
 def _flows(_: Codebase) -> "dict[Symbol, ControlFlow | None]":

@@ -88,6 +88,13 @@ def frameworks_reading(code: Codebase, path: str) -> list[Framework]:
     return code.derived(_Parts).reading(path)
 
 
+def frameworks_for(code: Codebase, file: SourceFile) -> list[Framework]:
+    """The parts of every framework for a file's language, used or not."""
+    family = code.language(file).family
+    frameworks = [framework for framework, usage in _known().items() if usage.language == family]
+    return [part for framework in frameworks for part in code.derived(_Parts).of(framework)]
+
+
 def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Framework]:
     """The parts that may know a qualified name, which was met in this file. The name alone tells, with no search."""
     return frameworks_naming(code, code.language(file).family, [name])

@@ -186,6 +186,11 @@ class Snapshot:
             self._readers[file.path] = language.syntax_reader(content)
         return self._readers[file.path]
 
+    def made_source(self, path: str, language: str, program: bytes) -> SourceFile:
+        """A program that is in no file, read as if it stood at this path."""
+        self._readers[path] = language_named(language).syntax_reader(program)
+        return SourceFile(path, language, language_named(language).facts(program))
+
     def syntax(self, symbol: Symbol) -> Syntax:
         if symbol not in self._syntax:
             self._syntax[symbol] = self.syntax_reader(symbol.file).read(symbol)

@@ -4,22 +4,77 @@ import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
+from moss_review.frameworks.support.handlers import handler_inputs
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
-from moss_review.model.facts import Kind, Role
-from moss_review.model.symbols import Symbol
+from moss_review.model.facts import Combined, Kind, Role
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function
 from moss_review.resolve.codebase import Codebase
 
 FRAMEWORKS = ("flask", "quart", "django", "rest_framework", "fastapi", "starlette")
+SERVER_WORDS = frozenset(
+    "query execute exec execSync spawn spawnSync raw prepare unsafe $queryRawUnsafe $executeRawUnsafe eval".split()
+)
+HTML_WORDS = ("innerHTML", "outerHTML", "insertAdjacentHTML", "__html", "document.write")
+REQUEST_TYPES = ("Request", "NextRequest", "NextApiRequest", "RequestEvent", "ServerLoadEvent", "Context")
+COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte")
 SEARCHED_BYTES = 1_500_000
 """How much source a search for callers may read."""
 
 
 def starting_points(review: Review) -> list[Symbol]:
-    """None at all in a repository that serves no requests."""
+    """Python's only in a repository that serves requests."""
     changed = list(dict.fromkeys(_changed(review)))
-    return changed if changed and _serves_requests(review.head, changed) else []
+    scripts = list(dict.fromkeys(_changed_scripts(review)))
+    return [*changed, *scripts] if changed and _serves_requests(review.head, changed) else scripts
+
+
+def is_followed(code: Codebase, symbol: Symbol) -> bool:
+    return is_python(symbol) or (symbol.is_callable and is_script(code, symbol.file))
+
+
+def is_script(code: Codebase, file: SourceFile) -> bool:
+    return code.language(file).family == "javascript"
+
+
+def entry_of(code: Codebase, scope: Symbol) -> Symbol:
+    """A callback is interpreted as a part of the function around it, unless it is a handler itself."""
+    while scope.kind is Kind.LAMBDA and scope.parent and scope.parent.is_callable:
+        if handler_inputs(code, scope):
+            break
+        scope = scope.parent
+    return scope
+
+
+def _changed_scripts(review: Review) -> Iterator[Symbol]:
+    code = review.head
+    for diff, old, file in review.sources:
+        if not file or not is_script(code, file) or code.is_test(file.path) or code.is_generated(file.path):
+            continue
+        removed = review.removed_lines(old.path) if old else set()
+        lines = review.added_lines(file.path) | {review.line_in_head(diff.old_path or "", line) for line in removed}
+        for function in file.symbols:
+            if function.is_callable and not lines.isdisjoint(function.lines) and _may_carry_data(code, function):
+                yield entry_of(code, function)
+
+
+def _may_carry_data(code: Codebase, function: Symbol) -> bool:
+    """Most of a front end's functions neither take a request nor build what a sink is given."""
+    file, parameters = function.file, function.definition.parameters
+    if any(
+        word in line for line in code.lines(file.path)[function.line - 1 : function.lines[-1]] for word in HTML_WORDS
+    ):
+        return True
+    if not parameters:
+        return False
+    types = (file.name_of(parameter.annotation) for parameter in parameters)
+    if any(name in REQUEST_TYPES for name in types) or handler_inputs(code, function):
+        return True
+    if file.path.endswith(COMPONENTS) or file.is_damaged(function.line, function.lines[-1]):
+        return False
+    names = (reference.name for _, reference in file.references(function))
+    return not SERVER_WORDS.isdisjoint(names) or bool(file.each(Combined, function.expressions))
 
 
 def is_python(symbol: Symbol) -> bool:

@@ -1,19 +1,22 @@
 """Finds the flows from a request to a dangerous call that head has and base lacks."""
 
+import re
 from collections import deque
 
 from msgspec import Struct
 
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
-from moss_review.checks.security._flow_starts import SEARCHED_BYTES, is_python
+from moss_review.checks.security._flow_starts import SEARCHED_BYTES, entry_of, is_followed
 from moss_review.flow.taint.frame import SinkUse
-from moss_review.flow.taint.tracer import Study, TaintTracer
+from moss_review.flow.taint.tracer import VALIDATING, Study, TaintTracer
 from moss_review.flow.taint.values import SENT, Taint, TaintOrigin
+from moss_review.frameworks.support.handlers import calls_given
+from moss_review.frameworks.support.names import applied_name
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
-from moss_review.model.facts import Role, Trait
-from moss_review.model.links import Place
+from moss_review.model.facts import Call, Collection, Kind, Role, Trait
+from moss_review.model.links import Link, Place
 from moss_review.model.symbols import Symbol
 
 HIGHEST_CALLER = 6
@@ -47,18 +50,52 @@ def new_flows(review: Review, starts: list[Symbol]) -> list[TaintFlow]:
 
     def in_base(_: list[str]) -> list[TaintFlow]:
         before = review.derived(tracers)[0]
-        formers = [review.in_base(study.function) for study in studied]
-        formers += [change.old for change in review.changes if not change.new]
-        return [flow for former in formers if former and is_python(former) for flow in flows_in(before.study(former))]
+        formers = [former for study in studied for former in _formers(review, study.function)]
+        formers += [change.old for change in review.changes if change.old and not change.new]
+        followed = [former for former in dict.fromkeys(formers) if is_followed(review.base, former)]
+        return [flow for former in followed for flow in flows_in(before.study(former))]
 
     return introduced(review, [flow for study in studied for flow in flows_in(study)], in_base, _occurrence)
+
+
+def _formers(review: Review, function: Symbol) -> list[Symbol]:
+    """What it may have been in base. A function without a name may be any of those in the definition around it."""
+    former = review.in_base(named(function))
+    if former is None or (function.kind is not Kind.LAMBDA and former.is_callable):
+        return [former] if former else []
+    inner = [each for each in former.file.symbols if each.is_callable and named(each) is former]
+    return [each for each in inner if entry_of(review.base, each) is each]
+
+
+def named(function: Symbol) -> Symbol:
+    return function.file.symbol_at(function.line) if function.kind is Kind.LAMBDA else function
+
+
+def may_be_validated(review: Review, flow: TaintFlow) -> bool:
+    """Whether a route that leads to a handler also has middleware that, by its name, checks the input."""
+    handler = flow.entry
+    if handler.file.language == "python":
+        return False
+    calls = [(handler.file, call) for call in calls_given(handler)]
+    if handler.kind is not Kind.LAMBDA:
+        links = graph_of(review.head).links_to(handler, Budget(SEARCHED_BYTES))
+        given = [(link.file, link.file[link.context]) for link in links if link.role is Role.ARGUMENT]
+        calls += [(file, call) for file, call in given if isinstance(call, Call)]
+    for file, call in calls:
+        for middleware in call.arguments[:-1]:
+            # express-validator and its like take a list of rules.
+            if isinstance(file[middleware], Collection):
+                return True
+            if re.search(VALIDATING, f"{file.name_of(middleware)} {applied_name(review.head, file, middleware)}"):
+                return True
+    return False
 
 
 def _occurrence(flow: TaintFlow) -> Occurrence:
     """The view answers for a flow, so a new view that reaches an old call is new."""
     use = flow.use
     place = Place(use.function.path, use.lines[0], use.lines[-1])
-    return Occurrence(use.hazard, place, owner=flow.entry, detail=(flow.taint.key, use.name))
+    return Occurrence(use.hazard, place, owner=named(flow.entry), detail=(flow.taint.key, use.name))
 
 
 def is_only_given_safe_values(review: Review, use: SinkUse) -> bool:
@@ -102,12 +139,18 @@ def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
         if not study.is_whole:
             review.skip(function.path, f"request data was not followed to its end from line {function.line}")
         former = review.in_base(function)
-        if not former or not is_python(former) or not _lets_more_through(study, before.study(former)):
+        if not former or function.kind is Kind.LAMBDA or not is_followed(review.base, former):
+            continue
+        if not _lets_more_through(study, before.study(former)):
             continue
         search = graph_of(review.head).links_to(function, budget)
-        callers = dict.fromkeys(use.source for use in search if use.is_certain and use.role is not Role.IMPORTED)
+        callers = dict.fromkeys(
+            _caller(review, use) for use in search if use.is_certain and use.role is not Role.IMPORTED
+        )
         fresh = [
-            each for each in callers if each not in seen and is_python(each) and not review.head.is_test(each.path)
+            each
+            for each in callers
+            if each not in seen and is_followed(review.head, each) and not review.head.is_test(each.path)
         ]
         is_within = height < HIGHEST_CALLER and len(seen) + len(fresh) <= len(starts) + MOST_CALLERS
         if is_within:
@@ -116,6 +159,12 @@ def _climb(review: Review, starts: list[Symbol]) -> list[Study]:
         if (not search.complete or (fresh and not is_within)) and any(use.taints for use in study.uses):
             review.skip(function.path, f"not every caller of line {function.line} was searched for request data")
     return studies
+
+
+def _caller(review: Review, use: Link) -> Symbol:
+    if use.mention is None or use.file.language == "python":
+        return use.source
+    return entry_of(review.head, use.file.symbols[use.mention.scope])
 
 
 def _lets_more_through(new: Study, old: Study) -> bool:

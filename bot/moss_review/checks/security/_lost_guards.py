@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.flow import tree
+from moss_review.flow.control import function_never_returns
 from moss_review.flow.guards.checks import calls_in, stopping_keys
 from moss_review.flow.guards.finder import Guard, GuardFinder, mentions_in, unit_at
+from moss_review.flow.guards.refusals import refusal_in
 from moss_review.flow.guards.sites import Site, is_one_address
 from moss_review.model.facts import Kind, Reference, Role, Text
 from moss_review.model.symbols import SourceFile, Symbol
@@ -22,6 +24,9 @@ def lost_guards(review: Review, old: Symbol, new: Symbol) -> list[Guard]:
     base, head = review.base.derived(GuardFinder), review.head.derived(GuardFinder)
     # Most edits touch no guard, and looking at their lines alone shows that.
     if not base.guards(old, review.removed_lines(old.path)) or not _are_comparable(review, old, new):
+        return []
+    # A view that has been reduced to throwing a redirect or an error has nothing left to protect.
+    if new.is_callable and function_never_returns(review.head, new):
         return []
     before, after = [guard for guard in base.guards(old) if not guard.is_inert], head.guards(new)
     standing = [*after, *_class_guards(review, new)]
@@ -101,12 +106,32 @@ def _leaves_something_open(review: Review, guard: Guard, new: Symbol, standing: 
             for expr, each in mentions
         )
     statements = [statement for flow in flows for statement in flow.tree.body]
+    if guard.check.is_refusal and any(refusal_in(flow, flow.tree.body) for flow in flows):
+        return False
+    if _is_in_the_query(guard.check.node, statements):
+        return False
     calls = calls_in(statements)
     if guard.check.translates:
         handlers = [(flow, node) for flow in flows for node in flow.nodes if isinstance(node, tree.CatchClause)]
         is_swallowed = any(not flow.leaves(handler.body) for flow, handler in handlers)
         return is_swallowed or calls.isdisjoint(guard.check.translates)
     return bool(flows) and (not guard.check.protects or not calls.isdisjoint(guard.check.protects))
+
+
+def _is_in_the_query(test: tree.FlowNode, statements: tree.Statements) -> bool:
+    """Whether `post.owner != user` has become `post = find(id, owner=user)`."""
+    if not isinstance(test, tree.CompareExpr):
+        return False
+    sides = tree.path_of(test.left), tree.path_of(test.right)
+    for node in tree.walk(*statements):
+        if isinstance(node, tree.AssignExpr):
+            given = {tree.path_of(part) for part in tree.walk(node.value)} - {()}
+            found = tree.path_of(node.target)
+            if any(
+                len(record) > 1 and record[:1] == found and caller in given for record, caller in (sides, sides[::-1])
+            ):
+                return True
+    return False
 
 
 def _is_replaced(guard: Guard, lost: list[Guard], rivals: list[Guard]) -> bool:

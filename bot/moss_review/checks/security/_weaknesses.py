@@ -29,6 +29,12 @@ HAZARDS = {
 }
 """The CWE entry, the common name and the remedy."""
 
+SCRIPT_REMEDIES = {
+    Hazard.CODE: "Parse the text with `JSON.parse`.",
+    Hazard.HTML: "Write the value as text, or sanitise the HTML first.",
+}
+"""Where those for JavaScript differ."""
+
 CREDENTIAL = 798
 _KIN = {259: CREDENTIAL, 321: CREDENTIAL, 94: 95, 328: 327, 77: 78, 80: 79}
 

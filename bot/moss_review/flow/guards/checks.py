@@ -23,6 +23,7 @@ class GuardCheck(Struct, frozen=True):
     """The calls that it stands before. Empty if that is the whole function."""
     translates: frozenset[str] = frozenset()
     """For a refusal in a handler, the calls whose error it only rewords."""
+    is_refusal: bool = False
 
 
 def checks_in(flow: ControlFlow, lines: Set[int] | None = None) -> list[GuardCheck]:
@@ -67,7 +68,7 @@ class _CheckFinder:
                 case tree.BlockStmt() | tree.ForStmt() | tree.WhileStmt() | tree.WithStmt():
                     yield from self.block(node.body)
                 case _ if not is_answered:
-                    yield from self._simple(node, statements[position - 1] if position else None)
+                    yield from self._simple(statements, position)
 
     def _choice(self, node: tree.IfStmt, after: Statements, is_outermost: bool) -> Iterator[GuardCheck]:
         answered = []
@@ -110,13 +111,16 @@ class _CheckFinder:
             for check in self.block(handler.body):
                 yield GuardCheck(check.node, check.key, translates=calls_in(node.body))
 
-    def _simple(self, node: FlowNode, before: FlowNode | None) -> Iterator[GuardCheck]:
+    def _simple(self, statements: Statements, position: int) -> Iterator[GuardCheck]:
+        node, before = statements[position], statements[position - 1] if position else None
+        # A refusal ends its block, but for a bare `return` after it.
+        is_ending = all(isinstance(each, tree.ReturnStmt) for each in statements[position + 1 : position + 3])
         is_last_resort = isinstance(before, tree.IfStmt) and self._flow.leaves(before.then)
         match node:
             case tree.AssertStmt(condition) if self._tests_credential(condition):
                 yield GuardCheck(node, _signed(condition, False).key)
-            case _ if refuses(self._flow, node) or (is_last_resort and redirects_to_login([node])):
-                yield GuardCheck(node, Condition(node, True).key)
+            case _ if (is_ending and refuses(self._flow, node)) or (is_last_resort and redirects_to_login([node])):
+                yield GuardCheck(node, Condition(node, True).key, is_refusal=True)
             case tree.ReturnStmt(value) if value:
                 parts = _alternatives(value, False)
                 if any(self._tests_credential(part) for part in parts):

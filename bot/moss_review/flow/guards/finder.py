@@ -8,7 +8,8 @@ from msgspec import Struct
 from moss_review.flow import tree
 from moss_review.flow.control import control_flow
 from moss_review.flow.guards.checks import GuardCheck, calls_in, checks_in
-from moss_review.flow.guards.sites import EVERYWHERE, Site, Sites
+from moss_review.flow.guards.refusals import always_refuses
+from moss_review.flow.guards.sites import EVERYWHERE, MOUNTING, Site, Sites
 from moss_review.flow.guards.spelling import says_guard
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.guards import Guarding
@@ -166,6 +167,8 @@ class GuardFinder:
             is_dotted = "." in mention.value and mention.value.replace(".", "").isidentifier()
             return self._library_grounds(file, [mention.value] if is_dotted else [])
         lookup = self._lookup(file, expr)
+        if self._is_served(file, expr, mention):
+            return NO_GROUNDS
         is_router = self._is_router(file, lookup)
         is_made_here = mention.role is Role.CALLED and any(isinstance(value, Class) for value in lookup.values)
         if is_router != (mention.role is Role.OWNER) and not is_made_here:
@@ -179,6 +182,16 @@ class GuardFinder:
             symbol for symbol in dict.fromkeys([*lookup.symbols, *functions]) if self._is_applied(file, mention, symbol)
         ]
         return NO_GROUNDS.union(*(self._grounds_as(symbol, mention.role, depth + 1) for symbol in applied))
+
+    def _is_served(self, file: SourceFile, expr: ExprId, mention: Placed) -> bool:
+        """Whether it is what answers a request. The checks in a handler guard only the handler."""
+        names = _library_names(self._lookup(file, expr))
+        if any(name in each.handlers for name, each in self._knowing(file, names)):
+            return True
+        call = file[mention.context] if mention.role is Role.ARGUMENT else None
+        if not isinstance(call, Call) or call.arguments[-1:] != [expr] or file.name_of(call.target) in MOUNTING:
+            return False
+        return isinstance(file[call.arguments[0]], Text)
 
     def _grounds_as(self, symbol: Symbol, role: Role, depth: int) -> Grounds:
         if symbol.kind is not Kind.CLASS:
@@ -220,6 +233,9 @@ class GuardFinder:
         """Whether this way of using a definition is for the guards in it, if it has any."""
         if symbol.kind is Kind.MODULE or (mention.role is Role.TYPE and symbol.kind is not Kind.CONSTANT):
             return False
+        if mention.role is Role.TYPE:
+            # Only Python's annotations are there when the code runs.
+            return file.language == "python"
         if not symbol.is_callable:
             return True
         call = file[mention.context] if mention.role is Role.CALLED else None
@@ -238,14 +254,14 @@ class GuardFinder:
     def _only_checks(self, function: Symbol) -> bool:
         """Whether it does nothing more once the caller has passed, other than say who that is."""
         flow = control_flow(self._code, function) if len(function.lines) <= LONGEST_CALLED_GUARD else None
-        if flow is None:
+        if flow is None or always_refuses(self._code, function):
             return False
-        body = flow.tree.body
-        ends = [check.node.end for check in checks_in(flow)]
-        if ends:
-            return not calls_in([statement for statement in body if statement.start > max(ends)])
+        if checks := checks_in(flow):
+            end = max(check.node.end for check in checks)
+            rest = [statement for statement in flow.tree.body if statement.start > end]
+            return not calls_in(rest) and not checks[-1].protects
         # With no check of its own, it can only be a short name for another guard.
-        return sum(isinstance(node, tree.CallExpr) for node in flow.nodes) == 1
+        return not function.children and sum(isinstance(node, tree.CallExpr) for node in flow.nodes) == 1
 
     def _grounds_of(self, symbol: Symbol, depth: int) -> Grounds:
         """Of all the guards in a definition, and in the functions inside it."""

@@ -16,6 +16,8 @@ from moss_review.resolve.codebase import Codebase
 STATUSES = (401, 403)
 STATUS_KEYS = ("status", "statusCode", "status_code", "code", "error")
 DEEPEST_HELPER = 2
+LONGEST_HELPER = 25
+"""In lines. It spares parsing the files of all else that a branch calls."""
 SENDING = (tree.RaiseStmt, tree.ReturnStmt, tree.CallExpr, tree.AwaitExpr)
 
 
@@ -56,6 +58,8 @@ def _sent(node: FlowNode) -> Iterator[FlowNode]:
     match node:
         case tree.CompareExpr() | tree.IndexExpr():
             return
+        case tree.OtherExpr(kind) if kind.startswith("jsx"):
+            return
         case tree.MemberExpr(owner) if not isinstance(owner, tree.CallExpr):
             return
         case tree.PairExpr(key, value):
@@ -87,7 +91,7 @@ def _names_refusal(flow: ControlFlow, node: tree.NameExpr | tree.MemberExpr, dep
     if depth >= DEEPEST_HELPER:
         return False
     if lookup.symbols:
-        return all(_always_refuses(flow.code, symbol, depth + 1) for symbol in lookup.symbols)
+        return all(always_refuses(flow.code, symbol, depth + 1) for symbol in lookup.symbols)
     if not isinstance(node, tree.NameExpr) or len(flow.symbol.definition.bindings.get(node.name, ())) != 1:
         return False
     assignments = (each for each in flow.nodes if isinstance(each, tree.AssignExpr))
@@ -102,16 +106,28 @@ def _is_library_refusal(code: Codebase, file: SourceFile, value: object) -> bool
     return any(name in each.refusals for each in code.derived(Knowledge).guarding(file, name))
 
 
-def _always_refuses(code: Codebase, symbol: Symbol, depth: int) -> bool:
+def always_refuses(code: Codebase, symbol: Symbol, depth: int = 1) -> bool:
     """Whether it is an error, a constant or a helper that stands for a refusal."""
+    known = code.derived(_refusing)
+    if (symbol, depth) not in known:
+        known[symbol, depth] = _stands_for_refusal(code, symbol, depth)
+    return known[symbol, depth]
+
+
+def _refusing(_: Codebase) -> dict[tuple[Symbol, int], bool]:
+    return {}
+
+
+def _stands_for_refusal(code: Codebase, symbol: Symbol, depth: int) -> bool:
     if symbol.kind is Kind.CLASS:
         ancestors = code.resolver(symbol.file).ancestors(symbol)
         if any(_is_library_refusal(code, symbol.file, ancestor) for ancestor in ancestors):
             return True
         members = [member for ancestor in ancestors if isinstance(ancestor, Symbol) for member in ancestor.children]
         makers = [member for member in members if member.name in STATUS_KEYS or member.has(Trait.CONSTRUCTOR)]
-        return any(_always_refuses(code, maker, depth) for maker in makers)
-    flow = None if symbol.kind is Kind.MODULE else control_flow(code, symbol)
+        return any(always_refuses(code, maker, depth) for maker in makers)
+    is_short = symbol.kind is not Kind.MODULE and len(symbol.lines) <= LONGEST_HELPER
+    flow = control_flow(code, symbol) if is_short else None
     if flow is None:
         return False
     if not symbol.is_callable:

@@ -13,7 +13,7 @@ anything.
 
 from moss_review.flow import tree
 from moss_review.flow.body import spelling
-from moss_review.flow.control import ControlFlow, control_flow
+from moss_review.flow.control import ControlFlow, control_flow, inner_flow
 from moss_review.flow.tree import FlowNode
 from moss_review.model.facts import ExprId, Kind
 from moss_review.model.symbols import Symbol
@@ -33,7 +33,6 @@ class Sites:
     """Those in one definition, and in the functions without a name inside it."""
 
     def __init__(self, code: Codebase, symbol: Symbol) -> None:
-        self._code = code
         self._of_reference: dict[ExprId, Site] = {}
         self._lines: dict[Site, int] = {EVERYWHERE: symbol.line}
         self.functions: list[tuple[ControlFlow, Site]] = []
@@ -69,14 +68,12 @@ class Sites:
                 self._visit(flow, value, site | {f"{key}:"})
                 return
             case tree.DefinitionExpr():
-                for inner in flow.file.symbols:
-                    if inner.kind is Kind.LAMBDA and inner.definition.start == node.start:
-                        self._function(inner, site)
+                self._function(inner_flow(flow, node), site)
         for child in node.children():
             self._visit(flow, child, site)
 
-    def _function(self, function: Symbol, site: Site) -> None:
-        if flow := control_flow(self._code, function):
+    def _function(self, flow: ControlFlow | None, site: Site) -> None:
+        if flow:
             self.functions.append((flow, site))
             for statement in flow.tree.body:
                 self._visit(flow, statement, site)

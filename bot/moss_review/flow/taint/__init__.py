@@ -10,5 +10,5 @@ on an argument. A *check* clears an input of a hazard for as long as control sta
 
 A *study* interprets one function, and enters those to which it passes its inputs. `tracer.py` is the way in.
 `frameworks/*/taint.py` name the requests, sinks and sanitisers. `sources.py`, `results.py` and `formatting.py` know
-Python; the rest works on the tree that all languages share.
+Python, and `javascript.py` JavaScript; the rest works on the tree that all languages share.
 """

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from moss_review.flow import tree
 from moss_review.flow.body import library_name, spelling
-from moss_review.flow.taint import library
+from moss_review.flow.taint import javascript, library
 from moss_review.flow.taint.conditions import predicate
 from moss_review.flow.taint.frame import TaintFrame
 from moss_review.flow.taint.library import Invocation
 from moss_review.flow.taint.results import library_result, method_result, sanitised
+from moss_review.flow.taint.sources import named_request
 from moss_review.flow.taint.values import CLEAN, NO_CHECKS, AbstractValue, TaintOrigin, collection, mixed
 from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.support.security import (
@@ -36,10 +37,15 @@ def call(frame: TaintFrame, node: tree.CallExpr) -> AbstractValue:
         {name: frame.evaluate(argument) for name, argument in node.keywords.items()},
         [frame.evaluate(argument) for argument in node.arguments if isinstance(argument, tree.SpreadExpr)],
     )
+    if frame.is_javascript and javascript.is_tagged(node):
+        return frame.unknown(node)
+    returned = javascript.run_callbacks(frame, node, invocation) if frame.is_javascript else []
     if isinstance(callee, Function):
         result = _own_function(frame, node, invocation, callee, owner)
     elif isinstance(callee, Class):
         result = _own_class(frame, node, invocation, callee.symbol)
+    elif frame.is_javascript:
+        result = _script_call(frame, node, invocation, owner, returned)
     else:
         result = _library_call(frame, node, invocation, callee.name if isinstance(callee, External) else "")
         if owner and not result:
@@ -58,6 +64,27 @@ def _library_call(frame: TaintFrame, node: tree.CallExpr, call: Invocation, qual
         return None
     sanitisers = frame.knowledge.sanitisers(file, qualified)
     return sanitised(frame, call, sanitisers[0]) if sanitisers else library_result(call)
+
+
+def _script_call(
+    frame: TaintFrame, node: tree.CallExpr, call: Invocation, owner: FlowNode | None, returned: list[AbstractValue]
+) -> AbstractValue | None:
+    """`returned` is what the callbacks among its arguments give."""
+    file, name = frame.flow.file, javascript.callee_name(frame, node, call, call.library)
+    sinks = frame.knowledge.sinks(file, name) if name else []
+    is_retyped = any(sink.needs == "text" for sink in sinks) and any(
+        map(javascript.sets_content_type, frame.flow.nodes)
+    )
+    for hazard, value in javascript.risks(call, [] if is_retyped else sinks):
+        frame.use(hazard, value, node, "")
+    if name and (request := named_request(frame.flow, f"{name}()")):
+        return request
+    if name and (sanitisers := frame.knowledge.sanitisers(file, name)):
+        return sanitised(frame, replace(call, arguments=returned or call.arguments), sanitisers[0])
+    if returned and call.name in ("map", "then"):
+        return mixed(returned, ValueShape.COLLECTION) if call.name == "map" else returned[0]
+    result = javascript.method_result(frame, call, node, owner) if owner else None
+    return result or javascript.predicate(frame, call)
 
 
 def _opaque(frame: TaintFrame, node: tree.CallExpr, call: Invocation) -> AbstractValue:

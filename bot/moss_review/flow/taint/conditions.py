@@ -84,16 +84,20 @@ def boolean(frame: TaintFrame, node: tree.LogicalExpr) -> AbstractValue:
 def comparison(frame: TaintFrame, node: tree.CompareExpr) -> AbstractValue:
     left, operator, right = frame.evaluate(node.left), node.operator, frame.evaluate(node.right)
     order = -1 if operator in NEGATED else 1
+    if isinstance(node.left, tree.UnaryExpr) and node.left.operator == "typeof":
+        is_no_text = right.constant in ("number", "boolean", "bigint", "undefined")
+        typed = frame.evaluate(node.left.operand).checked() if is_no_text else NO_CHECKS
+        return frame.test(*(typed, NO_CHECKS)[::order])
     if right.constant == "" or (right.shape is ValueShape.LITERAL and right.text in ("None", "False", "True")):
         # Only another way to ask whether it is true.
         if_true, if_false = settled(left)[:: 1 if right.text == "True" else -1][::order]
         return AbstractValue(tests=(if_true, if_false))
     if operator in ("in", "not in"):
-        return frame.test(*_membership(left, right)[::order])
+        return frame.test(*membership(left, right)[::order])
     return frame.test(*_compared(operator, left, right)[::order])
 
 
-def _membership(member: AbstractValue, whole: AbstractValue) -> tuple[Checks, Checks]:
+def membership(member: AbstractValue, whole: AbstractValue) -> tuple[Checks, Checks]:
     if whole.shape is ValueShape.TEXT and not whole.taints:
         # A character among those of a text, which may be the allowed or the forbidden ones.
         return member.examined(), member.examined()

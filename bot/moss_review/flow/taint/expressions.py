@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from moss_review.flow import tree
 from moss_review.flow.body import library_name, sole, spelling
-from moss_review.flow.taint import conditions, formatting
+from moss_review.flow.taint import conditions, formatting, javascript
 from moss_review.flow.taint.calls import call
 from moss_review.flow.taint.frame import TaintFrame, merged
 from moss_review.flow.taint.sources import (
@@ -61,6 +61,11 @@ def evaluate(frame: TaintFrame, node: FlowNode | None) -> AbstractValue:
         case tree.FormatExpr(inner, given):
             value = evaluate(frame, inner)
             return CLEAN if evaluate(frame, given).text.endswith(formatting.NUMBER_FORMATS) else value
+        case tree.BinaryExpr(left, operator, right) if frame.is_javascript and operator != "+":
+            # Its other operators give numbers and booleans.
+            evaluate(frame, left)
+            evaluate(frame, right)
+            return AbstractValue(shape=ValueShape.LITERAL)
         case tree.BinaryExpr(left, operator, right):
             return _operation(evaluate(frame, left), operator, evaluate(frame, right))
         case tree.LogicalExpr():
@@ -106,6 +111,8 @@ def _assignment(frame: TaintFrame, node: tree.AssignExpr) -> AbstractValue:
         value = _operation(former, node.operator, evaluate(frame, node.value))
     else:
         value = evaluate(frame, node.value)
+    if frame.is_javascript and isinstance(node.target, tree.MemberExpr) and node.target.name in javascript.HTML_MEMBERS:
+        frame.use(Hazard.HTML, value, node, node.target.name)
     frame.store(node.target, value)
     return value
 
@@ -156,6 +163,8 @@ def _constant(file: SourceFile, expr: facts.ExprId) -> AbstractValue | None:
 
 def _attribute(frame: TaintFrame, node: tree.MemberExpr) -> AbstractValue:
     is_outer = isinstance(node.owner, tree.NameExpr) and node.owner.name not in frame.state.variables
+    if frame.is_javascript and (not is_outer or node.name == "$route"):
+        return javascript.member(frame, evaluate(frame, node.owner), node, node.name)
     if is_outer and not named_request(frame.flow, frame.flow.qualified_name(node.owner)):
         return _global(frame, node)
     owner, name = evaluate(frame, node.owner), node.name
@@ -195,6 +204,8 @@ def _subscript(frame: TaintFrame, node: tree.IndexExpr) -> AbstractValue:
     if isinstance(node.key, tree.OtherExpr) and node.key.kind == "slice":
         return AbstractValue(owner.taints, owner.shape)
     key = evaluate(frame, node.key)
+    if owner.shape is ValueShape.REQUEST and frame.is_javascript:
+        return frame.element(owner, node, key.constant)
     if key.taints and not owner.is_followed:
         # A table raises for a key that it lacks.
         frame.state.checks |= key.checked()
@@ -228,6 +239,8 @@ def _mapping(frame: TaintFrame, node: tree.MappingExpr) -> AbstractValue:
             rest += spread.loose
             continue
         name, value = evaluate(frame, entry.key), evaluate(frame, entry.value)
+        if frame.is_javascript and name.constant == javascript.HTML_KEY:
+            frame.use(Hazard.HTML, value, entry, "dangerouslySetInnerHTML")
         if name.constant is None:
             rest += mixed([name, value]).taints
         else:

@@ -23,6 +23,7 @@ from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.security import (
     Hazard,
+    ValueShape,
 )
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
@@ -79,6 +80,7 @@ class TaintFrame(ForwardAnalysis[TaintState]):
     def __init__(self, flow: ControlFlow, state: TaintState, depth: int) -> None:
         super().__init__(flow, state)
         self.depth = depth
+        self.is_javascript = flow.code.language(flow.file).family == "javascript"
         self.knowledge = flow.code.derived(Knowledge)
         self.exits: list[tuple[AbstractValue, TaintState]] = []
         self.yields: list[AbstractValue] = []
@@ -94,6 +96,14 @@ class TaintFrame(ForwardAnalysis[TaintState]):
         self, function: Symbol, arguments: Mapping[str, AbstractValue], call: tree.CallExpr
     ) -> CallSummary | None:
         """Interprets a callee, unless it cannot be read or would tell us nothing."""
+
+    @abstractmethod
+    def run_callback(self, function: tree.DefinitionExpr, given: list[AbstractValue]) -> AbstractValue:
+        """Interprets a function that is written in place, with the variables as they are now."""
+
+    @abstractmethod
+    def element(self, value: AbstractValue, target: FlowNode, name: str | None) -> AbstractValue:
+        """What a pattern takes out of a value under a key."""
 
     @abstractmethod
     def use(self, hazard: Hazard, value: AbstractValue, node: FlowNode, name: str) -> None: ...
@@ -140,12 +150,15 @@ class TaintFrame(ForwardAnalysis[TaintState]):
             case tree.SequenceExpr(_, parts):
                 is_plain = not any(isinstance(part, tree.SpreadExpr) for part in parts)
                 for position, part in enumerate(parts):
-                    self.store(part, (value.field(str(position)) if is_plain else None) or value.item())
+                    if value.shape is ValueShape.REQUEST:
+                        self.store(part, self.element(value, part, str(position)))
+                    else:
+                        self.store(part, (value.field(str(position)) if is_plain else None) or value.item())
             case tree.MappingExpr(entries):
                 for entry in entries:
                     self.store(entry, value)
             case tree.PairExpr(key, inner):
-                self.store(inner, value.item(self.evaluate(key).constant))
+                self.store(inner, self.element(value, inner, self.evaluate(key).constant))
             case tree.SpreadExpr(inner):
                 self.store(inner, value)
             case _:

@@ -43,7 +43,7 @@ class Invocation(Struct, frozen=True):
 
 
 _SQL_METHODS = r"execute(many|script)?|exec_driver_sql|raw|fetch(row|val|_all|_one)?"
-_SQL_TEXT = (
+SQL_TEXT = (
     r"(?is)\s*\(?(select|with\s.*\sas|insert\s+(or\s+\w+\s+)?into|update\s.*\sset|delete\s+from"
     r"|(drop|create|alter)\s+table)\s"
 )
@@ -127,7 +127,7 @@ def _method_risks(call: Invocation) -> Iterator[tuple[Hazard, AbstractValue | No
     query = call.argument(0, "sql", "query", "statement", "operation", "raw_query")
     if query and re.fullmatch(_SQL_METHODS, call.name):
         is_database = re.search(_SQL_OWNER, f"{call.library} {call.spelling}") and "fetch" not in call.name
-        if re.match(_SQL_TEXT, query.text) or is_database:
+        if re.match(SQL_TEXT, query.text) or is_database:
             yield Hazard.SQL, query
     if call.name == "extra" and (clauses := [call.keywords[k] for k in ("where", "select") if k in call.keywords]):
         yield Hazard.SQL, either(clauses)

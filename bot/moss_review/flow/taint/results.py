@@ -10,7 +10,17 @@ from moss_review.flow.taint.formatting import braces, joined
 from moss_review.flow.taint.frame import TaintFrame
 from moss_review.flow.taint.library import Invocation
 from moss_review.flow.taint.sources import request_member
-from moss_review.flow.taint.values import CLEAN, HOLE, NO_CHECKS, URL_HAZARDS, AbstractValue, collection, either, mixed
+from moss_review.flow.taint.values import (
+    CLEAN,
+    HOLE,
+    NO_CHECKS,
+    URL_HAZARDS,
+    AbstractValue,
+    Taint,
+    collection,
+    either,
+    mixed,
+)
 from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.support.security import (
     Hazard,
@@ -25,6 +35,8 @@ def sanitised(frame: TaintFrame, call: Invocation, sanitiser: Sanitiser) -> Abst
         frame.state.checks |= first.checked()
     if sanitiser.gives is None:
         return CLEAN
+    if first and sanitiser.decodes:
+        first = first.mapped(Taint.decoded)
     return AbstractValue(first.taints, sanitiser.gives).without(sanitiser.removes) if first else None
 
 
@@ -58,9 +70,9 @@ def method_result(frame: TaintFrame, call: Invocation, node: tree.CallExpr, owne
         case "join" if receiver.shape is ValueShape.TEXT and first:
             return joined(receiver, first)
         case "replace" if len(call.arguments) > 1:
-            return _replaced(receiver, *call.arguments[:2])
+            return replaced(receiver, *call.arguments[:2])
         case "get" | "getlist" | "pop" | "setdefault" if first:
-            return _looked_up(frame, receiver, first, call)
+            return looked_up(frame, receiver, first, call)
         case "joinpath":
             return mixed([receiver, *call.given], ValueShape.PATH)
         case "relative_to":
@@ -76,7 +88,7 @@ def method_result(frame: TaintFrame, call: Invocation, node: tree.CallExpr, owne
     return None
 
 
-def _replaced(text: AbstractValue, old: AbstractValue, new: AbstractValue) -> AbstractValue | None:
+def replaced(text: AbstractValue, old: AbstractValue, new: AbstractValue) -> AbstractValue | None:
     is_word_or_field = re.fullmatch(r"[\w\s-]+|\{+ ?\w* ?\}+", old.text)
     if text.is_followed and not is_word_or_field:
         # Taking punctuation out is someone's attempt at escaping, and we cannot prove that it fails.
@@ -84,7 +96,7 @@ def _replaced(text: AbstractValue, old: AbstractValue, new: AbstractValue) -> Ab
     return AbstractValue(mixed([text, new.without(URL_HAZARDS)]).taints, ValueShape.TEXT, text.text + HOLE)
 
 
-def _looked_up(frame: TaintFrame, mapping: AbstractValue, key: AbstractValue, call: Invocation) -> AbstractValue | None:
+def looked_up(frame: TaintFrame, mapping: AbstractValue, key: AbstractValue, call: Invocation) -> AbstractValue | None:
     if (cast := call.keywords.get("type")) and cast.text != "str":
         return CLEAN if cast.text in ("int", "float", "bool") else None
     found = mapping.item(key.constant)

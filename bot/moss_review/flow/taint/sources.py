@@ -8,14 +8,16 @@ from moss_review.flow import tree
 from moss_review.flow.body import last_name, library_name, sole, spelling
 from moss_review.flow.control import ControlFlow, control_flow
 from moss_review.flow.taint.frame import TaintFrame
-from moss_review.flow.taint.values import CLEAN, SENT, URL_HAZARDS, AbstractValue, Taint, TaintOrigin
+from moss_review.flow.taint.values import CLEAN, SENT, URL_HAZARDS, AbstractValue, InputKey, Taint, TaintOrigin
 from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.routes import Route
 from moss_review.frameworks.support.security import (
     EVERY_HAZARD,
+    NO_HAZARD,
     Hazard,
     Hazards,
+    RequestMember,
     ValueShape,
 )
 from moss_review.model.facts import Call, Kind, Member, Text
@@ -46,13 +48,27 @@ def named_request(flow: ControlFlow, qualified: str) -> AbstractValue | None:
 
 
 def request_member(frame: TaintFrame, request: AbstractValue, node: FlowNode, name: str) -> AbstractValue | None:
-    member = request.request.members.get(name) if request.request else None
-    if member is None:
+    source = request.request
+    member = source.members.get(name, source.others) if source else None
+    if source is None or member is None:
         return None
-    label = f"request.{name}{'()' if isinstance(node, tree.CallExpr) else ''}"
+    label = f"request.{name}"
+    if frame.is_javascript:
+        label = spelling(node) or name
+    label += "()" if isinstance(node, tree.CallExpr) else ""
+    if name not in source.members:
+        member = replace(member, shape=ValueShape.TEXT)
+    return member_value(frame, member, node, (SENT, name.removeprefix("get_")), label)
+
+
+def member_value(frame: TaintFrame, member: RequestMember, node: FlowNode, key: InputKey, label: str) -> AbstractValue:
+    if member.source or member.library:
+        return AbstractValue(shape=member.shape, request=member.source, library=member.library)
     trail = (frame.step(node, f"{code(label)} is read here"),)
-    key = (SENT, name.removeprefix("get_"))
-    return AbstractValue((Taint(TaintOrigin.REQUEST, key, member.hazards, label, trail, frame.depth),), member.shape)
+    taint = Taint(TaintOrigin.REQUEST, key, member.hazards, label, trail, frame.depth)
+    if member.is_encoded:
+        taint = replace(taint, hazards=NO_HAZARD, encoded=member.hazards)
+    return AbstractValue((taint,), member.shape)
 
 
 def django_request(flow: ControlFlow, owner: AbstractValue, member: str) -> AbstractValue | None:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from moss_review.flow import tree
 from moss_review.flow.body import spelling
-from moss_review.flow.control import ControlFlow, control_flow
+from moss_review.flow.control import ControlFlow, control_flow, inner_flow
+from moss_review.flow.taint import javascript
 from moss_review.flow.taint.conditions import branches, verdict
 from moss_review.flow.taint.expressions import evaluate
 from moss_review.flow.taint.frame import CallSummary, SinkUse, TaintFrame, TaintState, merged
@@ -35,6 +36,7 @@ from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
+VALIDATING = r"(?i)valid|schema|sanit|expect|celebrate"
 DEEPEST_CALL = 8
 DEEPEST_REPEATED_LOOP = 2
 MOST_CALLS = 200
@@ -75,7 +77,9 @@ class TaintTracer:
         names = (parameter.name for parameter in study.function.definition.parameters)
         variables = {name: AbstractValue((Taint(TaintOrigin.PARAMETER, (name,)),)) for name in names}
         try:
-            outcome = _Interpreter(study, flow, TaintState(variables | entry_values(flow)), ()).finish()
+            frame = _Interpreter(study, flow, TaintState(variables), ())
+            variables |= javascript.inputs(frame) if frame.is_javascript else entry_values(flow)
+            outcome = frame.finish()
         except RecursionError:
             return Study(study.function, is_whole=False)
         study.outputs = list(mixed([outcome.result, *outcome.filled.values()]).taints)
@@ -102,7 +106,7 @@ class _Interpreter(TaintFrame):
             super().statement(node)
             return
         value = self.evaluate(node.value)
-        if node.value and self.depth == 0 and self.state.reachable:
+        if node.value and self.depth == 0 and self.state.reachable and not self.is_javascript:
             # A third part of Flask's tuple, or a second that is no status, sets headers.
             has_status = len(value.fields) == 2 and value.item("1").shape is ValueShape.LITERAL
             page = value.item("0") if has_status and isinstance(node.value, tree.SequenceExpr) else value
@@ -135,7 +139,27 @@ class _Interpreter(TaintFrame):
         name = name or ".".join(spelling(node).strip(".").split(".")[-2:])
         self._study.uses.append(SinkUse(hazard, self.flow.symbol, node.lines, name, taints))
 
+    def element(self, value: AbstractValue, target: FlowNode, name: str | None) -> AbstractValue:
+        return javascript.member(self, value, target, name) if self.is_javascript and name else value.item(name)
+
+    def run_callback(self, function: tree.DefinitionExpr, given: list[AbstractValue]) -> AbstractValue:
+        flow = inner_flow(self.flow, function)
+        if flow is None or not self.state.reachable:
+            return self.unknown(function)
+        state = self.state.branch()
+        for position, parameter in enumerate(flow.symbol.definition.parameters):
+            state.variables[parameter.name] = given[position] if position < len(given) else self.unknown(function)
+        callback = _Interpreter(self._study, flow, state, self._stack[:-1])
+        callback._loops = self._loops
+        return callback.finish().result
+
     def finish(self) -> CallSummary:
+        if self.is_javascript:
+            for declared, parameter in zip(
+                self.flow.symbol.definition.parameters, self.flow.tree.parameters, strict=False
+            ):
+                if not parameter.name:
+                    self.store(parameter.target, self.state.variables.get(declared.name, UNKNOWN))
         self.exits.append((self.evaluate(None), self.run()))
         exits = [(value, state) for value, state in self.exits if state.reachable]
         state = merged(state for _, state in exits)
@@ -184,7 +208,7 @@ class _Interpreter(TaintFrame):
         if function in study.wanted:
             return True
         taints = [taint for value in given.values() for taint in value.taints if taint.hazards]
-        is_near = function.file is self.flow.symbol.file
+        is_near = function.file is self.flow.symbol.file and not self.is_javascript
         reads_request = "request" in function.file.facts.mentions and packages_of(function.file) & FLASK
         if not (is_near or reads_request or any(taint.origin is TaintOrigin.PARAMETER for taint in taints)):
             return False
@@ -210,7 +234,7 @@ def _moved(value: AbstractValue, step: Evidence, depth: int) -> AbstractValue:
 
 def _validates(flow: ControlFlow) -> bool:
     """Whether a decorator's name says that it looks at the input before the function does."""
-    return any(re.search(r"(?i)valid|schema|sanit|expect", spelling(mark)) for mark in flow.tree.decorators)
+    return any(re.search(VALIDATING, spelling(mark)) for mark in flow.tree.decorators)
 
 
 def _doubted(taint: Taint) -> Taint:

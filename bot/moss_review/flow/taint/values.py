@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from moss_review.frameworks.support.security import (
     EVERY_HAZARD,
+    NO_HAZARD,
     Hazard,
     Hazards,
     RequestSource,
@@ -54,6 +55,11 @@ class Taint(Struct, frozen=True):
     """The fewest calls that have stood between it and the function under study."""
     made_from: tuple[InputKey, ...] = ()
     """For the result of a call that we cannot look into: the inputs that it was given."""
+    encoded: Hazards = NO_HAZARD
+    """Those that it gains when its percent-encoding is undone."""
+
+    def decoded(self) -> "Taint":
+        return replace(self, hazards=self.hazards | self.encoded, encoded=NO_HAZARD)
 
     def part(self, name: str) -> "Taint":
         if len(self.key) >= LONGEST_KEY:
@@ -81,6 +87,8 @@ class AbstractValue(Struct, frozen=True):
     """The class that has validated a request's body."""
     request: RequestSource | None = None
     """For a request, the framework's account of it."""
+    library: str = ""
+    """What a framework has passed it as, which the resolver cannot know: `express.Response()`."""
     tests: tuple[Checks, Checks] | None = None
     """For the result of a test: what is settled if it is true, and if it is false."""
 

@@ -24,6 +24,10 @@ class Guards(Framework):
             r"http-status(-codes)?\S*.(UNAUTHORIZED|FORBIDDEN)",
         ),
         credential_tests=Names("crypto(.default)?.timingSafeEqual", "bcrypt(js)?(.default)?.compare(Sync)?"),
+        handlers=Names(
+            r"@trpc/server\S*.(query|mutation|subscription|router|mergeRouters)()",
+            r"(hono.Hono|hono/client.hc|express(.default)?(.Router)?)()(\S*())?",
+        ),
         routers=Names(r"@trpc/server\S*.procedure(.(use|input|output|meta|concat)())*"),
     )
 

@@ -14,6 +14,8 @@ class Guarding(Struct, frozen=True):
     """The calls that say whether a password or a signature is right."""
     routers: Names = NO_NAMES
     """The objects that put the guards that they were made with before all that is declared on them."""
+    handlers: Names = NO_NAMES
+    """The objects that answer requests. They may hold guards, but are none."""
     hooks: Names = NO_NAMES
     """The decorators and names that put code before every request."""
     hook_files: tuple[str, ...] = ()

@@ -46,6 +46,12 @@ class ValueShape(Enum):
 class RequestMember(Struct, frozen=True):
     shape: ValueShape
     hazards: Hazards = EVERY_HAZARD
+    is_encoded: bool = False
+    """Whether it is percent-encoded, and so harmless until something decodes it."""
+    source: "RequestSource | None" = None
+    """Where it is a request in its turn, as `event.request` is."""
+    library: str = ""
+    """The qualified name by which the sinks among its methods are known."""
 
 
 FORM = RequestMember(ValueShape.FORM)
@@ -62,6 +68,8 @@ class RequestSource(Struct, frozen=True):
     """The values that are the request, such as `flask.request` or `django.http.HttpRequest()`."""
     members: Mapping[str, RequestMember]
     """Those of its members that the client chooses."""
+    others: RequestMember | None = None
+    """Where the client chooses all the rest too, as the elements of this."""
 
 
 class Sink(Struct, frozen=True):
@@ -70,7 +78,7 @@ class Sink(Struct, frozen=True):
     position: int = 0
     """Of the argument at risk, which may be passed under one of `keywords` instead."""
     keywords: tuple[str, ...] = ()
-    needs: Literal["", "html", "shell", "unsafe loader"] = ""
+    needs: Literal["", "text", "html", "html header", "shell", "unsafe loader"] = ""
     """What the other arguments must ask for, or leave as the default, for it to do harm."""
 
 
@@ -83,3 +91,4 @@ class Sanitiser(Struct, frozen=True):
     """None if nothing of the argument is left in the result."""
     rejects: bool = False
     """Whether it raises unless the argument is harmless, which clears the argument too."""
+    decodes: bool = False

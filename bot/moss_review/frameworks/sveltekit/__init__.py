@@ -2,4 +2,4 @@
 
 from moss_review.frameworks.framework import Usage
 
-USAGE = Usage("javascript", ("@sveltejs/kit",))
+USAGE = Usage("javascript", ("@sveltejs/kit", "$app/"))

@@ -191,7 +191,7 @@ IN_MARKUP = {
 class ComponentLanguage(JavaScript):
     lowering: ClassVar[type[ComponentLowering]]
     # Few components have tests of their own, so asking for one would be noise.
-    checks = frozenset({"callers", "dead-code", "drift"})
+    checks = frozenset({"callers", "dead-code", "drift", "tainted-flow"})
 
     def parse(self, content: bytes) -> Component:
         raise NotImplementedError
