@@ -78,7 +78,7 @@ class JavaScriptLiveness(Liveness):
 class JavaScript(Language):
     name = "javascript"
     checks = Language.checks | set(
-        "sensitive-change undefined-name missing-attribute bad-import bad-call bad-operation".split()
+        "sensitive-change tainted-flow undefined-name missing-attribute bad-import bad-call bad-operation".split()
     )
     lowering: ClassVar[type[Lowering]] = JavaScriptLowering
     syntax = ScriptSyntax
