@@ -12,6 +12,7 @@ from moss_review.frameworks.templates.reading.folders import Folders, python_fil
 from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.registrations import Registration, Registrations, library_name
 from moss_review.frameworks.templates.reading.supplied import DJANGO_TAGS
+from moss_review.frameworks.templates.reading.variables import Variables
 from moss_review.languages.documents.template.outline import Dialect, Use, UseKind
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Parameter, Passing, Text
@@ -105,12 +106,18 @@ class _UseChange:
         was = before[0][1] if before else None
         if was in (Unfound.ABSENT, Unfound.UNKNOWN) or (now is Unfound.UNKNOWN and self._may_be_replaced()):
             return None
+        if not before and self._may_be_for_another_engine():
+            return None
         is_django = self._outline.dialect is Dialect.DJANGO and use.kind is not UseKind.LIBRARY
         if is_django and (libraries := self._callees.libraries_with(use)):
             return self._not_loaded(libraries, is_sure=now is Unfound.ABSENT or isinstance(was, Found))
         if isinstance(was, Found):
             return self._loss(was)
         return self._mistake() if now is Unfound.ABSENT and not before else None
+
+    def _may_be_for_another_engine(self) -> bool:
+        is_used = self._review.head.derived(Variables).is_used(self._path)
+        return self._review.head.derived(Outlines).may_be_for_another_engine(self._path, is_used=is_used)
 
     def _claim(self, cause: str, rest: str, evidence: list[Evidence], confidence: Confidence | None = None) -> Claim:
         place = place_of(self._review, self._path, self._use.line, self._use.name)

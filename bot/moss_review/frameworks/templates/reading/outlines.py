@@ -3,6 +3,7 @@
 from functools import cached_property
 from posixpath import dirname, join, normpath
 
+from moss_review.frameworks.support.classes import python_files
 from moss_review.frameworks.templates.reading.folders import Folders
 from moss_review.languages.documents.template import django
 from moss_review.languages.documents.template.outline import Dialect, Inclusion, Outline, UseKind
@@ -11,13 +12,13 @@ from moss_review.resolve.codebase import Codebase
 LARGEST = 1 << 20
 JINJA_SUFFIXES = (".jinja", ".jinja2", ".j2")
 JINJA_PACKAGES = ("flask", "quart", "jinja2", "fastapi", "starlette", "aiohttp_jinja2")
-JINJA_TAGS = frozenset("macro import from raw - +".split())
 
 
 class Outlines:
     def __init__(self, code: Codebase) -> None:
         self._code, self._folders = code, code.derived(Folders)
         self._read: dict[str, Outline] = {}
+        self._near_django: dict[str, bool] = {}
 
     def is_template(self, path: str) -> bool:
         return not path.endswith(".py") and path in self._code.paths and bool(self._folders.names_of(path))
@@ -30,6 +31,13 @@ class Outlines:
         if path not in self._read:
             self._read[path] = self._outline(path)
         return self._read[path]
+
+    def may_be_for_another_engine(self, path: str, *, is_used: bool) -> bool:
+        """Whether a file that was read as Django's may be a Helm chart's, say, or for a Jinja backend."""
+        outline = self.of(path)
+        if outline.dialect is not Dialect.DJANGO or _loads_a_library(outline):
+            return False
+        return not (is_used or outline.blocks) or bool(python_files(self._code, "Jinja2", "BACKEND"))
 
     def name_in(self, path: str, inclusion: Inclusion) -> str:
         """Django lets a name start from the folder of the template that holds it."""
@@ -44,26 +52,25 @@ class Outlines:
         if not self.is_template(path) or self._code.size(path) > LARGEST:
             return Outline(Dialect.DJANGO, is_damaged=True)
         text = self._code.text(path)
-        if not path.endswith(JINJA_SUFFIXES) and "/jinja2/" not in f"/{path}" and self._is_near_django(path):
+        if not path.endswith(JINJA_SUFFIXES) and "/jinja2/" not in f"/{path}" and self._is_near_django(dirname(path)):
             outline = django.read(text)
-            tags = {use.name for use in outline.uses if use.kind is UseKind.TAG}
             # A Django project may render with Jinja, whatever it calls its files.
-            if tags.isdisjoint(JINJA_TAGS) or any(use.kind is UseKind.LIBRARY for use in outline.uses):
+            if not outline.looks_like_jinja or _loads_a_library(outline):
                 return outline
         from moss_review.languages.documents.template import jinja
 
         return jinja.read(text)
 
-    def _is_near_django(self, path: str) -> bool:
+    def _is_near_django(self, folder: str) -> bool:
         """Whether most of the nearest Python files that name a framework name Django."""
-        folder = path
-        while folder:
-            folder = dirname(folder)
+        if folder not in self._near_django:
             start = f"{folder}/" if folder else ""
             for_django, for_jinja = (sum(each.startswith(start) for each in paths) for paths in self._users)
-            if for_django or for_jinja:
-                return for_django >= for_jinja
-        return False
+            if folder and not for_django and not for_jinja:
+                self._near_django[folder] = self._is_near_django(dirname(folder))
+            else:
+                self._near_django[folder] = for_django >= max(for_jinja, 1)
+        return self._near_django[folder]
 
     @cached_property
     def _users(self) -> list[set[str]]:
@@ -72,3 +79,7 @@ class Outlines:
             {path for package in packages for path in code.containing(package) if path.endswith(".py")}
             for packages in (("django",), JINJA_PACKAGES)
         ]
+
+
+def _loads_a_library(outline: Outline) -> bool:
+    return any(use.kind is UseKind.LIBRARY for use in outline.uses)

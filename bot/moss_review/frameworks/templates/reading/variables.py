@@ -52,6 +52,10 @@ class Variables:
         users = self._users_of(path)
         return users[0] if users else None
 
+    def is_used(self, path: str) -> bool:
+        users = self._users_of(path)
+        return users is None or any(users)
+
     def _values(self, path: str, origin: Origin, seen: dict[str, None]) -> Iterator[Values]:
         """Each template is visited once for a question, which ends cycles and bounds the work."""
         if origin and " " in origin[0] and len(seen) <= MOST_USERS:

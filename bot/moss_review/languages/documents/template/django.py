@@ -34,6 +34,7 @@ FILTER = re.compile(rf"\s*+\|\s*+(\w++)(?::({VALUE}))?")
 KEYWORD = re.compile(r"(\w++)=(?!=)(.+)")
 NOT_VARIABLES = frozenset("and or not in is as by with only reversed silent True False None".split())
 WITHOUT_VALUES = frozenset("autoescape templatetag lorem localize localtime resetcycle partialdef partial".split())
+JINJA_TAGS = frozenset("from import macro raw set".split())
 TRANSLATING = ("blocktrans", "blocktranslate")
 SCOPED = ("for", "with", "if", "ifequal", "ifnotequal", "block", *TRANSLATING)
 
@@ -96,6 +97,7 @@ class _Reader:
             self._expression(piece.content)
             return
         name, *bits = BIT.findall(piece.content) or [""]
+        self.outline.looks_like_jinja |= name in JINJA_TAGS or name.startswith(("-", "+"))
         if name.startswith("end") and name[3:] in SCOPED:
             self._close(name[3:])
         elif name == "load":
@@ -197,6 +199,7 @@ class _Reader:
         while found := FILTER.match(text, position):
             filters.append(found)
             position = found.end()
+        self.outline.looks_like_jinja |= text.startswith("(", position)
         has_default = any(each[1] in DEFAULTS for each in filters)
         origin = self._value(first[0], is_conditional or has_default)
         for name, argument in (each.groups() for each in filters):

@@ -102,6 +102,8 @@ class Outline(Struct):
     macros: dict[str, Macro] = {}
     assigned: set[str] = set()
     """The names that it sets anywhere, other than for one loop or block."""
+    looks_like_jinja: bool = False
+    """Whether it was read as Django's, but has a call or a tag that only Jinja knows."""
     is_damaged: bool = False
     """Whether its syntax could not be read, so that it may hold anything."""
 
