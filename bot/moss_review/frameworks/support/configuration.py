@@ -12,7 +12,20 @@ from posixpath import dirname, join
 from moss_review.frameworks.framework import Framework
 from moss_review.languages.javascript.manifests import within
 from moss_review.languages.javascript.modules import folders_up_from
-from moss_review.model.facts import OPAQUE, Call, Collection, Combined, ExprId, Member, Name, Shape, Text
+from moss_review.model.facts import (
+    OPAQUE,
+    Argument,
+    Call,
+    Collection,
+    Combined,
+    Defined,
+    ExprId,
+    Member,
+    Name,
+    Shape,
+    Text,
+    Typed,
+)
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.names import bindings_of
@@ -21,7 +34,7 @@ Aliases = dict[str, list[str]]
 CONFIG_SUFFIXES = (".js", ".ts", ".mjs", ".mts", ".cjs", ".cts")
 HERE = "\0"
 """Stands for the configuration's own folder, at the start of a path."""
-DEEPEST = 8
+DEEPEST = 10
 
 
 class Configured(Framework):
@@ -123,31 +136,39 @@ def path_in(file: SourceFile, expr: ExprId) -> str | None:
     return within(dirname(file.path), path.removeprefix(HERE).lstrip("/"))
 
 
-def _spelt(file: SourceFile, expr: ExprId, depth: int) -> str | None:
+def _spelt(file: SourceFile, expr: ExprId, depth: int, given: str | None = None) -> str | None:
+    """`given` is what was passed, while a helper such as `(folder) => resolve(__dirname, folder)` is followed."""
     found, name = file[expr], file.name_of(expr)
     if not depth:
         return None
     if isinstance(found, Text):
         return found.value
+    if isinstance(found, Typed):
+        return _spelt(file, found.value, depth - 1, given)
+    if isinstance(found, Argument):
+        return None if found.position else given
     if name == "__dirname" or (name, type(found)) in (("dirname", Member), ("cwd", Call)):
         return HERE
     if isinstance(found, Name) and (value := _followed(file, expr)) != expr:
-        return _spelt(file, value, depth - 1)
+        return _spelt(file, value, depth - 1, given)
     if isinstance(found, Member) and name == "pathname":
-        return _spelt(file, found.owner, depth - 1)
+        return _spelt(file, found.owner, depth - 1, given)
     if isinstance(found, Combined) and found.operator in ("", "+"):
-        return _joined(file, found.parts, "", depth)
+        return _joined(file, found.parts, "", depth, given)
     if not isinstance(found, Call) or not found.arguments:
         return None
     if name == "fileURLToPath":
-        return _spelt(file, found.arguments[0], depth - 1)
-    is_library = isinstance(file[found.target], Member) or any(each.name == name for _, each in file.imports())
-    if name == "URL" or (name in ("resolve", "join") and is_library):
-        path = _joined(file, found.arguments[:1] if name == "URL" else found.arguments, "/", depth)
+        return _spelt(file, found.arguments[0], depth - 1, given)
+    if isinstance(helper := file[_followed(file, found.target)], Defined):
+        results = file.symbols[helper.definition].definition.results
+        passed = _spelt(file, found.arguments[0], depth - 1, given)
+        return _spelt(file, results[0], depth - 1, passed) if len(results) == 1 else None
+    if name in ("URL", "resolve", "join"):
+        path = _joined(file, found.arguments[:1] if name == "URL" else found.arguments, "/", depth, given)
         return None if path is None else f"{HERE}/{path.removeprefix(HERE)}"
     return None
 
 
-def _joined(file: SourceFile, parts: list[ExprId], separator: str, depth: int) -> str | None:
-    pieces = [_spelt(file, part, depth - 1) for part in parts]
+def _joined(file: SourceFile, parts: list[ExprId], separator: str, depth: int, given: str | None) -> str | None:
+    pieces = [_spelt(file, part, depth - 1, given) for part in parts]
     return None if None in pieces else separator.join(filter(None, pieces))

@@ -9,7 +9,7 @@ from moss_review.checks.faults._javascript.scripts import base_version, changed_
 from moss_review.languages.documents.components import pascal_case
 from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Import, Name, Role, Text
+from moss_review.model.facts import Binding, Call, Import, Name, Role, Text
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence
@@ -19,6 +19,7 @@ from moss_review.resolve.names import bindings_of
 
 COMPONENTS = (".vue", ".svelte")
 CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+MOST_HOPS = 6
 REGISTRARS = ("nuxt", "unplugin-vue-components", "vitepress", "vuepress")
 """These make a component known by its file's name."""
 
@@ -62,10 +63,23 @@ def _component_path(code: Codebase, file: SourceFile, tag: Call) -> str:
         own = [path for path in paths if packages.package_of(path) is packages.package_of(file.path)]
         return own[0] if len(own) == 1 and "nuxt" in packages.dependencies_in(dirname(file.path)) else ""
     bindings = bindings_of(file, tag.target, target)[1] if isinstance(target, Name) else []
-    source = file[bindings[0].value] if len(bindings) == 1 else None
-    if not isinstance(source, Import) or source.name != "default":
+    return _imported_component(code, file, bindings, MOST_HOPS)
+
+
+def _imported_component(code: Codebase, file: SourceFile, bindings: list[Binding], hops: int) -> str:
+    """The file whose default export a name holds, also through index files that pass it on."""
+    source = file[bindings[0].value] if len(bindings) == 1 and hops else None
+    if isinstance(source, Name):
+        return _imported_component(code, file, file.module.definition.bindings.get(source.name, []), hops - 1)
+    if not isinstance(source, Import):
         return ""
-    return packages.locate(file.path, source.module) or ""
+    path = code.derived(NpmPackages).locate(file.path, source.module) or ""
+    if path.endswith(COMPONENTS):
+        return path if source.name == "default" else ""
+    index = code.source(path)
+    if not index:
+        return ""
+    return _imported_component(code, index, index.module.definition.bindings.get(source.name, []), hops - 1)
 
 
 def lost_components(review: Review) -> Iterator[Claim]:
