@@ -44,8 +44,6 @@ def _removed_requirements(review: Review) -> Iterator[Claim]:
     if not any(file.old_path and is_manifest(file.old_path) for file in review.files):
         return
     before, after = review.base.derived(Requirements), review.head.derived(Requirements)
-    # A package that we do not know may have replaced it under the same module name.
-    is_replaced = any(not _is_imported(review.head, name) for name in after.strangers - before.declared.keys())
     for name in sorted(before.declared.keys() - after.declared.keys()):
         manifest = before.declared[name]
         lines = enumerate(review.base.lines(manifest), 1)
@@ -55,9 +53,9 @@ def _removed_requirements(review: Review) -> Iterator[Claim]:
         )
         evidence = [Evidence(manifest, line, "it was required here", review.base.id)]
         cause = f"{code(name.replace('_', '-'))} was removed from {code(manifest)}"
-        for module in [] if is_replaced else sorted(distributions.modules_of(name)):
+        for module in sorted(distributions.modules_of(name)):
             for place, spelt, is_eager in _uses(review.head, module):
-                if _is_missing(review.head, place.path, spelt, name):
+                if _is_missing(review.head, place.path, spelt, name) and not review.derived(_adds_an_unknown_module):
                     is_proven = is_eager and not after.strangers and not review.head.is_test(place.path)
                     message = f"{cause}, but this still imports {code(spelt)}."
                     yield Claim(place, spelt, message, evidence, cause, Severity.CRITICAL if is_proven else None)
@@ -73,10 +71,12 @@ def _new_imports(review: Review) -> Iterator[Claim]:
                 continue
             project = manifests.project_of(head, file.path)
             # A library imports what only some of its users need inside the function that needs it.
-            if _was_imported(review.base, module) or (not is_eager and project and project.published):
+            if not is_eager and project and project.published:
+                continue
+            if head.derived(Requirements).provides(module.lower(), in_tests=False):
                 continue
             name = _distribution(review, module.lower())
-            if name and _is_missing(head, file.path, module, name):
+            if name and _is_missing(head, file.path, module, name) and not _was_imported(review.base, module):
                 cause = f"No manifest requires {code(name.replace('_', '-'))}"
                 yield Claim(place, module, f"{cause}, but this imports {code(module)}.", (), cause)
 
@@ -88,9 +88,15 @@ def _distribution(review: Review, module: str) -> str | None:
     name = next(locked, None) or distributions.distribution_of(module)
     if not name or name in before.declared or name.startswith(distributions.TOOLS) or after.is_in_flat_lock(name):
         return None
-    if after.strangers - before.declared.keys() or (after.strangers and name in distributions.EVERYWHERE):
+    if review.derived(_adds_an_unknown_module) or (after.strangers and name in distributions.EVERYWHERE):
         return None
     return name
+
+
+def _adds_an_unknown_module(review: Review) -> bool:
+    """A new requirement that nothing imports by its name may be what supplies a module."""
+    added = review.head.derived(Requirements).strangers - review.base.derived(Requirements).declared.keys()
+    return not all(_is_imported(review.head, name) for name in added)
 
 
 def _is_missing(head: Codebase, path: str, module: str, distribution: str) -> bool:

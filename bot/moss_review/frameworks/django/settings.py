@@ -88,7 +88,8 @@ class Settings(Framework):
         if any(use.name == name and use.role is Role.WRITTEN for _, use in self._uses(file)):
             return True
         # A table of defaults may be copied in by a loop.
-        copies = is_computed or ("setattr" in file.facts.mentions and "settings" in file.facts.mentions)
+        targets = [call.argument(0, "") for _, call in calls_named(file, "setattr")]
+        copies = is_computed or any(qualified_name(self.code, file, each) == "django.conf.settings" for each in targets)
         texts = [text for index in file.facts.mentions.get(name, ()) if isinstance(text := file[index], Text)]
         return copies and any(not _is_read(file, text) for text in texts)
 
