@@ -14,7 +14,7 @@ from moss_review.model.symbols import SourceFile
 
 @rule("missing-symbol", Severity.CRITICAL, on_merge=True)
 def missing_symbol(review: Review) -> Iterator[Claim]:
-    """An import, name, attribute, fixture, mock target or entry point asks for something that is gone.
+    """An import, name, attribute, fixture, mock target, entry point or dotted path asks for something that is gone.
 
     It fails as soon as it runs. It is a warning if only a type checker reads the name, or if some subclasses still
     have the member. New code that asks for a name which never existed is reported too: an import or a model's member
