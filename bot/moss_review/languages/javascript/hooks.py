@@ -26,6 +26,8 @@ OBJECT_MEMBERS = frozenset(
     "constructor prototype name length call apply bind toString toLocaleString valueOf hasOwnProperty __proto__".split()
 )
 
+FAULT_RULES = frozenset({"undefined-name", "missing-attribute", "bad-import", "bad-call", "bad-operation"})
+
 
 class JavaScriptModules(Modules):
     find_module = staticmethod(modules.find_module)
@@ -77,9 +79,7 @@ class JavaScriptLiveness(Liveness):
 
 class JavaScript(Language):
     name = "javascript"
-    checks = Language.checks | set(
-        "sensitive-change tainted-flow undefined-name missing-attribute bad-import bad-call bad-operation".split()
-    )
+    checks = Language.checks | FAULT_RULES | {"sensitive-change", "tainted-flow"}
     lowering: ClassVar[type[Lowering]] = JavaScriptLowering
     syntax = ScriptSyntax
 

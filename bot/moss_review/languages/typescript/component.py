@@ -11,7 +11,7 @@ from tree_sitter import Node, Parser
 
 from moss_review.languages import documents, handlers
 from moss_review.languages.documents.components import SCRIPT, Code, Component, Pattern, Scope, Tag, Word, words_in
-from moss_review.languages.javascript.hooks import JavaScript
+from moss_review.languages.javascript.hooks import FAULT_RULES, JavaScript
 from moss_review.languages.javascript.state import DEFAULT, FUNCTIONS
 from moss_review.languages.language import Language
 from moss_review.languages.lowering import operands, text_of
@@ -191,7 +191,7 @@ IN_MARKUP = {
 class ComponentLanguage(JavaScript):
     lowering: ClassVar[type[ComponentLowering]]
     # Few components have tests of their own, so asking for one would be noise.
-    checks = frozenset({"callers", "dead-code", "drift", "tainted-flow"})
+    checks = FAULT_RULES | {"callers", "dead-code", "drift", "tainted-flow"}
 
     def parse(self, content: bytes) -> Component:
         raise NotImplementedError
