@@ -12,6 +12,7 @@ from moss_review.frameworks.registry import (
     frameworks_reading,
 )
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
+from moss_review.frameworks.routing.keys import leads_to
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space
@@ -72,7 +73,9 @@ class Knowledge:
     def declarations(self, key: Key) -> list[Declaration]:
         unspelt = [path for part in frameworks_of(self._code) for path in part.declaring_paths(key)]
         paths = dict.fromkeys([*unspelt, *self._holding(self.words(key))])
-        return [each for path in paths for each in self.declared_in(path) if each.key == key and not each.is_pattern]
+        return [
+            each for path in paths for each in self.declared_in(path) if leads_to(key, each.key) and not each.is_pattern
+        ]
 
     def links_to(self, target: Symbol | Key) -> list[Link]:
         paths = self._holding(self.words(target))

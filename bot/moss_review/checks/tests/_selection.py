@@ -68,6 +68,8 @@ def _alters_python(change: ChangedSymbol) -> bool:
 
 
 def _may_be_used_unseen(symbol: Symbol, reached: Reached, *, is_sample: bool) -> bool:
+    if reached.is_cut and not is_sample:
+        return True
     if symbol.is_callable:
         return reached.verdict == "unknown" and not reached.tests
     # Frameworks load settings, tables of routes and migrations by name, so a lack of uses shows nothing.

@@ -62,7 +62,8 @@ def from_colons(text: str) -> list[str]:
     for piece in re.sub(r"\{/([^{}/]*)\}", r"/\1?", text).split("/"):
         is_optional, piece = piece.endswith("?"), piece.removesuffix("?")
         if "*" in piece or piece.endswith("+") or piece.count("(") != piece.count(")"):
-            piece = REST
+            start = re.split(r"[^\w.-]", piece)[0]
+            piece = start + HOLE if start else REST
         elif re.search(r"[(){}?+\[]", piece):
             piece = "{:some}"
         else:

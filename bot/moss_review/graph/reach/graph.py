@@ -10,6 +10,7 @@ from posixpath import commonprefix
 
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
+from moss_review.frameworks.routing.keys import ROUTE_SPACES
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hooks import hooked
@@ -21,7 +22,7 @@ from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
-from moss_review.model.links import Basis, Certainty, Key, Link
+from moss_review.model.links import Basis, Certainty, Key, Link, LinkKind
 from moss_review.model.paths import PathKind, folder_of_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
@@ -40,6 +41,7 @@ class ReachGraph:
         """A stand-in for the examples in a symbol's documentation, and that symbol."""
         self._stand_ins: dict[Symbol, Symbol] = {}
         self._expansions: dict[Symbol, Expansion] = {}
+        self._views: dict[Symbol, bool] = {}
         self._summaries: dict[SourceFile, FileSummary] = {}
 
     def expansion(self, symbol: Symbol) -> Expansion:
@@ -118,13 +120,31 @@ class ReachGraph:
 
         def read(path: str, end: Symbol | Key) -> Work:
             for link in taught.links_in(path, end, symbol):
-                yield from costs.hops_along(self.code, link, symbol)
+                if self._only_builds_address(link):
+                    yield None
+                else:
+                    yield from costs.hops_along(self.code, link, symbol)
             if end is symbol:
                 for key in taught.keys_in(path, symbol):
                     yield from (Expansion(partial(read, each, key), each) for each in taught.nominated(key))
 
         for path in dict.fromkeys([symbol.path, *taught.nominated(symbol)]):
             yield Expansion(partial(read, path, symbol), path)
+
+    def _only_builds_address(self, link: Link) -> bool:
+        """A link on a page does not run its view. A test may still follow it, in a way that we cannot."""
+        is_to_route = link.key is not None and link.key.space in ROUTE_SPACES
+        is_followed = link.kind is LinkKind.CALL and link.file.language != "plain"
+        return is_to_route and not is_followed and not self.code.is_test(link.place.path)
+
+    def is_view(self, symbol: Symbol) -> bool:
+        """Whether a route that we know leads to it, which accounts for how it comes to run."""
+        if symbol not in self._views:
+            taught, is_top = graph_of(self.code).taught, symbol.is_callable and symbol.parent is symbol.file.module
+            paths = [symbol.path, *taught.nominated(symbol)] if is_top else []
+            keys = (key for path in paths[:MANY_FILES] for key in taught.keys_in(path, symbol))
+            self._views[symbol] = any(key.space in ROUTE_SPACES for key in keys)
+        return self._views[symbol]
 
     def _links_in(self, judge: Judge, name: str, file: SourceFile) -> Iterator[tuple[Link, Placed]]:
         """The links by one spelling, but for those that only check for a type or name what a mock replaces."""
@@ -149,6 +169,12 @@ class ReachGraph:
                 if name == symbol.name:
                     yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, mention.alias))
             elif mention.role is Role.TYPE and not (types_make_values or self._is_entry_point(symbol)):
+                continue
+            elif link.certainty is Certainty.POSSIBLE and self.is_view(symbol):
+                # A string or a member that only shares a view's name.
+                yield None
+            elif link.basis is Basis.MIXIN_OVERRIDE and self.suite.holds(symbol) and testing.prepares(symbol):
+                # Another class's `super().setUp()` gets here only in a subclass of this one, which is reached anyway.
                 continue
             elif mention.role is Role.BASE:
                 certainty = max(link.certainty, Certainty.LIKELY)
@@ -250,6 +276,8 @@ class ReachGraph:
         elif triggers:
             yield from started(self, symbol)
             yield from registries(self, symbol)
+        elif self.is_view(symbol):
+            return
         elif self._is_entry_point(symbol) and not (self.suite.holds(symbol) and symbol.kind is Kind.CLASS):
             yield from started(self, symbol)
             yield from registries(self, symbol)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MOST_HELPERS = 2
 """How many fixtures or helpers may stand between a class and the code that uses an instance."""
+MOST_USERS = 40
+"""How many such helpers are looked behind."""
 MOST_FILES = 5
 """A name in more files than this is too common to show whose method it is."""
 
@@ -28,11 +30,16 @@ def hooked(graph: "ReachGraph", method: Symbol, owner: Symbol) -> Work:
     yield Hop(owner, costs.INSTANCE, Certainty.POSSIBLE)
     yield from registries(graph, method)
     pattern = re.compile(rf"\b{re.escape(method.name)}\b" if syntax is None else syntax)
-    yield _users_showing(graph, graph.expansion(owner), pattern, MOST_HELPERS)
+    yield _users_showing(graph, graph.expansion(owner), pattern, MOST_HELPERS, set())
 
 
-def _users_showing(graph: "ReachGraph", expansion: Expansion, syntax: re.Pattern[str], depth: int) -> Expansion:
-    """The users of a class whose text shows the syntax that calls one of its methods."""
+def _users_showing(
+    graph: "ReachGraph", expansion: Expansion, syntax: re.Pattern[str], depth: int, seen: set[tuple[Symbol, int]]
+) -> Expansion:
+    """The users of a class whose text shows the syntax that calls one of its methods.
+
+    It only makes some ways surer. All users are reached through the class anyway, so stopping early loses no test.
+    """
 
     def work() -> Work:
         for hop in expansion.run().hops:
@@ -42,14 +49,15 @@ def _users_showing(graph: "ReachGraph", expansion: Expansion, syntax: re.Pattern
             text = graph.code.lines(user.path)[user.line : user.lines.stop - 1] if user.is_callable else []
             if text and syntax.search("\n".join(text)):
                 yield Hop(user, costs.REFERENCE + (MOST_HELPERS - depth) / 2, Certainty.LIKELY)
-            elif depth:
-                yield _users_showing(graph, graph.expansion(user), syntax, depth - 1)
+            elif depth and (user, depth) not in seen and len(seen) < MOST_USERS:
+                seen.add((user, depth))
+                yield _users_showing(graph, graph.expansion(user), syntax, depth - 1, seen)
         kept = [
             further
             for further in expansion.further
             if further.path or (depth == MOST_HELPERS and further.delay < costs.LAST)
         ]
-        yield from (_users_showing(graph, further, syntax, depth) for further in kept)
+        yield from (_users_showing(graph, further, syntax, depth, seen) for further in kept)
 
     return Expansion(work, expansion.path, expansion.delay + (not expansion.path))
 

@@ -39,6 +39,8 @@ class Reached(Struct, frozen=True):
     """Likeliest first. With the verdict `unknown`, the tests that may reach it."""
     complete: bool
     """Whether these are all the tests that could reach it."""
+    is_cut: bool = False
+    """Whether the search stopped before it had run out."""
 
 
 class Effort(Struct, frozen=True):
@@ -95,7 +97,8 @@ class Reach:
         state = SearchState() if self._is_idle(symbol) else self._search(symbol, effort)
         by_test = {test: cost for reached, cost in state.test_costs.items() for test in self._tests_of(reached)}
         tests = ranked(self.graph.suite, symbol, by_test, selects=effort.selects)
-        return Reached(state.verdict, tests, not (state.is_open or state.is_cut) and len(tests) == len(by_test))
+        is_complete = not (state.is_open or state.is_cut) and len(tests) == len(by_test)
+        return Reached(state.verdict, tests, is_complete, state.is_cut)
 
     def _gather(self, symbol: Symbol) -> list[Hop]:
         expansions, found = [self.graph.expansion(symbol)], []

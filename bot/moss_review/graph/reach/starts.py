@@ -35,11 +35,23 @@ def _requests(graph: "ReachGraph", trigger: Trigger, file: SourceFile) -> Work:
     yield from requests_in(file, texts, trigger, in_tests)
 
 
+def _requests_of_view(graph: "ReachGraph", trigger: Trigger, file: SourceFile) -> Work:
+    """A framework links the product's own requests to its views. In a test, a word alone only leaves a doubt."""
+    if file.path not in graph.suite.paths:
+        return
+    texts = graph.summary(file).texts
+    addresses = [text for text in texts if "/" in text.value or text.value in trigger.names]
+    yield from requests_in(file, addresses, trigger, in_tests=True)
+    if any(requests_in(file, texts, trigger, in_tests=True)):
+        yield None
+
+
 def triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     """A route or command that no test names is run only by a test that goes through all of them."""
     words = telling_words(trigger)
     paths = {path for word in words for path in graph.code.containing(word)} if words else set(graph.suite.paths)
-    yield from graph.in_files(symbol, paths, partial(_requests, graph, trigger))
+    read = _requests_of_view if trigger.url is not None and graph.is_view(symbol) else _requests
+    yield from graph.in_files(symbol, paths, partial(read, graph, trigger))
     testing = runner_of(symbol.file.language)
     lists = testing.command_lists if trigger.url is None else testing.route_lists
     named_in_data = any(not language_of(path) and graph.code.is_test(path) for path in paths)

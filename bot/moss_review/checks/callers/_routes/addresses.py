@@ -72,10 +72,7 @@ class LostAddresses:
         successor = change.successor(lost)
         if any(found >= fit for _, found in others) or self._may_be_served_unseen(request):
             return
-        # With its view gone too, a wider route may be meant to take over. One that takes everything has only pages.
-        if not successor and any(
-            found or (request.manner is not Manner.FETCH and not each.is_guess) for each, found in others
-        ):
+        if not successor and any(_may_take_over(each, found, request) for each, found in others):
             return
         if request.manner is Manner.MENTION and self._may_be_a_prefix(request):
             return
@@ -111,7 +108,8 @@ class LostAddresses:
         name = basename(request.address)
         if "." in name and any(path.endswith(request.address.removeprefix(HOLE)) for path in self._review.head.paths):
             return True
-        return any(closeness(path, request.address) for path in self._paths_written)
+        least = min(2, len(literal_words(request.address)))
+        return any((closeness(path, request.address) or 0) >= least for path in self._paths_written)
 
     @cached_property
     def _paths_written(self) -> list[str]:
@@ -139,6 +137,14 @@ class LostAddresses:
         line = self._review.head.lines(request.place.path)[request.place.line - 1]
         mended, count = re.subn(rf"/{re.escape('/'.join(before))}(?![\w.-])", f"/{'/'.join(after)}", line)
         return Fix(mended) if count == 1 else None
+
+
+def _may_take_over(wider: Endpoint, fit: float, request: Request) -> bool:
+    """Whether a wider route may be meant to stand in for one that was removed.
+
+    One that takes everything serves a front end's pages, and no data. Within the front end it says "not found".
+    """
+    return bool(fit) or (request.manner is not Manner.FETCH and not wider.is_guess and not wider.is_page)
 
 
 def unserved_requests(change: RouteChange) -> Iterator[Claim]:
@@ -224,7 +230,7 @@ def _is_spelt_elsewhere(change: RouteChange, request: Request) -> bool:
         if is_product(head, path) and not is_kind(path, PathKind.INERT) and f"/{words[-1]}" in head.text(path):
             asking = {each.place.line for each in change.head.requests_in(path) if each.manner is not Manner.MENTION}
             asking |= {each.place.line for each in change.head.served_in([path])}
-            spelling = re.compile(rf"/{re.escape(words[-1])}(?![\w-])")
+            spelling = re.compile(rf"(?<!<)/{re.escape(words[-1])}(?![\w-])")
             for number, line in enumerate(head.lines(path), 1):
                 if number not in asking and spelling.search(line) and not re.search(r"\b(import|require|from)\b", line):
                     return True

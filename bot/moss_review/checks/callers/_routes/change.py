@@ -70,6 +70,9 @@ class RouteChange:
             place = review.new_path(lost.place.path), review.line_in_head(lost.place.path, lost.place.line)
             same = [each for each in same or fresh if (each.place.path, each.place.line) == place]
             same = [each for each in same if each.methods == lost.methods]
+        if len({each.path for each in same}) > 1:
+            # A path with optional parts is several.
+            same = [each for each in same if len(segments(each.path)) == len(segments(lost.path))]
         return same[0] if len({each.path for each in same}) == 1 else None
 
 
