@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import frameworks_reading
+from moss_review.frameworks.routing.keys import ADDRESSES, leads_to
 from moss_review.languages.registry import language_name
 from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
@@ -51,6 +52,9 @@ class TaughtLinks:
                 by_target[_identity(link.target)].append(link)
             self._by_target[path] = by_target
         links = self._by_target[path].get(_identity(end), [])
+        if isinstance(end, Key) and end.space == ADDRESSES.name:
+            groups = self._by_target[path].items()
+            links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
         if isinstance(end, Key) and isinstance(target, Symbol):
             return [self._led_on(link, end, target) for link in links]
         return links
@@ -87,6 +91,7 @@ class TaughtLinks:
 
     def _led_on(self, link: Link, key: Key, symbol: Symbol) -> Link:
         """Of several symbols with one key, any may be the one that the framework picks."""
-        is_shared = len({each.address for each in self.declarations(key)}) > 1
+        # Finding every route that fits an address would read them all, so a request is only ever likely.
+        is_shared = key.space == ADDRESSES.name or len({each.address for each in self.declarations(key)}) > 1
         certainty = max(link.certainty, Certainty.LIKELY) if is_shared else link.certainty
         return replace(link, target=symbol, certainty=certainty, key=key)

@@ -10,7 +10,7 @@ from posixpath import commonprefix
 
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
-from moss_review.frameworks.routing.keys import ROUTE_SPACES
+from moss_review.frameworks.routing.keys import ADDRESSES, ROUTE_SPACES, address_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hooks import hooked
@@ -32,6 +32,7 @@ from moss_review.resolve.references import is_named_in_damage
 
 MANY_FILES = 5
 MOST_FILES = 300
+NAMESAKES = (Basis.UNKNOWN_RECEIVER, Basis.MIXIN_OVERRIDE, Basis.STRING)
 
 
 class ReachGraph:
@@ -41,7 +42,7 @@ class ReachGraph:
         """A stand-in for the examples in a symbol's documentation, and that symbol."""
         self._stand_ins: dict[Symbol, Symbol] = {}
         self._expansions: dict[Symbol, Expansion] = {}
-        self._views: dict[Symbol, bool] = {}
+        self._paths: dict[Symbol, list[str]] = {}
         self._summaries: dict[SourceFile, FileSummary] = {}
 
     def expansion(self, symbol: Symbol) -> Expansion:
@@ -132,19 +133,19 @@ class ReachGraph:
             yield Expansion(partial(read, path, symbol), path)
 
     def _only_builds_address(self, link: Link) -> bool:
-        """A link on a page does not run its view. A test may still follow it, in a way that we cannot."""
+        """A link on a page does not run its view, as another view's redirect may. A test may follow it unseen."""
         is_to_route = link.key is not None and link.key.space in ROUTE_SPACES
-        is_followed = link.kind is LinkKind.CALL and link.file.language != "plain"
+        is_followed = link.kind is LinkKind.CALL and bool(self.paths_to(link.source))
         return is_to_route and not is_followed and not self.code.is_test(link.place.path)
 
-    def is_view(self, symbol: Symbol) -> bool:
-        """Whether a route that we know leads to it, which accounts for how it comes to run."""
-        if symbol not in self._views:
-            taught, is_top = graph_of(self.code).taught, symbol.is_callable and symbol.parent is symbol.file.module
-            paths = [symbol.path, *taught.nominated(symbol)] if is_top else []
-            keys = (key for path in paths[:MANY_FILES] for key in taught.keys_in(path, symbol))
-            self._views[symbol] = any(key.space in ROUTE_SPACES for key in keys)
-        return self._views[symbol]
+    def paths_to(self, view: Symbol) -> list[str]:
+        """The whole paths of the routes that lead to a function. With any, we know how it comes to run."""
+        if view not in self._paths:
+            taught, is_top = graph_of(self.code).taught, view.is_callable and view.parent is view.file.module
+            files = [view.path, *taught.nominated(view)] if is_top else []
+            keys = {key for path in files[:MANY_FILES] for key in taught.keys_in(path, view)}
+            self._paths[view] = sorted(address_of(key)[1] for key in keys if key.space == ADDRESSES.name)
+        return self._paths[view]
 
     def _links_in(self, judge: Judge, name: str, file: SourceFile) -> Iterator[tuple[Link, Placed]]:
         """The links by one spelling, but for those that only check for a type or name what a mock replaces."""
@@ -170,11 +171,14 @@ class ReachGraph:
                     yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, mention.alias))
             elif mention.role is Role.TYPE and not (types_make_values or self._is_entry_point(symbol)):
                 continue
-            elif link.certainty is Certainty.POSSIBLE and self.is_view(symbol):
+            elif link.certainty is Certainty.POSSIBLE and self.paths_to(symbol):
                 # A string or a member that only shares a view's name.
                 yield None
             elif link.basis is Basis.MIXIN_OVERRIDE and self.suite.holds(symbol) and testing.prepares(symbol):
                 # Another class's `super().setUp()` gets here only in a subclass of this one, which is reached anyway.
+                continue
+            elif link.basis in NAMESAKES and file is not symbol.file and self._is_test_case(judge.owner):
+                # The runner makes a test case, and hands it to nobody: `settings.get` is not its helper `get`.
                 continue
             elif mention.role is Role.BASE:
                 certainty = max(link.certainty, Certainty.LIKELY)
@@ -193,11 +197,15 @@ class ReachGraph:
         if symbol.is_local and not symbol.is_member:
             return
         summary = self.summary(file)
-        yield from (Hop(user, costs.STRING - in_tests, Certainty.POSSIBLE) for user in summary.embedding(name))
+        for user in summary.embedding(name):
+            yield None if self.paths_to(symbol) else Hop(user, costs.STRING - in_tests, Certainty.POSSIBLE)
         for user in summary.examples.get(name, ()):
             yield self._example(user, certain=file is symbol.file)
         if is_named_in_damage(self.code, file, name):
             yield None
+
+    def _is_test_case(self, cls: Symbol | None) -> bool:
+        return cls is not None and self.suite.holds(cls) and bool(self.suite.within(cls))
 
     def _example(self, documented: Symbol, certain: bool) -> Hop | None:
         if runner_of(documented.file.language).example_id(self.code, documented) is None:
@@ -276,7 +284,7 @@ class ReachGraph:
         elif triggers:
             yield from started(self, symbol)
             yield from registries(self, symbol)
-        elif self.is_view(symbol):
+        elif self.paths_to(symbol):
             return
         elif self._is_entry_point(symbol) and not (self.suite.holds(symbol) and symbol.kind is Kind.CLASS):
             yield from started(self, symbol)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
+from moss_review.frameworks.routing.paths import HOLE
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.hops import Hop, Work
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, requests_in, telling_words
@@ -48,9 +49,19 @@ def _requests_of_view(graph: "ReachGraph", trigger: Trigger, file: SourceFile) -
 
 def triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     """A route or command that no test names is run only by a test that goes through all of them."""
+    whole_paths = graph.paths_to(symbol) if trigger.url is not None else []
+    if whole_paths and not telling_words(trigger):
+        # Only the prefixes of its routers tell it from the others.
+        for path in whole_paths:
+            yield from _triggered(graph, symbol, Trigger(path.replace(HOLE, ""), trigger.names))
+    else:
+        yield from _triggered(graph, symbol, trigger)
+
+
+def _triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     words = telling_words(trigger)
     paths = {path for word in words for path in graph.code.containing(word)} if words else set(graph.suite.paths)
-    read = _requests_of_view if trigger.url is not None and graph.is_view(symbol) else _requests
+    read = _requests_of_view if trigger.url is not None and graph.paths_to(symbol) else _requests
     yield from graph.in_files(symbol, paths, partial(read, graph, trigger))
     testing = runner_of(symbol.file.language)
     lists = testing.command_lists if trigger.url is None else testing.route_lists
