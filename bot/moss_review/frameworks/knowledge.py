@@ -11,8 +11,8 @@ from moss_review.frameworks.registry import (
     frameworks_of,
     frameworks_reading,
 )
-from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.routing.keys import leads_to
+from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.keys import Declaration, Space

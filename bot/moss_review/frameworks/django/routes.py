@@ -33,7 +33,6 @@ SETTINGS = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL")
 VIEW_BASES = Names(
     r"django.views(.generic(.base)?)?.View", "rest_framework.views.APIView", r"django.contrib.auth.mixins.\w+"
 )
-CONVERTER_MEMBERS = ("regex", "to_python", "to_url")
 
 
 class Routes(Routing):
@@ -157,18 +156,6 @@ class Routes(Routing):
         is_auth = key.space == URL_NAMES.name and key.name.startswith(("login", "logout", "password_"))
         files = self.code.load(self.code.containing("django.contrib.auth.urls include")) if is_auth else []
         return any("django.contrib.auth.urls" in self.code.text(file.path) for file in files)
-
-    def is_entry_point(self, symbol: Symbol) -> bool:
-        """Django calls the members of a path converter, which needs no base class."""
-        if symbol.name not in CONVERTER_MEMBERS or not symbol.parent or not symbol.is_member:
-            return False
-        for file in self.code.load(self.code.containing("register_converter")):
-            resolver = self.code.resolver(file)
-            for _, call in calls_named(file, "register_converter"):
-                classes = resolver.lookup(file, call.argument(0, "converter")).symbols
-                if any(symbol.parent in resolver.ancestors(cls) for cls in classes):
-                    return True
-        return False
 
 
 def _is_address(text: str) -> bool:

@@ -100,7 +100,8 @@ def from_regex(text: str) -> str:
         elif piece == "|":
             return HOLE
         elif piece in "?*+" or piece[0] == "{":
-            path += "" if path.endswith(("/", "}", HOLE)) else HOLE
+            # The letter before may be left out, or come again.
+            path = path if path.endswith(("/", "}", HOLE)) else path[:-1] + HOLE
         elif piece == "." and text[token.end() :].startswith(("*", "+")):
             path += HOLE
         else:

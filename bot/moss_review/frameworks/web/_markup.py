@@ -25,7 +25,8 @@ NEARBY = 300
 def requests_in_markup(path: str, text: str, *, with_scripts: bool) -> Iterator[Request]:
     text = _without_comments(text)
     starts = [found.end() for found in re.finditer("\n", text)]
-    for found in STRING.finditer(text):
+    end = 0
+    while found := STRING.search(text, end):
         before, spelling, end = text[max(0, found.start() - 40) : found.start()], found[2], found.end()
         while added := ADDED.match(text, end):
             spelling, end = spelling + (HOLE if added[2] is None else added[2]), added.end()

@@ -41,7 +41,7 @@ def _requests_of_view(graph: "ReachGraph", trigger: Trigger, file: SourceFile) -
     if file.path not in graph.suite.paths:
         return
     texts = graph.summary(file).texts
-    addresses = [text for text in texts if "/" in text.value or text.value in trigger.names]
+    addresses = [text for text in texts if "/" in text.value or text.value.endswith(trigger.names)]
     yield from requests_in(file, addresses, trigger, in_tests=True)
     if any(requests_in(file, texts, trigger, in_tests=True)):
         yield None

@@ -66,8 +66,11 @@ class LostAddresses:
 
     def _judge(self, lost: Endpoint, fit: float, request: Request) -> Iterator[Claim]:
         change = self._change
-        if any(score(each, request, loosely=True) is not None for each in change.gained):
-            return
+        for each in change.gained:
+            # A new route that takes everything is weighed with the old ones below.
+            found = score(each, request, loosely=True)
+            if found or (found is not None and (each.is_guess or HOLE in each.path)):
+                return
         others = [(each, found) for each in self._served if (found := score(each, request)) is not None]
         successor = change.successor(lost)
         if any(found >= fit for _, found in others) or self._may_be_served_unseen(request):
@@ -177,13 +180,16 @@ def unserved(change: RouteChange, request: Request) -> Claim | None:
         for path in table.paths_near(part, address)
         for each in table.served_by(part, path)
     ]
-    if "." in basename(address) or any(score(each, request, loosely=True) is not None for each in near):
+    if "." in basename(address) or any(score(each, request, loosely=True) for each in near):
         return None
     served = [each for each in table.served if not head.is_test(each.place.path)]
-    if any(_may_answer(each, request) for each in served):
-        return None
     ours = [each for each in served if not each.is_guess]
     same_path = [each for each in ours if not each.is_page and (closeness(each.path, address) or 0) > _enough(address)]
+    if same_path:
+        # A route of ours has the very path, so a stand-in for whatever we cannot see is hardly what was meant.
+        served = [each for each in served if not each.is_guess or literal_words(each.path)]
+    if any(_may_answer(each, request) for each in served):
+        return None
     if same_path and request.manner is Manner.FETCH:
         takes = " and ".join(sorted({method for each in same_path for method in each.methods}))
         cause = f"The route {code(shown(same_path[0].path))} takes only {takes}"
