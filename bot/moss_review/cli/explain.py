@@ -4,7 +4,7 @@ import argparse
 
 from moss_review.checks.rule import Rule, all_rules, rules_named
 from moss_review.cli.console import write
-from moss_review.languages.registry import SUFFIXES, supports
+from moss_review.languages.registry import FOR_ONE_LANGUAGE, SUFFIXES, supports
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +57,10 @@ def language_table() -> str:
     rules = all_rules()
     columns: dict[tuple[bool, ...], list[str]] = {}
     for language in dict.fromkeys(SUFFIXES.values()):
-        marks = tuple(supports(language, (rule.check, rule.name)) for rule in rules)
+        marks = tuple(
+            supports(language, (rule.check, rule.name)) and FOR_ONE_LANGUAGE.get(rule.name, language) == language
+            for rule in rules
+        )
         columns.setdefault(marks, []).append(language.rpartition(".")[2])
     rows = [["Check", "Rule", *map(", ".join, columns.values())], ["---"] * (len(columns) + 2)]
     rows += [

@@ -49,6 +49,8 @@ OTHER_SOURCE_SUFFIXES = OUTLINED_SUFFIXES.union(
 )
 FOR_EVERY_FILE = frozenset({"syntax-error", "secret", "suppression-added", "semgrep", "sarif", "notes", "llm"})
 """The checks and rules that need only a file's text."""
+FOR_ONE_LANGUAGE = {"undeclared-dependency": "python"}
+"""The rules that read less than the rest of their check."""
 ON_STORED_TEXT = frozenset({"secret", "sarif"})
 """The rules that see a file as it is stored, and not as a document: a token in a notebook's output leaks too."""
 

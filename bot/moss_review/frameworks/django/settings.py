@@ -104,7 +104,7 @@ class Settings(Framework):
         return any(
             not text.value.startswith("django.")
             and text.value.partition(".")[0] not in ours
-            and text.value.rpartition(".")[2].startswith(prefix)
+            and text.value.rpartition(".")[2].removeprefix("django_").startswith(prefix)
             for scope in self.code.derived(SettingsModules).scopes
             for binding in scope.definition.bindings.get("INSTALLED_APPS", ())
             for _, _, text in strings_under(scope.file, binding.value, "")
