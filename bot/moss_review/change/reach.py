@@ -5,6 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach.search import EXISTENCE, GLANCE, Reach, Reached
 from moss_review.graph.reach.suite import Suite
@@ -81,8 +82,11 @@ class ChangeReach:
         return len({link.source for link in self._calls_of(symbol)})
 
     def _calls_of(self, symbol: Symbol) -> list[Link]:
+        head = self._review.head
+        # Nobody calls a migration's class or its fields, and every other migration has the same names.
+        if not symbol.is_callable and head.derived(Knowledge).migration(symbol.file):
+            return []
         if symbol not in self._calls:
-            head = self._review.head
             suite = head.derived(Suite)
             links = graph_of(head).links_to(symbol, self._caller_budget, down_to=Certainty.LIKELY, without=suite.paths)
             self._calls[symbol] = [

@@ -19,6 +19,7 @@ from msgspec import Struct
 
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.guards import Guarding
+from moss_review.frameworks.support.history import Migration, Step, Table
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
@@ -149,6 +150,10 @@ class Framework:
         """A name that a model has from a field: its own, an inherited one or another model's relation."""
         return None
 
+    def may_gain(self, model: Symbol, name: str) -> bool:
+        """Whether something other than a field is known to give a model this very name, as an annotation does."""
+        return False
+
     def field_uses(self, file: SourceFile) -> Iterable[FieldUse]:
         """The keywords and strings of a file that name fields. Each is a link too."""
         return ()
@@ -193,6 +198,22 @@ class Framework:
 
     def operations(self, file: SourceFile) -> list[Operation] | None:
         """What a migration does to the schema. None if the file is not one of its migrations."""
+        return None
+
+    def migration(self, file: SourceFile) -> Migration | None:
+        """Where a file stands in the order of its migrations, if it is one."""
+        return None
+
+    def migration_paths(self, history: str, name: str) -> Iterable[str]:
+        """The files that may be the migration of this name."""
+        return ()
+
+    def steps(self, file: SourceFile) -> Iterable[Step]:
+        """What a migration does on the way up to the tables that models describe."""
+        return ()
+
+    def table(self, cls: Symbol) -> Table | None:
+        """The table that a class asks for, if migrations may have to make it."""
         return None
 
     def is_deprecated(self, symbol: Symbol) -> bool:

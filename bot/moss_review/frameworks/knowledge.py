@@ -15,6 +15,7 @@ from moss_review.frameworks.routing.keys import leads_to
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
+from moss_review.frameworks.support.history import Migration, Step, Table
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import qualified_name
 from moss_review.frameworks.support.performance import SlowCalls, Slowness
@@ -155,6 +156,9 @@ class Knowledge:
         parts = self._parts_near(model) if isinstance(model, Symbol) else frameworks_of(self._code)
         return next(filter(None, (part.field_named(model, name) for part in parts)), None)
 
+    def may_gain(self, model: Symbol, name: str) -> bool:
+        return any(part.is_model(model) and part.may_gain(model, name) for part in self._parts_near(model))
+
     def field_uses(self, path: str) -> list[FieldUse]:
         if path not in self._field_uses:
             parts = frameworks_reading(self._code, path)
@@ -227,6 +231,18 @@ class Knowledge:
         answers = [part.operations(file) for part in frameworks_reading(self._code, path)] if file else []
         known = [answer for answer in answers if answer is not None]
         return [operation for answer in known for operation in answer] if known else None
+
+    def migration(self, file: SourceFile) -> Migration | None:
+        return next(filter(None, (part.migration(file) for part in frameworks_reading(self._code, file.path))), None)
+
+    def migration_paths(self, history: str, name: str) -> list[str]:
+        return [path for part in frameworks_of(self._code) for path in part.migration_paths(history, name)]
+
+    def steps(self, file: SourceFile) -> list[Step]:
+        return [step for part in frameworks_reading(self._code, file.path) for step in part.steps(file)]
+
+    def table(self, cls: Symbol) -> Table | None:
+        return next(filter(None, (part.table(cls) for part in self._parts_near(cls))), None)
 
     def is_deprecated(self, symbol: Symbol) -> bool:
         return any(part.is_deprecated(symbol) for part in frameworks_reading(self._code, symbol.path))

@@ -43,7 +43,7 @@ class Miss:
         former = next((symbol for lookup in before for symbol in lookup.symbols), None)
         if former and self.review.head.may_appear(former.path):
             return None
-        if isinstance(self.reference, Member) and self._may_be_supplied(former):
+        if isinstance(self.reference, Member) and (self._was_a_field() or self._may_be_supplied(former)):
             return None
         if isinstance(self.reference, Injected) and former and absence.is_fallback(former):
             return None
@@ -60,6 +60,13 @@ class Miss:
             for old, index, each in formers
             if type(each) is type(self.reference)
         ]
+
+    def _was_a_field(self) -> bool:
+        """A model's lost field is judged with its other uses, by `missing_field`. A mock's target is not among them."""
+        if not isinstance(self.reference, Member) or not self.reference.owner:
+            return False
+        classes = [self.review.in_base(owner.symbol) for owner in self.owners if not isinstance(owner, Module)]
+        return any(cls and self.review.base.derived(Knowledge).field_named(cls, self.name) for cls in classes)
 
     def _may_be_supplied(self, former: Symbol | None) -> bool:
         head = self.review.head

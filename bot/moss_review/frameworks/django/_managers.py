@@ -23,7 +23,7 @@ QUERY_SET = "django.db.models.QuerySet()"
 """The same for any other, whose rows may have been fetched already."""
 BASES = Names(r"django.(contrib.gis.)?db.models(.query|.manager)?.(QuerySet|(Base)?Manager)(.from_queryset())?")
 USER_MANAGERS = Names(r"django.contrib.auth.(models|base_user).(Base)?UserManager")
-LIBRARY_MANAGERS = Names(r"(?!taggit.)[\w.]+(Manager|QuerySet)(.from_queryset()|.as_manager)?()?")
+LIBRARY_MANAGERS = Names(r"(?!taggit.)[\w.]+(Manager|QuerySet)(.from_queryset()|.as_manager)?")
 
 
 def is_helper(code: Codebase, cls: Symbol) -> bool:
@@ -70,7 +70,8 @@ def _rows_of(code: Codebase, field: Symbol) -> Rows | None:
         return None
     match code.resolver(field.file).values(field.file, value_of(field)):
         case (External(rows=Rows() as rows),):
-            return helper_rows(code, *rows.helpers)
+            found = helper_rows(code, *rows.helpers)
+            return Rows(None, found.helpers, completeness=max(rows.completeness, found.completeness))
         case (Instance(symbol=cls),) if any(base in LIBRARY_MANAGERS for base in library_bases(code, cls)):
             return helper_rows(code, cls)
         case (External(name=name),) if name.removesuffix("()") in BASES:

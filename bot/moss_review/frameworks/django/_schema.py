@@ -28,7 +28,7 @@ from moss_review.frameworks.support.classes import (
     value_of,
 )
 from moss_review.frameworks.support.fields import FieldName, Model
-from moss_review.frameworks.support.names import Names, text_of, with_aliases
+from moss_review.frameworks.support.names import Names, qualified_name, text_of, with_aliases
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Values
@@ -48,12 +48,21 @@ AUTH_BASES = {
     "django.contrib.auth.models.PermissionsMixin": PERMISSION_FIELDS,
 }
 """The abstract models that Django ships, with their fields."""
+MEMBERS = Names(
+    r"a?(save|delete|refresh_from_db)|save_base|(full_)?clean(_fields)?|validate_(unique|constraints)|check|from_db",
+    r"DoesNotExist|MultipleObjectsReturned|NotUpdated|serializable_value|prepare_database_save|add_to_class",
+    r"get_((next|previous)_(by_\w+|in_order)|deferred_fields|constraints)|[gs]et_\w+_order|(date|unique)_error_message",
+    r"_(meta|state|prefetched_objects_cache|loaded_values|known_related_objects)|__\w+__",
+    r"_(check|get|set|do|is|parse|perform|prepare|save|validate|assign)_\w+",
+)
+"""What `Model` hands down, besides fields and managers."""
 OWN_FIELDS = Names(
     r"django.(db.models|contrib.(postgres|gis.db.models|contenttypes))(.\w+)*.(\w*Field|\w*ForeignKey|ForeignObject|GenericRelation)"
 )
 LIBRARY_FIELDS = Names(r"(?!django.)[\w.]+(Field|ForeignKey|ParentalKey|TaggableManager)")
 RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField", "GenericRelation")
 RELATION_WORDS = (*RELATIONS, "on_delete", "related_name")
+TRANSLATING = Names(r"django.utils.translation.u?gettext(_lazy)?")
 USER_WORDS = ("AUTH_USER_MODEL", "get_user_model", "User")
 
 
@@ -224,7 +233,7 @@ class Schema:
     def backward(self, model: Model, name: str, role: str) -> Edge | None:
         """`role` is "accessor" or "query name"."""
         for field in self.relations_to(model):
-            for holder in self._holders(field, name, role):
+            for holder in self.holders(field, name, role):
                 if self.far_names(field, holder).get(role) == name:
                     is_many = field.relation != "OneToOneField"
                     return Edge(FieldName(name, field.symbol, role), holder, is_many)
@@ -236,6 +245,9 @@ class Schema:
         default = self.option(holder, "default_related_name")
         related = text_of(default.file, value_of(default)) if default else None
         if given := field.option("related_name"):
+            inner = file[given]
+            if isinstance(inner, Call) and qualified_name(self.code, file, inner.target) in TRANSLATING:
+                given = inner.argument(0, "message")
             related = text_of(file, given) or ("*" if not _is_none(file, given) else None)
         query_name = text_of(file, field.option("related_query_name"))
         names = {"query name": query_name or related or own}
@@ -249,7 +261,7 @@ class Schema:
             if not name.endswith("+")
         }
 
-    def _holders(self, field: ModelField, name: str, role: str) -> list[Symbol]:
+    def holders(self, field: ModelField, name: str, role: str) -> list[Symbol]:
         """The models that have a field. An abstract model's are only searched for if the name could be theirs."""
         cls = field.symbol.parent
         assert cls

@@ -70,13 +70,13 @@ class Unseen:
 
     def _fits_a_pattern(self, model: Symbol, name: str) -> bool:
         """Whether a relation to the model has a computed name that may be this one."""
-        for field in self.schema.relations_to(model):
-            holder = field.symbol.parent or model
-            if any("*" in each for each in self.schema.far_names(field, holder).values()):
-                patterns = self.schema.far_names(field, holder, as_pattern=True).values()
-                if any(fnmatchcase(name, pattern) for pattern in patterns):
-                    return True
-        return False
+        patterns = (
+            self.schema.far_names(field, holder).get(role, "")
+            for field in self.schema.relations_to(model)
+            for role in ("accessor", "query name")
+            for holder in self.schema.holders(field, name, role)
+        )
+        return any("*" in pattern and fnmatchcase(name, pattern) for pattern in patterns)
 
     def _is_unfollowed_relation(self, model: Symbol, name: str) -> bool:
         """One of this name whose target is unknown, or is a proxy of the model."""
@@ -118,5 +118,7 @@ def _may_add(file: SourceFile, index: ExprId, call: Call, name: str) -> bool:
         return any(call.target < each < index for each in file.spelling(name))
     if call.spreads and method in ("annotate", "alias"):
         # The keys are put together somewhere in the same function.
-        return any(each in file.symbols[call.scope].expressions for each in file.spelling(name))
+        nearby = [each for each in file.spelling(name) if each in file.symbols[call.scope].expressions]
+        if any(isinstance(file[each], Text) or file.name_of(each) in ("dict", "update") for each in nearby):
+            return True
     return name in call.keywords

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moss_review.frameworks.django._managers import is_manager, manager_of, related_manager
-from moss_review.frameworks.django._schema import AUTH_BASES, PLAIN_BASES, STOCK_USER, Edge, Schema
+from moss_review.frameworks.django._schema import AUTH_BASES, MEMBERS, PLAIN_BASES, STOCK_USER, Edge, Schema
 from moss_review.frameworks.django._unseen import Unseen
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.classes import declared, library_bases
@@ -14,14 +14,6 @@ from moss_review.model.symbols import Symbol
 from moss_review.model.values import ANYTHING, NOT_THERE, Class, External, Instance, Lookup, Rows, Values
 from moss_review.resolve.codebase import Codebase
 
-MEMBERS = Names(
-    r"a?(save|delete|refresh_from_db)|save_base|(full_)?clean(_fields)?|validate_(unique|constraints)|check|from_db",
-    r"DoesNotExist|MultipleObjectsReturned|NotUpdated|serializable_value|prepare_database_save|add_to_class",
-    r"get_((next|previous)_(by_\w+|in_order)|deferred_fields|constraints)|[gs]et_\w+_order|(date|unique)_error_message",
-    r"_(meta|state|prefetched_objects_cache|loaded_values|known_related_objects)|__\w+__",
-    r"_(check|get|set|do|is|parse|perform|prepare|save|validate|assign)_\w+",
-)
-"""What `Model` hands down, besides fields and managers."""
 USER_MEMBERS = Names(
     r"a?(check_password|has_(perms?|module_perms)|get_(all|group|user)_permissions)|set_(unusable_)?password",
     r"get_(email_field_name|session_auth_(fallback_)?hash|username|full_name|short_name)|has_usable_password",
@@ -88,7 +80,7 @@ class Models(Framework):
         if base.name in AUTH_BASES and name in USER_MEMBERS:
             return None
         is_known_base = base.name in PLAIN_BASES or base.name in AUTH_BASES
-        return NOT_THERE if is_known_base and not self._may_gain(model, name) else None
+        return NOT_THERE if is_known_base and not self.may_gain(model, name) else None
 
     def library_member(self, owner: External, name: str) -> Lookup | None:
         """The repository's relations to Django's own user model."""
@@ -104,7 +96,7 @@ class Models(Framework):
             return ANYTHING
         return (related_manager(self.code, edge.target),) if edge.is_many else Rows(edge.target).elements
 
-    def _may_gain(self, model: Symbol, name: str) -> bool:
+    def may_gain(self, model: Symbol, name: str) -> bool:
         if name.startswith("get_") and name.endswith("_display"):
             field = name.removeprefix("get_").removesuffix("_display")
             return bool(self._schema.forward(model, field)) or not self._schema.is_closed(model)

@@ -43,22 +43,30 @@ NARROWING = frozenset(
 PROJECTING = frozenset({"values", "values_list", "dates", "datetimes"})
 FETCHING = frozenset("get create first last latest earliest".split())
 PAIRING = frozenset({"get_or_create", "update_or_create"})
-OTHERS = Names(
+OTHER_METHODS = Names(
     r"a?(aggregate|bulk_create|bulk_update|contains|count|delete|exists|explain|in_bulk|update|add|remove|clear|set)",
-    r"as_manager|from_queryset|db|model|name|ordered|query|raw|resolve_expression|through|instance|field|core_filters",
-    r"auto_created|check|contribute_to_class|creation_counter|deconstruct|use_in_migrations|get_prefetch_\w+|_\w+",
+    r"as_manager|from_queryset|raw|resolve_expression|check|contribute_to_class|deconstruct|get_prefetch_\w+",
+)
+ATTRIBUTES = Names(
+    r"db|model|name|ordered|query|through|instance|field|core_filters|auto_created|creation_counter|use_in_migrations",
+    r"\w+_field_name|prefetch_cache_name|_\w+",
 )
 REQUESTS = Names(
     r"django.(http(.request)?.HttpRequest|core.handlers.\w+.\w+Request)()",
     r"rest_framework.request.Request()",
     r"(django|rest_framework).[\w.]+().request",
 )
+UNSEEN_MANAGER = "django.db.models.UnseenManager"
+"""Stands for a class that is built from a library's manager or query set, which may have any method."""
 SHORTCUTS = Names(r"(django.shortcuts|rest_framework.generics).a?get_(object|list)_or_404")
 
 
-def is_supplied(name: str) -> bool:
-    """Whether every manager or query set has a member."""
-    return name in OTHERS or name in NARROWING or name in PROJECTING or bool({name, name[1:]} & (FETCHING | PAIRING))
+def _supplied(root: str, name: str, rows: Rows) -> Lookup | None:
+    """A member that every manager or query set has. Only a method passes the rows on."""
+    is_fetching = not {name, name.removeprefix("a")}.isdisjoint(FETCHING | PAIRING)
+    if is_fetching or name in NARROWING or name in PROJECTING or name in OTHER_METHODS:
+        return Lookup((External(f"{root}.{name}", rows),))
+    return Lookup((External(f"{root}.{name}"),)) if name in ATTRIBUTES else None
 
 
 class QuerySets(Framework):
@@ -72,8 +80,8 @@ class QuerySets(Framework):
             return own
         if name == "model" and isinstance(rows.model, Symbol):
             return Lookup((Class(rows.model),))
-        if is_supplied(name):
-            return Lookup((External(f"{owner.name}.{name}", None if name == "query" else rows),))
+        if supplied := _supplied(owner.name, name, rows):
+            return supplied
         if rows.completeness is Certainty.CERTAIN and rows.helpers and self._lack(rows.helpers, name):
             return NOT_THERE
         return Lookup(ANYTHING, partial=True)
@@ -93,9 +101,9 @@ class QuerySets(Framework):
 
     def member(self, owner: Class | Instance, base: External, name: str) -> Lookup | None:
         if base.name.removesuffix("[]") in BASES or base.name in USER_MANAGERS:
-            if is_supplied(name):
-                root = MANAGER if "Manager" in base.name else QUERY_SET
-                return Lookup((External(f"{root}.{name}", helper_rows(self.code, owner.symbol)),))
+            root = MANAGER if "Manager" in base.name else QUERY_SET
+            if supplied := _supplied(root, name, helper_rows(self.code, owner.symbol)):
+                return supplied
             inherited = self._custom_member(base.rows, name) if base.rows else None
             if inherited or base.name in USER_MANAGERS:
                 return inherited
@@ -141,8 +149,9 @@ class QuerySets(Framework):
         if method == "from_queryset":
             given = resolver.values(file, call.argument(0, "queryset_class"))
             helpers = [each.symbol for each in given if isinstance(each, Class)]
-            if len(helpers) < len(given):
-                return (External("django.db.models.LibraryManager"),)
+            is_plain = callee.rows is not None or callee.name.removesuffix(".from_queryset") in BASES
+            if len(helpers) < len(given) or not is_plain:
+                return (External(UNSEEN_MANAGER, Rows(None, tuple(helpers), completeness=Certainty.POSSIBLE)),)
             own = callee.rows.helpers if callee.rows else ()
             return (External("django.db.models.Manager.from_queryset()", Rows(None, (*own, *helpers))),)
         return _query_result(callee, method, call) if callee.rows else ()
@@ -151,7 +160,7 @@ class QuerySets(Framework):
 def _query_result(callee: External, method: str, call: Call) -> Values:
     rows = callee.rows
     assert rows
-    if method in ("as_manager", "from_queryset()"):
+    if method in ("as_manager", "from_queryset()", "UnseenManager"):
         return (External(MANAGER, rows),)
     if method in NARROWING or method in PROJECTING:
         if call.spreads and method in ("annotate", "alias", "values", "extra"):

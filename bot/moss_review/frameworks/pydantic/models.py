@@ -42,6 +42,9 @@ class Models(Framework):
         field = self._model(model).fields.get(name) if isinstance(model, Symbol) and self.is_model(model) else None
         return FieldName(name, field) if field else None
 
+    def may_gain(self, model: Symbol, name: str) -> bool:
+        return name in MEMBERS or self._model(model).extra not in ("ignore", "forbid")
+
     def words(self, target: Symbol | Key) -> list[str]:
         cls = target.parent if isinstance(target, Symbol) and target.kind is Kind.FIELD else None
         return [target.name] if cls and self.is_model(cls) else []
@@ -51,9 +54,9 @@ class Models(Framework):
             return None
         if name in MAKERS:
             return Lookup((Container(Shape.CALLABLE, ((Instance(owner.symbol, owner.exact),),)),))
-        if name in MEMBERS or (base.name.startswith("sqlmodel") and name in ("metadata", "sqlmodel_update")):
+        if base.name.startswith("sqlmodel") and name in ("metadata", "sqlmodel_update"):
             return None
-        return None if self._model(owner.symbol).extra not in ("ignore", "forbid") else NOT_THERE
+        return None if self.may_gain(owner.symbol, name) else NOT_THERE
 
     def constructors(self, cls: Symbol, base: External) -> list[Signature] | None:
         if base.name not in BASES or not self._model(cls).takes_its_fields:

@@ -95,7 +95,11 @@ def pieces(file: SourceFile, expr: ExprId, seen: set[ExprId] | None = None) -> I
         case Typed():
             parts = [found.value]
         case Name():
-            parts = [binding.value for binding in bindings_of(file, expr, found)[1]]
+            bindings = bindings_of(file, expr, found)[1]
+            # What is stored in a mapping is a value, and only its keys name anything.
+            is_mapping = any(getattr(file[each.value], "shape", None) is Shape.MAPPING for each in bindings)
+            is_list = any(isinstance(file[each.value], Collection) for each in bindings) and not is_mapping
+            parts = [binding.value for binding in bindings if is_list or not binding.stores]
         case _:
             yield expr
     is_sum = isinstance(found, Combined)
@@ -115,9 +119,11 @@ def _is_plain_string(file: SourceFile, expr: ExprId) -> bool:
     return not isinstance(found, Collection | Combined)
 
 
-def strings(file: SourceFile, expr: ExprId) -> list[tuple[ExprId, str]]:
+def strings(file: SourceFile, expr: ExprId, *, only_keys: bool = False) -> list[tuple[ExprId, str]]:
     """The strings in a value, and the keys of its mappings."""
-    found = [key for piece in pieces(file, expr) for key in (piece, *entries(file, piece))]
+    found = [key for piece in pieces(file, expr) for key in entries(file, piece)]
+    if not only_keys:
+        found += pieces(file, expr)
     return [(index, text.value) for index in found if isinstance(text := file[index], Text)]
 
 
@@ -165,6 +171,16 @@ def python_files(code: Codebase, word: str, *with_any: str) -> list[str]:
 def is_historical(path: str) -> bool:
     """A migration speaks of the models as they were."""
     return "/migrations/" in f"/{path}" or "/versions/" in f"/{path}"
+
+
+def is_set_by_constructor(code: Codebase, cls: Symbol, name: str) -> bool:
+    """An assignment in any other method does not give the attribute to every instance."""
+    makers = [maker for base in own_ancestors(code, cls) if (maker := own_attribute(base, "__init__"))]
+    return any(
+        reference.role is Role.WRITTEN and index in maker.expressions
+        for maker in makers
+        for index, reference in maker.file.references_to(name)
+    )
 
 
 def is_set_on_class(code: Codebase, cls: Symbol, name: str) -> bool:

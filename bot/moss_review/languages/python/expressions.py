@@ -175,6 +175,14 @@ def binary(state: PythonState, node: Node) -> ExprId:
     return state.add(Combined(operator.type if operator else "|", parts))
 
 
+def unary(state: PythonState, node: Node) -> ExprId:
+    """Only an inversion is kept, since queries are built with it: `~Q(paid=True)`."""
+    if node.children[0].type == "~":
+        return binary(state, node)
+    state.visit_children(node)
+    return OPAQUE
+
+
 def comparison(state: PythonState, node: Node) -> ExprId:
     for part in operands(node):
         state.mark(state.value(part), Role.TESTED)
@@ -219,6 +227,7 @@ HANDLERS = {
     "conditional_expression": conditional,
     "boolean_operator": boolean,
     "binary_operator": binary,
+    "unary_operator": unary,
     "union_type": binary,
     "comparison_operator": comparison,
     "not_operator": comparison,
