@@ -139,7 +139,7 @@ def modules_of(distribution: str) -> set[str]:
     return {distribution, bare, *(bare.removeprefix(prefix) for prefix in ("django_", "python_", "python3_", "py"))}
 
 
-def may_provide(distribution: str, module: str) -> bool:
+def may_provide(distribution: str, module: str, *, is_locked: bool) -> bool:
     """A fork, a build or a namespace's part has the name of the original in its own, as `pillow-simd` does."""
     if module in modules_of(distribution):
         return True
@@ -147,7 +147,7 @@ def may_provide(distribution: str, module: str) -> bool:
         return False
     originals = [name for name, modules in table(MODULES).items() if module in modules]
     # A wrapper is named after what it requires, as `django-prometheus` is after `prometheus_client`.
-    subject = module if module.startswith(FAMILIES) else module.partition("_")[0]
+    subject = module if is_locked or module.startswith(FAMILIES) else module.partition("_")[0]
     return any(name.replace("_", "") in distribution.replace("_", "") for name in (subject, *originals))
 
 

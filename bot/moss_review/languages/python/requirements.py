@@ -63,7 +63,7 @@ class Requirements:
 
     def provides(self, module: str, *, in_tests: bool) -> bool:
         installed = self._installed(with_tools=in_tests)
-        return any(distributions.may_provide(name, module) for name in installed)
+        return any(distributions.may_provide(name, module, is_locked=name in self.locked) for name in installed)
 
     def is_installed_otherwise(self, distribution: str, *, in_tests: bool) -> bool:
         """Whether a script, an image or a computed list names it."""
