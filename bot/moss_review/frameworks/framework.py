@@ -90,6 +90,14 @@ class Framework:
         """A file in which `links` or `declares` finds this target holds one of these words."""
         return ()
 
+    def costly_paths(self, target: Symbol) -> Iterable[str]:
+        """The files in which `costly_links` may find this target."""
+        return ()
+
+    def costly_links(self, file: SourceFile, target: Symbol | None) -> Iterable[Link]:
+        """Links that are judged only for the symbol that is asked about, or with None for all that can be traced."""
+        return ()
+
     def declaring_paths(self, key: Key) -> Iterable[str]:
         """The files that may declare a key without holding its words, as a template declares its own path."""
         return ()

@@ -68,6 +68,13 @@ class Knowledge:
             self._linked[path] += [link for use in self.field_uses(path) for link in use.links()]
         return self._linked[path]
 
+    def costly_paths(self, target: Symbol) -> list[str]:
+        return [path for part in frameworks_of(self._code) for path in part.costly_paths(target)]
+
+    def costly_links(self, path: str, target: Symbol | None) -> list[Link]:
+        parts = frameworks_reading(self._code, path)
+        return [link for part in parts for link in part.costly_links(file_at(self._code, path), target)]
+
     def words(self, target: Symbol | Key) -> list[str]:
         return sorted({word for part in frameworks_of(self._code) for word in part.words(target)})
 

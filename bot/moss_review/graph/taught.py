@@ -42,6 +42,8 @@ class TaughtLinks:
     def nominated(self, end: Symbol | Key) -> list[str]:
         """The files in which a plug-in may find a symbol or a key."""
         holding = {path for word in self._knowledge.words(end) for path in self._code.containing(word)}
+        if isinstance(end, Symbol):
+            holding.update(self._knowledge.costly_paths(end))
         return sorted(path for path in holding if frameworks_reading(self._code, path))
 
     def links_in(self, path: str, end: Symbol | Key, target: Symbol | Key) -> list[Link]:
@@ -57,7 +59,7 @@ class TaughtLinks:
             links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
         if isinstance(end, Key) and isinstance(target, Symbol):
             return [self._led_on(link, end, target) for link in links]
-        return links
+        return [*links, *self._knowledge.costly_links(path, end)] if isinstance(end, Symbol) else links
 
     def keys_in(self, path: str, symbol: Symbol) -> list[Key]:
         """The keys that a file declares with a symbol."""
@@ -70,7 +72,7 @@ class TaughtLinks:
         return self._keys[path].get(symbol.address, [])
 
     def links_from(self, source: Symbol) -> Iterator[Link]:
-        for link in self._knowledge.links_in(source.path):
+        for link in (*self._knowledge.links_in(source.path), *self._knowledge.costly_links(source.path, None)):
             if source.holds(link.source):
                 yield link
                 if isinstance(key := link.target, Key):
