@@ -16,7 +16,8 @@ from moss_review.checks.callers._routes.order import shadowed_routes
 from moss_review.checks.callers._routes.spelt import spelt_names
 from moss_review.checks.rule import rule
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.routing.keys import ADDRESSES
+from moss_review.frameworks.routing.keys import ADDRESSES, ENDPOINTS
+from moss_review.frameworks.routing.table import namespace_of
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.languages.registry import language_name
 from moss_review.model.claims import Claim
@@ -60,6 +61,7 @@ class KeyChange:
         # A router that changes renames the routes of other files.
         self._before = _declared(self._base, [*(file.old_path for file in files), *routes.old_paths])
         self._after = _declared(self._head, [*(file.new_path for file in files), *routes.new_paths])
+        self._after = self._mounted(self._after)
         self._gained = Counter(each.key for each in self._after) - Counter(each.key for each in self._before)
 
     def _is_readable(self, path: str | None) -> bool:
@@ -69,10 +71,14 @@ class KeyChange:
         source = self._review.head.source(path)
         return not source.facts.damaged if source else path not in self._review.head.unread
 
+    def _mounted(self, declarations: list[Declaration]) -> list[Declaration]:
+        unmounted = self._routes.unmounted
+        return [each for each in declarations if each.key.space not in NAME_SPACES or each.place.path not in unmounted]
+
     def lost(self) -> list[Declaration]:
         kept = {each.key for each in self._after if not each.is_pattern}
         removed = {each.key: each for each in reversed(self._before) if not each.is_pattern and each.key not in kept}
-        return [each for each in reversed(removed.values()) if not self._head.declarations(each.key)]
+        return [each for each in reversed(removed.values()) if not self._mounted(self._head.declarations(each.key))]
 
     def claims_of_loss(self, lost: Declaration) -> Iterator[Claim]:
         space = self._base.space(lost.key.space)[0]
@@ -93,6 +99,7 @@ class KeyChange:
         is_doubtful = not successor and self._may_be_computed(lost, neighbours)
         if is_doubtful and (not lost.symbol or self._review.in_head(lost.symbol)):
             return
+        is_doubtful |= lost.key.space in NAME_SPACES and lost.place.path in self._routes.unmounted
         fate = f"renamed to {code(successor.key.name)}" if successor else "removed"
         cause = f"The {space.noun} {code(lost.key.name)} was {fate}"
         evidence = [Evidence(lost.place.path, lost.place.line, "it was declared here", self._review.base.id)]
@@ -120,7 +127,9 @@ class KeyChange:
             if key.space not in NAME_SPACES or not self._routes.head.may_name(key):
                 cause = f"There is no {space.noun} {code(key.name)}"
                 message = f"{cause}, but {space.use.replace('still ', '')}."
-                severity = _severity(space) if link.is_certain else Severity.WARNING
+                # An extension of Flask may add an endpoint outside the project's blueprints, with no sign of it.
+                may_be_added = key.space == ENDPOINTS.name and not namespace_of(key)
+                severity = _severity(space) if link.is_certain and not may_be_added else Severity.WARNING
                 yield Claim(link.place, key.name, message, (), cause, severity)
 
     def _may_be_computed(self, lost: Declaration, among: Container[Key]) -> bool:

@@ -148,28 +148,31 @@ class Patterns:
         is_included: bool = True,
     ) -> Iterator[Item]:
         code, file, found = self._code, self._file, self._file[expr]
-        if isinstance(found, Collection) and found.shape is Shape.TUPLE and len(found.items) in (2, 3):
-            label = name_in(code, file, found.items[-1])
-            if not isinstance(file[found.items[-1]], Call):
-                # `(patterns, "shop")`. A module's own `app_name` counts for more than this one.
-                expr, found = found.items[0], file[found.items[0]]
-                child = self._child(expr)
-                name = name or ("" if child and child.namespace else label)
-        namespace = f"{name.replace(HOLE, '*')}:" if name else ""
+        label = ""
+        is_tuple = isinstance(found, Collection) and found.shape is Shape.TUPLE and len(found.items) in (2, 3)
+        if isinstance(found, Collection) and is_tuple and not isinstance(file[found.items[-1]], Call):
+            # `(patterns, "shop")` gives the name of the application.
+            label = f"{name_in(code, file, found.items[-1])}:"
+            expr, found = found.items[0], file[found.items[0]]
         child = self._child(expr)
+        if child and is_included:
+            label = child.namespace or label
+        # A route answers to the namespace of its instance, and to that of its application too.
+        namespaces = list(dict.fromkeys(filter(None, [name and f"{name.replace(HOLE, '*')}:", label]))) or [""]
         if child:
-            yield Mount(parent, child, prefix, namespace or (child.namespace if is_included else ""), supplied)
+            yield from (Mount(parent, child, prefix, namespace, supplied) for namespace in namespaces)
             if child.path == file.path and child.name in self._bindings:
                 yield from self._variable(child.name)
         elif isinstance(found, Collection | Combined) and spelt(code, file, expr) in (HOLE, ""):
-            child = Router(file.path, f"{parent.name} {prefix} {namespace}")
-            yield Mount(parent, child, prefix, namespace, supplied)
+            child = Router(file.path, f"{parent.name} {prefix} {namespaces[0]}")
+            yield from (Mount(parent, child, prefix, namespace, supplied) for namespace in namespaces)
             yield from self._listed(child, expr, 0)
         else:
             library = qualified_name(code, file, expr) if isinstance(found, Reference) else spelt(code, file, expr)
             place = Place.at(file, found) if isinstance(found, Placed) else Place.of(file.module)
-            for pattern in LIBRARY_NAMES.get(library, ["*"]):
-                yield unseen(parent, prefix, place, f"{namespace}*" if namespace else pattern)
+            patterns = [f"{namespace}*" for namespace in namespaces if namespace]
+            for pattern in patterns or LIBRARY_NAMES.get(library, ["*"]):
+                yield unseen(parent, prefix, place, pattern)
 
     def _child(self, expr: ExprId) -> Router | None:
         code, file, found = self._code, self._file, self._file[expr]

@@ -203,7 +203,7 @@ class Routes(Routing):
     def view_fault(self, endpoint: Endpoint) -> tuple[Symbol, str, str] | None:
         if endpoint.space != ENDPOINTS.name or not (fault := fault_of_view(self.code, endpoint, 0, VIEW_BASES)):
             return None
-        return None if self._has_hook("url_value_preprocessor", "view_args", "url_defaults") else fault
+        return None if self._has_hook("url_value_preprocessor", "view_args", "url_defaults", "subdomain") else fault
 
     def _has_hook(self, *words: str) -> bool:
         """Whether the project fills in or takes out the parameters of routes by itself."""

@@ -80,6 +80,7 @@ class LostAddresses:
         if request.manner is Manner.MENTION and self._may_be_a_prefix(request):
             return
         is_certain = request.is_certain and not others and HOLE not in lost.path.rstrip(HOLE)
+        is_certain &= lost.place.path not in change.unmounted
         cause = f"The route {named(lost)} " + (f"is now {named(successor)}" if successor else "was removed")
         evidence = [Evidence(lost.place.path, lost.place.line, "it was declared here", self._review.base.id)]
         if successor:
@@ -98,7 +99,8 @@ class LostAddresses:
 
     @cached_property
     def _served(self) -> list[Endpoint]:
-        return [each for each in self._change.head.served if not self._review.head.is_test(each.place.path)]
+        served = [each for each in self._change.head.served if each.place.path not in self._change.unmounted]
+        return [each for each in served if not self._review.head.is_test(each.place.path)]
 
     def _may_be_a_prefix(self, request: Request) -> bool:
         own = segments(request.address.removeprefix(HOLE), is_address=True)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
+from posixpath import splitext
 
 from moss_review.change.review import Review
-from moss_review.frameworks.routing.paths import segments
+from moss_review.frameworks.routing.paths import HOLE, segments
 from moss_review.frameworks.routing.table import Endpoint, Mount, Router, RouteTable
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.resolve.codebase import Codebase
@@ -17,7 +18,7 @@ class RouteChange:
         self.old_paths: list[str] = []
         """The files of base whose routes may differ, and with `new_paths` those of head."""
         self.new_paths: list[str] = []
-        moves_others = False
+        moves_others = self._adds_mounts = False
         for file in review.files:
             if not self._is_whole(file.new_path):
                 continue
@@ -26,6 +27,7 @@ class RouteChange:
                 self.old_paths += filter(None, [file.old_path])
                 self.new_paths += filter(None, [file.new_path])
                 moves_others |= any(isinstance(each, Router | Mount) for each in set(before) - set(after))
+                self._adds_mounts |= any(isinstance(each, Mount) for each in set(after) - set(before))
         if moves_others:
             self.old_paths = [
                 path for path in {*self.old_paths, *self.base.paths} if self._is_whole(review.new_path(path))
@@ -47,7 +49,23 @@ class RouteChange:
 
     @cached_property
     def after(self) -> list[Endpoint]:
-        return self.head.served_in(self.new_paths)
+        return self.head.served_in(path for path in self.new_paths if path not in self.unmounted)
+
+    @cached_property
+    def unmounted(self) -> set[str]:
+        """The files whose routes are left as they were, while the change removed all that mounted them."""
+        review, after = self.review, self.head.served_in(self.new_paths)
+        changed = [file.new_path for file in review.files if file.new_path]
+        anchored = {each.place.path for each in after if not each.path.startswith(HOLE)}
+        loose = {each.place.path for each in self.before if not each.path.startswith(HOLE)} - anchored - set(changed)
+        if not loose or self._adds_mounts:
+            return set()
+        # A new mount that we cannot follow, or new code that names the file, may be how it is mounted now.
+        before = Counter(each.path for each in self.before if each.is_guess)
+        if Counter(each.path for each in after if each.is_guess and each.place.path not in loose) - before:
+            return set()
+        written = " ".join(review.head.lines(path)[line - 1] for path in changed for line in review.added_lines(path))
+        return {path for path in loose if not any(name in written for name in splitext(path)[0].split("/")[-2:])}
 
     @cached_property
     def lost(self) -> list[Endpoint]:
