@@ -40,6 +40,7 @@ class Shift(Struct, frozen=True):
 
     cause: str
     judge: Callable[[Link], Verdict]
+    fault: str = ""
 
 
 @rule("changed-contract", Severity.WARNING, on_merge=True)
@@ -69,7 +70,8 @@ def changed_contract(review: Review) -> Iterator[Claim]:
                         Place.at(use.file, use.call) if use.call else use.place,
                     )
                     evidence = [Evidence(new.path, new.line, f"{code(new.name)} is changed here")]
-                    yield Claim(place, new.qualified, f"{cause}, but {verdict[0]}.", evidence, cause, verdict[1])
+                    message = f"{cause}, but {verdict[0]}."
+                    yield Claim(place, new.qualified, message, evidence, cause, verdict[1], fault=shift.fault)
 
 
 def _result_roles(use: Link, *, awaited: bool = False) -> set[Role]:
@@ -137,7 +139,7 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         before = review.base.resolver(old.file).returned(old)
         was_awaitable = any(isinstance(value, Container) and value.shape is Shape.AWAITABLE for value in before)
         if not was_awaitable and (is_lazy or not _returned_a_promise(review.base, old, new)):
-            yield Shift("is now async", unawaited)
+            yield Shift("is now async", unawaited, f"await:{new.name}")
     elif is_lazy:
         results = review.head.resolver(new.file).returned(new)
         if not new.definition.results or _has_same_body(review, new) or _lacks(review, new, results, "await"):
@@ -230,7 +232,11 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
     def judge(use: Link) -> Verdict:
         call = use.call
-        if not call or call.spreads or place >= len(call.arguments) or call_misfit(now[0], call):
+        if not call or call.spreads or place >= len(call.arguments):
+            return None
+        # A call that no longer fits is `broken-call`'s, unless the language lets it run.
+        misfit = call_misfit(now[0], call)
+        if misfit and misfit.kind not in review.head.language(new.file).semantics.tolerated_misfits:
             return None
         if use.file.name_of(call.arguments[place]) == after[place] or not _passes_the_same(review, old, use.file, call):
             return None

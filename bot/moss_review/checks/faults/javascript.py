@@ -11,7 +11,7 @@ SCRIPTS = ("javascript", "typescript", "typescript.tsx", "vue", "svelte")
 COMPONENTS = ("vue", "svelte")
 
 
-def _touches(review: Review, languages: tuple[str, ...]) -> bool:
+def touches(review: Review, languages: tuple[str, ...]) -> bool:
     return any(language_name(path or "") in languages for file in review.files for path in (file.old_path, file.path))
 
 
@@ -22,7 +22,7 @@ def undefined_in_scripts(review: Review) -> Iterator[Claim]:
     project declares, assigns, configures or already used. It is critical where the name is a near miss, was in scope
     before, or is imported elsewhere. Types are not judged, and few names are where imports are automatic, as in Nuxt.
     """
-    if _touches(review, SCRIPTS):
+    if touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import bindings, names
 
         yield from names.undefined_names(review)
@@ -32,7 +32,7 @@ def undefined_in_scripts(review: Review) -> Iterator[Claim]:
 @extends("bad-operation")
 def constant_assigned(review: Review) -> Iterator[Claim]:
     """In JavaScript and TypeScript it finds an assignment to a `const` or to an import."""
-    if _touches(review, SCRIPTS):
+    if touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import bindings
 
         yield from bindings.assigned_constants(review)
@@ -48,7 +48,7 @@ def unresolved_in_scripts(review: Review) -> Iterator[Claim]:
     changes_manifest = any(file.path.endswith(("package.json", "config.json")) for file in review.files)
     removes_file = any(file.old_path not in (None, file.new_path) for file in review.files)
     has_scripts = removes_file and any(language_name(path) in SCRIPTS for path in review.head.source_paths)
-    if changes_manifest or has_scripts or _touches(review, SCRIPTS):
+    if changes_manifest or has_scripts or touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import imports, packages
 
         yield from imports.missing_files(review)
@@ -60,7 +60,7 @@ def unparsable_scripts(review: Review) -> Iterator[Claim]:
     """In JavaScript and TypeScript, the proofs are brackets or JSX tags that no longer pair up, and a name that is
     declared twice in one block. Any other new error is a warning, unless it lies where the grammar is known to lag.
     """
-    if _touches(review, SCRIPTS):
+    if touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import bindings, syntax
 
         yield from syntax.syntax_errors(review)
@@ -73,7 +73,7 @@ def missing_in_components(review: Review) -> Iterator[Claim]:
     method or mixin supplies, and a tag whose import or file is gone. It stays quiet if any of those cannot be listed,
     and for names that begin with `$`.
     """
-    if _touches(review, SCRIPTS):
+    if touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import components, tags
 
         yield from components.missing_members(review)
@@ -85,7 +85,7 @@ def wrong_props(review: Review) -> Iterator[Claim]:
     """For the tag of a Vue or Svelte component, it warns of a required prop that is left out, and of one that was
     renamed or is misspelt. It cannot see what a spread passes.
     """
-    if _touches(review, COMPONENTS):
+    if touches(review, COMPONENTS):
         from moss_review.checks.faults._javascript import props
 
         yield from props.wrong_props(review)

@@ -86,11 +86,11 @@ def _alias_entries(file: SourceFile) -> Iterator[tuple[str, ExprId]]:
         listed = file[_followed(file, value)]
         if isinstance(listed, Collection) and listed.shape is Shape.SEQUENCE:
             for item in listed.items:
-                entry = _entries(file, item)
+                entry = entries_of(file, item)
                 if isinstance(name := file[entry.get("find", OPAQUE)], Text) and "replacement" in entry:
                     yield name.value, entry["replacement"]
         else:
-            yield from _entries(file, value).items()
+            yield from entries_of(file, value).items()
     for _, call in file.calls():
         # webpack-chain's `config.resolve.alias.set("@", …)`, of which several may follow each other.
         if _is_set_on_alias(file, call) and isinstance(name := file[call.argument(0, "")], Text):
@@ -107,13 +107,13 @@ def _is_set_on_alias(file: SourceFile, call: Call) -> bool:
 
 def settings_named(file: SourceFile, key: str) -> list[ExprId]:
     """The values of a key in any object of the file."""
-    objects = (_entries(file, index) for index, _ in file.each(Collection, file.module.expressions))
+    objects = (entries_of(file, index) for index, _ in file.each(Collection, file.module.expressions))
     # The keys of an object that is exported, or that holds functions, are bindings.
     bound = [each.value for symbol in file.symbols for each in symbol.definition.bindings.get(key, ())]
     return [*(entries[key] for entries in objects if key in entries), *bound]
 
 
-def _entries(file: SourceFile, expr: ExprId) -> dict[str, ExprId]:
+def entries_of(file: SourceFile, expr: ExprId) -> dict[str, ExprId]:
     found = file[_followed(file, expr)]
     if not isinstance(found, Collection) or found.shape is not Shape.OBJECT:
         return {}

@@ -150,6 +150,11 @@ def _assign(state: ScriptState, target: Node, value: ExprId, statement: Node) ->
         owner = state.expressions[written.owner]
         if isinstance(owner, Receiver) and owner.method != MODULE:
             state.bind_field(state.definitions[owner.method].parent, written.name, value, statement)
+        elif isinstance(owner, Name) and state.receiver:
+            # A class sets its own static field by its name, as a singleton does.
+            cls = state.definitions[state.receiver].parent
+            if state.definitions[cls].name == owner.name:
+                state.bind_field(cls, written.name, value, statement)
 
 
 def update(state: ScriptState, node: Node) -> None:

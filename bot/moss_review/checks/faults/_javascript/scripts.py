@@ -10,7 +10,7 @@ from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.paths import PathKind, is_kind
-from moss_review.model.symbols import SourceFile
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Lookup
 from moss_review.resolve.codebase import Codebase
 
@@ -36,6 +36,16 @@ def is_declaration_file(path: str) -> bool:
 
 def changed_scripts(review: Review) -> list[SourceFile]:
     return [new for _, _, new in review.sources if new and is_judged(review.head, new.path)]
+
+
+def changed_products(review: Review) -> list[SourceFile]:
+    """Without the tests, which hand over mocks and misuse things on purpose."""
+    return [file for file in changed_scripts(review) if not review.head.is_test(file.path)]
+
+
+def is_touched(review: Review, code: Codebase, scope: Symbol) -> bool:
+    """All of base counts, so that each old fault can account for itself."""
+    return code is not review.head or not review.added_lines(scope.path).isdisjoint(scope.lines)
 
 
 def scripts_holding(code: Codebase, words: Iterable[str]) -> list[SourceFile]:
