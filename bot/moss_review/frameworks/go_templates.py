@@ -14,7 +14,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 
 USAGE = Usage("go", packages=("html/template", "text/template"), files=("*.html", "*.gohtml", "*.tmpl", "*.gotmpl"))
 
-MEMBERS = Space("go-template-member", "field or method", use="this template still reads it")
+MEMBERS = Space("go-template-member", "field or method", use="this template still reads it", holds_values=True)
 
 ACTION = re.compile(r"\{\{(?!-?\s*/\*)([^{}]*)\}\}")
 CHAIN = re.compile(r"""(?:"[^"]*"|`[^`]*`)|(?<![\w.)\]])(?:\$\w*)?((?:\.\w+)+)""")

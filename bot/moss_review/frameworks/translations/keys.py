@@ -17,7 +17,13 @@ from moss_review.model.links import Certainty, Key, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.names import bindings_of
 
-TRANSLATIONS = Space("translation", "translation key", raises=False, use="this still asks for it and shows the raw key")
+TRANSLATIONS = Space(
+    "translation",
+    "translation key",
+    raises=False,
+    use="this still asks for it and shows the raw key",
+    holds_values=True,
+)
 
 TRANSLATORS = ("t", "$t", "tc", "$tc")
 TRANSLATOR_OWNERS = ("", "i18n", "$i18n", "i18next", "global")

@@ -26,7 +26,9 @@ OBJECT_MEMBERS = frozenset(
     "constructor prototype name length call apply bind toString toLocaleString valueOf hasOwnProperty __proto__".split()
 )
 
-FAULT_RULES = frozenset({"undefined-name", "missing-attribute", "bad-import", "bad-call", "bad-operation"})
+FAULT_RULES = frozenset(
+    "undefined-name missing-attribute bad-import bad-call bad-operation missing-await missing-key near-miss".split()
+)
 
 
 class JavaScriptModules(Modules):
