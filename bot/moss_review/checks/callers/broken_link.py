@@ -166,7 +166,7 @@ class KeyChange:
         for each in self._after:
             if each.key in self._gained and each.key.space == lost.key.space and each.place.path == here[0]:
                 new = review.head.lines(each.place.path)[each.place.line - 1]
-                if each.place.line == here[1] and old.replace(lost.key.name, each.key.name) == new:
+                if each.place.line == here[1] and _is_respelt(old, new, lost.key.name, each.key.name):
                     return each
         return None
 
@@ -187,6 +187,12 @@ def _declared(knowledge: Knowledge, paths: list[str | None]) -> list[Declaration
     """Addresses are left out: they are matched, not compared."""
     found = [each for path in dict.fromkeys(paths) if path for each in knowledge.declared_in(path)]
     return [each for each in found if each.key.space != ADDRESSES.name]
+
+
+def _is_respelt(old_line: str, new_line: str, old: str, new: str) -> bool:
+    """The line of a nested key, such as `cart.pay`, spells only its last part."""
+    (old_group, _, old_last), (new_group, _, new_last) = old.rpartition("."), new.rpartition(".")
+    return old_group == new_group and new_line in (old_line.replace(old_last, new_last, n) for n in (1, -1))
 
 
 def _fails(space: Space, link: Link) -> bool:

@@ -24,7 +24,8 @@ class Space(Struct, frozen=True):
     runs: bool = True
     """False where a use keeps the code from running, as a mock does."""
     holds_values: bool = False
-    """Whether its keys are settings. Code may spell one with no quotes, or read it with a default: a possible link."""
+    """Whether its keys hold values, as settings do. One is renamed only if the rest of its line stays. Code may spell
+    it with no quotes, or do without it: a possible link, which counts only after a rename."""
 
 
 class Declaration(Struct, frozen=True):

@@ -19,6 +19,8 @@ from moss_review.checks.faults._javascript.scripts import changed_products, chan
 from moss_review.languages.javascript.hooks import OBJECT_MEMBERS
 from moss_review.model.claims import Claim
 from moss_review.model.facts import (
+    MODULE,
+    OPAQUE,
     Call,
     Collection,
     Defined,
@@ -107,7 +109,7 @@ def _any_of(code: Codebase, file: SourceFile, options: list[ExprId], depth: int)
     # What a key holds is known only if one option has it.
     entries: dict[str, tuple[SourceFile, ExprId]] = {}
     for record in records:
-        entries |= {key: (file, 0) if key in entries else value for key, value in record.entries.items()}
+        entries |= {key: (file, OPAQUE) if key in entries else value for key, value in record.entries.items()}
     return Record(entries, records[0].holder, records[0].path, any(each.is_typed for each in records))
 
 
@@ -183,7 +185,7 @@ def _reads_of_lost_keys(review: Review) -> Iterator[Claim]:
                     continue
                 # Where the author wrote this read too, and tests it, the key is meant to be optional.
                 is_meant = review.edits(file.path, read) and (record.is_typed or read.role is Role.TESTED)
-                if is_meant or is_told(review, Place.at(file, read), quoted(read.name)) or _is_unused(file, expr):
+                if is_meant or is_told(review, Place.at(file, read), quoted(read.name)) or _is_unused(file, expr, read):
                     continue
                 if not (_may_grow(record) or any(_is_written_in(each, read.name) for each in (file, holder.file))):
                     yield _claim(head, file, expr, read, record, "no longer has the key", "")
@@ -193,9 +195,9 @@ def _is_written_in(file: SourceFile, name: str) -> bool:
     return any(isinstance(each, Member) and each.role is Role.WRITTEN for _, each in file.references_to(name))
 
 
-def _is_unused(file: SourceFile, expr: ExprId) -> bool:
-    """As a name in a destructuring may be."""
-    return not roles_of(file, expr) and file.language not in ("vue", "svelte")
+def _is_unused(file: SourceFile, expr: ExprId, read: Member) -> bool:
+    """As a name in a destructuring may be. A module's variable may have users elsewhere."""
+    return read.scope != MODULE and not roles_of(file, expr)
 
 
 def _lacking(code: Codebase, file: SourceFile, read: Member) -> Record | None:

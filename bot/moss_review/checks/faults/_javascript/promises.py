@@ -13,7 +13,7 @@ from moss_review.frameworks.javascript._promises import GIVE_PROMISES, UNLESS_CA
 from moss_review.frameworks.support.names import qualified_name
 from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Defined, ExprId, Member, Name, Receiver, Reference, Role, Shape, Trait
+from moss_review.model.facts import MODULE, Call, Defined, ExprId, Member, Name, Receiver, Reference, Role, Shape, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence
@@ -215,7 +215,7 @@ def _uncalled(code: Codebase, file: SourceFile, expr: ExprId, reference: Referen
     if not function.is_callable or function.has(Trait.PROPERTY) or not function.definition.results:
         return
     # A decorator may make a getter of a method, as Vue does of its computed values.
-    is_option = isinstance(reference, Member) and file[reference.owner] == Receiver(0)
+    is_option = isinstance(reference, Member) and file[reference.owner] == Receiver(MODULE)
     if is_option or function.definition.decorators or function.has(Trait.STATIC) or function.is_unimplemented:
         return
     # Code that also calls the function, or hands it on, only asks whether it is there.
