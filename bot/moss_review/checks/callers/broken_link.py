@@ -8,15 +8,11 @@ from fnmatch import fnmatchcase
 from moss_review.change.review import Review
 from moss_review.checks.callers._named_in_strings import is_new
 from moss_review.checks.callers._reshaped import expects
-from moss_review.checks.callers._routes.addresses import LostAddresses, unserved_requests
-from moss_review.checks.callers._routes.arguments import NAME_SPACES, misfit_uses, misfit_views
 from moss_review.checks.callers._routes.change import RouteChange
-from moss_review.checks.callers._routes.fields import lost_fields
-from moss_review.checks.callers._routes.order import shadowed_routes
 from moss_review.checks.callers._routes.spelt import spelt_names
 from moss_review.checks.rule import rule
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.routing.keys import ADDRESSES, ENDPOINTS
+from moss_review.frameworks.routing.keys import ADDRESSES, ENDPOINTS, NAME_SPACES
 from moss_review.frameworks.routing.table import namespace_of
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.languages.registry import language_name
@@ -40,9 +36,10 @@ def broken_link(review: Review) -> Iterator[Claim]:
     the path, a route that an earlier one shadows, and a field of a response that a script still reads.
     """
     routes = RouteChange(review)
-    yield from LostAddresses(routes).claims()
-    for find in (unserved_requests, misfit_views, misfit_uses, shadowed_routes, lost_fields):
-        yield from find(routes)
+    if any(routes.head.parts(file.path) for file in review.files) or routes.old_paths:
+        from moss_review.checks.callers._routes.claims import claims_of_routes
+
+        yield from claims_of_routes(routes)
     change = KeyChange(review, routes)
     for declaration in change.lost():
         yield from change.claims_of_loss(declaration)

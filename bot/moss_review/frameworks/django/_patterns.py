@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.frameworks.django._viewsets import viewset_router
 from moss_review.frameworks.routing.origins import spelt, spelt_or
 from moss_review.frameworks.routing.paths import HOLE, from_angles, from_regex
@@ -9,6 +11,7 @@ from moss_review.frameworks.routing.table import FLOATING, Endpoint, Item, Mount
 from moss_review.frameworks.routing.views import is_wrapped, name_in, supplied_by, view_of
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name
 from moss_review.model.facts import (
+    END,
     Call,
     Collection,
     Combined,
@@ -57,6 +60,12 @@ def _router(code: Codebase, file: SourceFile, variable: str) -> Router:
     return Router(file.path, variable, namespace=f"{name_in(code, file, names[-1].value)}:" if names else "")
 
 
+def _moved(item: Item, old: Router, new: Router) -> Item:
+    if isinstance(item, Endpoint) and item.router == old:
+        return replace(item, router=new)
+    return replace(item, parent=new) if isinstance(item, Mount) and item.parent == old else item
+
+
 class Patterns:
     """Those of one file."""
 
@@ -83,13 +92,25 @@ class Patterns:
             return
         self._variables.add(name)
         file, router = self._file, _router(self._code, self._file, name)
-        for binding in self._bindings[name]:
-            if not binding.stores:
-                yield from self._listed(router, binding.value, 0)
+        steps = [(each.value, each.until == END) for each in self._bindings[name] if not each.stores]
         for _, call in calls_named(file, "append", "extend", "insert"):
             method = file[call.target]
             if isinstance(method, Member) and file.name_of(method.owner) == name and call.arguments:
-                yield from self._listed(router, call.arguments[-1], 0)
+                steps.append((call.arguments[-1], False))
+        held: list[Item] = []
+        for number, (expr, is_unconditional) in enumerate(sorted(steps)):
+            added = list(self._listed(router, expr, 0))
+            if any(isinstance(each, Mount) and each.child == router for each in added):
+                # `urlpatterns = [path("shop/", include(urlpatterns))]` wraps what the variable held until now.
+                inner = Router(file.path, f"{name} {number}")
+                wrapped = [_moved(each, router, inner) for each in held]
+                held = wrapped if is_unconditional else list(dict.fromkeys(held + wrapped))
+                added = [
+                    replace(each, child=inner) if isinstance(each, Mount) and each.child == router else each
+                    for each in added
+                ]
+            held += added
+        yield from held
 
     def _listed(self, router: Router, expr: ExprId, queue: int) -> Iterator[Item]:
         """The items of an expression that gives a pattern, or a list of them."""

@@ -15,6 +15,7 @@ from moss_review.model.links import Key
 URL_NAMES = Space("url-name", "route name", errors=frozenset({"NoReverseMatch"}))
 ENDPOINTS = Space("endpoint", "endpoint", errors=frozenset({"BuildError", "NoMatchFound"}))
 ADDRESSES = Space("address", "route")
+NAME_SPACES = {space.name: space for space in (URL_NAMES, ENDPOINTS)}
 ROUTE_SPACES = (URL_NAMES.name, ENDPOINTS.name, ADDRESSES.name)
 
 

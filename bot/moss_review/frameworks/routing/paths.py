@@ -148,7 +148,7 @@ def closeness(path: str, address: str, *, loosely: bool = False) -> float | None
     wanted = segments(address, is_address=True)
     has_base = address.startswith(f"{HOLE}/")
     offered, wanted = segments(path), wanted[has_base:]
-    hidden = 0
+    hidden = int(has_base and path.startswith(HOLE))
     while has_base and hidden < len(offered) and (loosely or (hidden < MOST_HIDDEN and offered[hidden].start)):
         hidden += 1
     scores = [(_agreement(offered[count:], wanted, loosely), count) for count in range(hidden + 1)]

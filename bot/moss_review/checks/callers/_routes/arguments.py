@@ -6,7 +6,7 @@ from moss_review.change.introduced import introduced, of_claim
 from moss_review.checks.callers._reshaped import expects
 from moss_review.checks.callers._routes.change import RouteChange
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.routing.keys import ENDPOINTS, URL_NAMES, Passes
+from moss_review.frameworks.routing.keys import NAME_SPACES, Passes
 from moss_review.frameworks.routing.paths import HOLE, parameters, shown
 from moss_review.frameworks.routing.table import Endpoint, RouteTable
 from moss_review.model.claims import Claim
@@ -16,7 +16,6 @@ from moss_review.model.report import Confidence, Evidence
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
-NAME_SPACES = {space.name: space for space in (URL_NAMES, ENDPOINTS)}
 VIEW_FAULTS = {
     "missing": "requires {name}, which its route {path} does not pass",
     "query": "now takes {name} from the query, since its route {path} has no such parameter",
