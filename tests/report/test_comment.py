@@ -3,7 +3,7 @@ import re
 import pytest
 
 from moss_review.model.errors import ReviewError
-from moss_review.model.report import Evidence, FileDiff, Fix, Ignore, Severity, Skipped
+from moss_review.model.report import Change, Evidence, FileDiff, Fix, Ignore, Severity, Skipped
 from moss_review.report.affected import diagram
 from moss_review.report.comment import Progress, inline, summary
 from moss_review.report.mermaid import flowchart
@@ -25,8 +25,27 @@ def unfolded(comment):
 
 
 def test_a_clean_change_gets_one_line():
-    assert summary(clean_report(), link=link) == "✅ **moss-review: no findings** · 1 function changed"
+    comment = summary(clean_report(), link=link)
+    assert unfolded(comment).strip() == "✅ **moss-review: no findings** · 1 function changed"
+    assert comment.count("<details>") == 1
+    assert "| Symbol | Change | Drift | Risk |" in comment
     assert "\n" not in summary(report(skipped=[Skipped("logo.png", "binary")]))
+
+
+@pytest.mark.parametrize(
+    ("moved_from", "cells"),
+    [
+        ("cart.py::sum_up", "| renamed | from `sum_up` |"),
+        ("cart.py::Cart.total", "| moved | from `Cart.total` |"),
+        ("cart.py::total", "| moved | within its file |"),
+        ("old.py::total", "| moved | from `old.py::total` |"),
+    ],
+)
+def test_a_rename_is_called_a_rename(moved_from, cells):
+    change = Change(
+        symbol="total", path="cart.py", line=1, kind="moved", drift=[], risk="low", tests=[], moved_from=moved_from
+    )
+    assert cells in summary(report(changes=[change]))
 
 
 def test_a_usual_change():

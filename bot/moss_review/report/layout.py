@@ -129,11 +129,12 @@ class Layout:
     def change(self, change: Change) -> ChangeView:
         commit = self.report.base if change.path in self.deleted else ""
         drift = _with_rest([prose(words) for words in change.drift[:MOST_DRIFT]], len(change.drift))
+        kind, origin = outline.origin(change, code)
         return ChangeView(
             symbol=code(change.symbol),
             location=self.location(change.path, change.line, commit),
-            kind=change.kind,
-            drift=[f"from {code(change.moved_from)}", *drift] if change.moved_from else drift,
+            kind=kind,
+            drift=[origin, *drift] if origin else drift,
             risk=change.risk,
             verdict=change.verdict,
             tests=[code(test) for test in change.tests[:MOST_TESTS]],

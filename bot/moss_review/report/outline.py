@@ -1,7 +1,7 @@
 """What every view says, and in which order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from msgspec import Struct
@@ -63,6 +63,19 @@ def notable_changes(report: Report) -> list[Change]:
     """What changed in substance outside the tests, riskiest first."""
     changes = [change for change in report.changes if change.kind != "cosmetic" and not change.in_test]
     return sorted(changes, key=lambda change: (RISKS.index(change.risk), not change.drift))
+
+
+def origin(change: Change, quote: Callable[[str], str]) -> tuple[str, str]:
+    """The word for a change and, if the symbol had another place or name, which."""
+    if not change.moved_from:
+        return change.kind, ""
+    path, _, former = change.moved_from.rpartition("::")
+    if path != change.path:
+        return "moved", f"from {quote(change.moved_from)}"
+    if former == change.symbol:
+        return "moved", "within its file"
+    has_same_name = former.rpartition(".")[2] == change.symbol.rpartition(".")[2]
+    return "moved" if has_same_name else "renamed", f"from {quote(former)}"
 
 
 def skipped_in_order(report: Report) -> list[Skipped]:

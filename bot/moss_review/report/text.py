@@ -84,7 +84,7 @@ class PlainText:
         yield from self.rest(len(changes) - MOST_CHANGES, "  ")
 
     def change(self, change: Change) -> Iterator[str]:
-        kind = f"moved from {change.moved_from}" if change.moved_from else change.kind
+        kind = " ".join(filter(None, outline.origin(change, str)))
         facts = [self.paint(kind)]
         if change.risk != "low":
             facts.append(self.paint(f"{change.risk} risk", RISK_STYLES[change.risk]))

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from moss_review.change.changes import local_names
-from moss_review.change.drift.difference import callee
+from moss_review.change.drift.difference import callee, shared_start
 from moss_review.change.drift.steps import Key, Step, steps_of
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
@@ -18,14 +18,15 @@ MOST_COMPARISONS = 10_000
 LARGEST_MATCHING = 100_000
 """The search for the best match can take cubic time, so longer runs are matched by position."""
 BRANCHING = (Form.IF, Form.CATCH, Form.LOOP)
+IN_ANY_CONDITION = {"self", "this", "cls", "None", "null", "nil", "undefined", "len", "length", "0"}
 
 
 def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, range, range]]:
     """Runs of the two sequences that correspond, each with whether they are equal."""
     numbers: dict[Hashable, int] = {}
     before, after = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
-    front = _shared_start(before, after)
-    back = _shared_start(before[front:][::-1], after[front:][::-1])
+    front = shared_start(before, after)
+    back = shared_start(before[front:][::-1], after[front:][::-1])
     olds, news = range(front, len(before) - back), range(front, len(after) - back)
     yield True, range(front), range(front)
     if len(olds) * len(news) <= LARGEST_MATCHING:
@@ -37,11 +38,6 @@ def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
     else:
         yield False, olds, news
     yield True, range(olds.stop, len(before)), range(news.stop, len(after))
-
-
-def _shared_start(one: list[int], other: list[int]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((position for position, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 class Alignment:
@@ -131,7 +127,12 @@ class Alignment:
                 return shared if any(self.same(*pair) for pair in _wrappings(old.node, new.node)) else 0
             if old.form in BRANCHING:
                 kept = sum(self.became.get(step) in new.inner for step in old.inner)
-                return shared + (ALIKE if kept * 2 > max(len(old.inner), len(new.inner)) else 0)
+                has_same_body = kept * 2 > max(len(old.inner), len(new.inner))
+                # Guards all end alike, so only what they test can show that one became the other.
+                is_unrelated = old.form == Form.IF and (words[old] & words[new]).keys() <= IN_ANY_CONDITION
+                if is_unrelated and (old.is_guard or not has_same_body):
+                    return 0
+                return shared + (ALIKE if has_same_body else 0)
             left, new_left = old.node.child("left"), new.node.child("left")
             if old.form == Form.ASSIGN and left and new_left:
                 return shared + (ALIKE / 2 + ALIKE / 2 * is_gap if self.same(left, new_left) else -0.2)

@@ -16,6 +16,7 @@ from moss_review.change.drift.difference import (
     last_name,
     operator_of,
     quote,
+    quote_both,
     value_of,
 )
 from moss_review.change.drift.steps import Step
@@ -171,11 +172,12 @@ def _phrase(alignment: Alignment, step: Step, edit: Edit) -> Difference | None:
         if new.end == arguments_of(call).start:
             before = callee(call).removesuffix(new.text) + old.text if callee(call).endswith(new.text) else old.text
             return Difference(Aspect.CALL_REMOVED, f"calls {code(callee(call))} instead of {code(before)}", old, new)
-    if quote(old) == quote(new) or not edit.around:
+    before, after = quote_both(old, new)
+    if before == after or not edit.around:
         return None
     is_constant = old.form in CONSTANTS and new.form in CONSTANTS
     aspect = Aspect.CONDITION if step.condition else Aspect.CONSTANT if is_constant else _aspect_of(step)
-    return Difference(aspect, f"{quote(old)} became {quote(new)}{_where(edit)}", old, new)
+    return Difference(aspect, f"{before} became {after}{_where(edit)}", old, new)
 
 
 def _is_prose(text: Node) -> bool:
@@ -190,7 +192,9 @@ def _aspect_of(step: Step) -> Aspect:
 def _where(edit: Edit) -> str:
     """The most that can be quoted whole of what surrounds an edit."""
     fitting = [node for node in edit.around if len(" ".join(node.text.split())) <= LONGEST_QUOTE]
-    if fitting and fitting[0].field != "arguments":
+    is_long = sum(node.end - node.start for node in edit.new) > LONGEST_QUOTE // 2
+    # Around a long edit, the quotation would do little but repeat it.
+    if fitting and fitting[0].field != "arguments" and not is_long:
         return f" in {quote(fitting[0])}"
     for node in reversed(edit.around):
         if node.form == Form.CALL:
@@ -227,6 +231,8 @@ def _items(edit: Edit) -> Difference | None:
     """Arguments, or the items of a collection."""
     before, after = (listed((quote(node, 40) for node in side), 3) for side in (edit.old, edit.new))
     old, new = next(iter(edit.old), None), next(iter(edit.new), None)
+    if before == after:
+        return None
     holder = edit.around[-1]
     if holder.field == "arguments" and len(edit.around) > 1:
         target = code(callee(edit.around[-2]))
@@ -256,9 +262,15 @@ def error_named(step: Step) -> str:
     return code(callee(error)) if error.form == Form.CALL else quote(error)
 
 
+def _quote_results(old: Node | None, new: Node | None) -> tuple[str, str]:
+    if old and new:
+        return quote_both(old, new)
+    return quote(old) if old else "nothing", quote(new) if new else "nothing"
+
+
 def _as_a_whole(old: Step, new: Step) -> Difference:
     aspect, verb = _aspect_of(new), ""
-    before, after = quote(old.node), quote(new.node)
+    before, after = quote_both(old.node, new.node)
     target, values = new.node.child("left"), (old.node.child("right"), new.node.child("right"))
     if old.form != new.form:
         pass
@@ -267,13 +279,15 @@ def _as_a_whole(old: Step, new: Step) -> Difference:
         before, after = error_named(old), error_named(new)
     elif new.form == Form.RETURN:
         verb = "returns"
-        before, after = (quote(value) if (value := value_of(step.node)) else "nothing" for step in (old, new))
+        before, after = _quote_results(value_of(old.node), value_of(new.node))
     elif old.condition and new.condition:
-        aspect, before, after = Aspect.CONDITION, f"the condition {quote(old.condition)}", quote(new.condition)
+        before, after = quote_both(old.condition, new.condition)
+        aspect, before = Aspect.CONDITION, f"the condition {before}"
     elif new.form == Form.ASSIGN and target and values[0] and values[1] and operator_of(new.node) == "=":
         aspect = Aspect.CONSTANT if values[0].form in CONSTANTS and values[1].form in CONSTANTS else aspect
-        if before.startswith(quote(target)[:-1]):
-            verb, before, after = f"sets {quote(target)} to", quote(values[0]), quote(values[1])
+        if quote(old.node).startswith(quote(target)[:-1]):
+            verb = f"sets {quote(target)} to"
+            before, after = quote_both(values[0], values[1])
     if before.endswith(after):
         return Difference(aspect, f"{quote(new.node)} changed", old.node, new.node)
     text = f"{verb} {after} instead of {before}" if verb else f"{before} became {after}"

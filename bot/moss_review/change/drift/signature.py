@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moss_review.change.drift.difference import Aspect, Difference, quote
+from moss_review.change.drift.difference import Aspect, Difference, quote, quote_both
 from moss_review.model.facts import Parameter, Passing, Trait
 from moss_review.model.prose import code, listed
 from moss_review.model.symbols import Symbol
@@ -32,8 +32,8 @@ def header_differences(old: Symbol, before: Node, new: Symbol, after: Node) -> I
     lost = [node for key, node in old_parts.items() if key not in new_parts]
     gained = [node for key, node in new_parts.items() if key not in old_parts]
     if len(lost) == len(gained) == 1 and lost[0].form == gained[0].form:
-        is_cut = quote(lost[0]) == quote(gained[0])
-        text = f"{quote(lost[0])} changed" if is_cut else f"{quote(lost[0])} became {quote(gained[0])}"
+        was, now = quote_both(lost[0], gained[0])
+        text = f"{was} changed" if was == now else f"{was} became {now}"
         yield Difference(Aspect.DECLARATION, text, lost[0], gained[0])
         return
     yield from (Difference(Aspect.DECLARATION, f"{quote(node)} was removed from its header", node) for node in lost)
@@ -98,7 +98,8 @@ def _parameter(old: Parameter, before: Node, new: Parameter, after: Node) -> Ite
         fallback = f", and defaults to {quote(new_default)}" if new_default else ""
         yield Difference(Aspect.PARAMETER, f"{name} is now {'optional' if new.optional else 'required'}{fallback}")
     elif default and new_default and default.key() != new_default.key():
-        text = f"the default of {name} changed from {quote(default)} to {quote(new_default)}"
+        was, now = quote_both(default, new_default)
+        text = f"the default of {name} changed from {was} to {now}"
         yield Difference(Aspect.DEFAULT, text, default, new_default)
     if old.passing != new.passing:
         text = f"{name} is now passed {PASSED[new.passing]}" if new.passing in PASSED else f"{_name(old)} became {name}"

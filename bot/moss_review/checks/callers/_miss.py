@@ -175,8 +175,12 @@ class Miss:
         change = review.change_of(former) if former else None
         now, fix = change.new if change else None, None
         if former and change and now and change.moved:
-            whither = now.path if now.path != former.path else now.qualified
-            what = f"renamed to {code(now.name)}" if now.name != self.name else f"moved to {code(whither)}"
+            if now.name != self.name:
+                what = f"renamed to {code(now.name)}"
+            elif now.path == former.path and now.qualified == now.name:
+                what = "moved to the top level of its file"
+            else:
+                what = f"moved to {code(now.path if now.path != former.path else now.qualified)}"
             cause, evidence = f"{name} was {what}", [Evidence(now.path, now.line, "it is here now")]
             fix = None if change.body_changed or change.signature_changed else self._renamed_to(now)
         elif former and change and not now:

@@ -6,7 +6,7 @@ from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
-from moss_review.checks.faults._site import is_acknowledged, is_told
+from moss_review.checks.faults._site import confidence_at, is_told
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Member, Name, Receiver, Role, Trait
 from moss_review.model.links import Place
@@ -80,7 +80,8 @@ def absence_claim(
     owner, place = owners[0], Place(file.path, member.end_line, member.end_line)
     meant = meant_name(name, _members_of(head, owner))
     is_certain = not file.is_type_only(index) and _is_proven(head, file, index, member, owner, bool(meant))
-    if is_told(review, place, f"undefined:{name}", is_certain) or (is_acknowledged(review, place) and not is_certain):
+    confidence = confidence_at(review, place, is_certain)
+    if not confidence or is_told(review, place, f"undefined:{name}", is_certain):
         return None
     # A test may stand a double in for any object.
     if head.is_test(file.path) and not is_certain and review.edits(file.path, member):
@@ -94,7 +95,7 @@ def absence_claim(
         message,
         cause=cause,
         fix=renaming(head, place, name, meant, after="."),
-        confidence=Confidence.CERTAIN if is_certain and not is_acknowledged(review, place) else Confidence.LIKELY,
+        confidence=confidence,
         fault=f"undefined:{name}",
     )
 

@@ -24,8 +24,15 @@ ACKNOWLEDGED = re.compile(r"#.*\b((type|ty|pyright|pyrefly): *ignore|noqa(?!:)|n
 """With such a comment the author tells a checker that it is wrong here."""
 
 
-def is_acknowledged(review: Review, place: Place) -> bool:
-    return any(map(ACKNOWLEDGED.search, review.head.lines(place.path)[place.line - 1 : place.end_line]))
+def confidence_at(review: Review, place: Place, is_certain: bool) -> Confidence | None:
+    """A comment that tells a checker to look away costs one step. None for a doubt that base had already waved off."""
+    lines = review.head.lines(place.path)[place.line - 1 : place.end_line]
+    marked = {number for number, line in enumerate(lines, place.line) if ACKNOWLEDGED.search(line)}
+    if not marked:
+        return Confidence.CERTAIN if is_certain else Confidence.LIKELY
+    if is_certain:
+        return Confidence.LIKELY
+    return Confidence.POSSIBLE if marked <= review.added_lines(place.path) else None
 
 
 def is_told(review: Review, place: Place, fault: str, is_certain: bool) -> bool:
@@ -153,14 +160,12 @@ class Site:
     def claim(
         self, message: str, fault: str, *, is_certain: bool = False, remedy: str = "", fix: Fix | None = None
     ) -> Claim | None:
-        """None if `callers` has said it, or it rests on declared types which the author says are wrong here."""
-        if is_told(self.review, self.place, fault, is_certain):
+        """None if `callers` has said it, or it rests on declared types which base already said are wrong here."""
+        confidence = confidence_at(self.review, self.place, is_certain)
+        if not confidence or is_told(self.review, self.place, fault, is_certain):
             return None
-        confidence = Confidence.CERTAIN if is_certain else Confidence.LIKELY
-        if is_acknowledged(self.review, self.place):
-            if not is_certain:
-                return None
-            confidence, fix = Confidence.LIKELY, None
+        if confidence is not (Confidence.CERTAIN if is_certain else Confidence.LIKELY):
+            fix = None
         evidence = [self.cause] if self.cause else []
         return Claim(
             self.place,

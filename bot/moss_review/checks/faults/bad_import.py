@@ -1,11 +1,13 @@
 import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.change.introduced import introduced, of_claim
 from moss_review.change.review import Review
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.faults._members import is_built
-from moss_review.checks.faults._site import Site, is_acknowledged, is_told
+from moss_review.checks.faults._site import Site, confidence_at, is_told
 from moss_review.checks.faults._witnesses import testimony
 from moss_review.checks.rule import rule
 from moss_review.languages.python.modules import ImportRoots, find_module
@@ -39,9 +41,9 @@ def bad_import(review: Review) -> Iterator[Claim]:
 
     for claim in introduced(review, found, in_base, of_claim):
         is_certain = claim.confidence is Confidence.CERTAIN
-        is_excused = not is_certain and is_acknowledged(review, claim.place)
-        if not is_excused and not is_told(review, claim.place, claim.fault, is_certain):
-            yield claim
+        confidence = Confidence.CERTAIN if is_certain else confidence_at(review, claim.place, is_certain)
+        if confidence and not is_told(review, claim.place, claim.fault, is_certain):
+            yield replace(claim, confidence=confidence) if confidence is Confidence.POSSIBLE else claim
     yield from testimony(review, "ty", ["missing-module-member"], _library_member)
 
 
