@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from moss_review.hosts import setup
-from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, Placement, placement
-from moss_review.hosts.setup import Source
+from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, JobPlacement, placement
+from moss_review.hosts.setup import InstallSource
 
 ROOT = Path(__file__).parents[2]
 COMMIT = "0123456789abcdef" * 2 + "01234567"
@@ -77,7 +77,7 @@ ON_REQUESTS = """{rules: [{if: '$CI_PIPELINE_SOURCE == "merge_request_event"'}]}
 )
 def test_the_gitlab_job_joins_the_pipeline_that_the_project_has(repo, text, expected):
     repo.write({".gitlab-ci.yml": text.encode(), "ci/more.yml": "stages: [check]"})
-    assert placement(repo.path) == Placement(*expected)
+    assert placement(repo.path) == JobPlacement(*expected)
 
 
 @pytest.mark.parametrize(
@@ -127,10 +127,10 @@ def test_an_edited_file_is_replaced_only_by_force(repo):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("acme/moss", Source("https://github.com", "acme/moss")),
-        ("git@gitlab.com:acme/tools/moss.git", Source("https://gitlab.com", "acme/tools/moss")),
-        ("ssh://git@git.example.com:2222/acme/moss", Source("https://git.example.com", "acme/moss")),
-        ("git+https://github.com/acme/moss.js.git/", Source("https://github.com", "acme/moss.js")),
+        ("acme/moss", InstallSource("https://github.com", "acme/moss")),
+        ("git@gitlab.com:acme/tools/moss.git", InstallSource("https://gitlab.com", "acme/tools/moss")),
+        ("ssh://git@git.example.com:2222/acme/moss", InstallSource("https://git.example.com", "acme/moss")),
+        ("git+https://github.com/acme/moss.js.git/", InstallSource("https://github.com", "acme/moss.js")),
         ("/srv/git/moss", None),
         ("../forks/acme/moss", None),
         ("acme/moss\nrun: x", None),
@@ -147,11 +147,11 @@ def test_the_source_is_worked_out_from_the_install(repo, tmp_path, monkeypatch):
 
     monkeypatch.setattr(setup, "distribution", lambda _: PathDistribution(tmp_path))
     from_git = {"url": "https://github.com/acme/moss.git", "vcs_info": {"commit_id": COMMIT}}
-    assert installed(from_git) == Source("https://github.com", "acme/moss", COMMIT)
+    assert installed(from_git) == InstallSource("https://github.com", "acme/moss", COMMIT)
     assert installed({"url": "https://example.com/wheels/moss.whl"}) is None
     assert installed({"url": repo.path.as_uri()}) is None
     pushed = repo.commit()
     repo.git("remote", "add", "origin", "git@github.com:acme/moss.git")
     repo.git("update-ref", "refs/remotes/origin/HEAD", pushed)
     repo.commit(message="Not pushed")
-    assert installed({"url": repo.path.as_uri()}) == Source("https://github.com", "acme/moss", pushed)
+    assert installed({"url": repo.path.as_uri()}) == InstallSource("https://github.com", "acme/moss", pushed)

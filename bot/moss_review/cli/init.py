@@ -67,9 +67,9 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _source(arguments: argparse.Namespace) -> setup.Source:
+def _source(arguments: argparse.Namespace) -> setup.InstallSource:
     if arguments.source is None:
-        source = setup.installed_source() or setup.Source(setup.GITHUB, setup.PLACEHOLDER)
+        source = setup.installed_source() or setup.InstallSource(setup.GITHUB, setup.PLACEHOLDER)
     elif named := setup.parse_source(arguments.source):
         source = named
     else:

@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.guards import Guarding
-from moss_review.frameworks.support.history import Migration, Step, Table
+from moss_review.frameworks.support.history import Migration, MigrationStep, Table
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
@@ -216,7 +216,7 @@ class Framework:
         """The files that may be the migration of this name."""
         return ()
 
-    def steps(self, file: SourceFile) -> Iterable[Step]:
+    def steps(self, file: SourceFile) -> Iterable[MigrationStep]:
         """What a migration does on the way up to the tables that models describe."""
         return ()
 

@@ -15,7 +15,7 @@ from moss_review.frameworks.routing.keys import leads_to
 from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
-from moss_review.frameworks.support.history import Migration, Step, Table
+from moss_review.frameworks.support.history import Migration, MigrationStep, Table
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.frameworks.support.names import qualified_name
 from moss_review.frameworks.support.performance import SlowCalls, Slowness
@@ -245,7 +245,7 @@ class Knowledge:
     def migration_paths(self, history: str, name: str) -> list[str]:
         return [path for part in frameworks_of(self._code) for path in part.migration_paths(history, name)]
 
-    def steps(self, file: SourceFile) -> list[Step]:
+    def steps(self, file: SourceFile) -> list[MigrationStep]:
         return [step for part in frameworks_reading(self._code, file.path) for step in part.steps(file)]
 
     def table(self, cls: Symbol) -> Table | None:

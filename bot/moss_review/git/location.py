@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from moss_review.git.process import Git, Outcome
+from moss_review.git.process import Git, GitResult
 from moss_review.model.errors import ReviewError
 
 # Git sets these for hooks and aliases. They describe the caller's repository, which need not be ours.
@@ -69,7 +69,7 @@ def locate(path: Path) -> Location:
     return Location(root, git_dir, common_dir, index, object_dirs, object_format)
 
 
-def _ask(folder: Path, variables: dict[str, Path]) -> Outcome:
+def _ask(folder: Path, variables: dict[str, Path]) -> GitResult:
     git = Git(folder, user_environment() | {name: str(value) for name, value in variables.items()})
     return git.attempt(
         "rev-parse",
@@ -89,7 +89,7 @@ def _inherited(variable: str, start: Path, owner: Path) -> Path | None:
     return path if path and path.is_relative_to(owner) else None
 
 
-def _explain(folder: Path, failure: Outcome) -> str:
+def _explain(folder: Path, failure: GitResult) -> str:
     if "safe.directory" in failure.errors:
         command = failure.errors.strip().splitlines()[-1].strip()
         return f"Git distrusts this repository because another user owns it. If you trust it, run `{command}`."

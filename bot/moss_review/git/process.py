@@ -12,7 +12,7 @@ from moss_review.system.programs import find_program
 INSTALL_GIT = "Install git 2.31 or later and put it on PATH."
 
 
-class Outcome(Struct, frozen=True):
+class GitResult(Struct, frozen=True):
     status: int
     output: bytes
     errors: str
@@ -50,7 +50,7 @@ class Git:
     def text(self, *arguments: str, stdin: bytes = b"") -> str:
         return readable(self(*arguments, stdin=stdin)).strip()
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> Outcome:
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Runs a command that may fail."""
         with self.start(*arguments, errors=subprocess.PIPE) as process:
             try:
@@ -58,7 +58,7 @@ class Git:
             except BaseException:
                 process.kill()
                 raise
-        return Outcome(process.returncode, output, readable(errors))
+        return GitResult(process.returncode, output, readable(errors))
 
     def start(self, *arguments: str, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         program = find_program("git", os.get_exec_path(self._environment))

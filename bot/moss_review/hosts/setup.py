@@ -12,7 +12,7 @@ from msgspec import Struct
 from moss_review.git.location import user_environment
 from moss_review.git.process import Git
 from moss_review.git.repository import Repository
-from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, PIPELINE, Placement
+from moss_review.hosts.gitlab.pipeline import GITLAB_JOB, PIPELINE, JobPlacement
 from moss_review.hosts.job import Host
 from moss_review.model.errors import ReviewError
 from moss_review.report.templates import FOLDER
@@ -36,7 +36,7 @@ HOST_FILES: dict[Host, str] = {"github": ".github", "gitlab": PIPELINE, "gitea":
 REF = re.compile(r"\w[\w./-]*", re.ASCII)
 
 
-class Source(Struct, frozen=True):
+class InstallSource(Struct, frozen=True):
     """The repository that holds moss-review."""
 
     server: str
@@ -44,17 +44,17 @@ class Source(Struct, frozen=True):
     ref: str = "main"
 
 
-def parse_source(text: str, ref: str = "main") -> Source | None:
+def parse_source(text: str, ref: str = "main") -> InstallSource | None:
     """From `owner/repository` or a git URL. Any credentials in it are dropped."""
     found = ADDRESS.fullmatch(f"github.com/{text}" if BARE_NAME.fullmatch(text) else text)
     if not found or text.startswith("."):
         return None
     scheme = found["scheme"] or ""
     server = f"{scheme}://{found['server']}{found['port'] or ''}" if "http" in scheme else f"https://{found['server']}"
-    return Source(server, found["path"].removesuffix(".git"), ref)
+    return InstallSource(server, found["path"].removesuffix(".git"), ref)
 
 
-def installed_source() -> Source | None:
+def installed_source() -> InstallSource | None:
     """Where this copy was installed from: a git URL, or a clone of one."""
     record = json.loads(distribution("moss-review").read_text("direct_url.json") or "{}")
     url = urlsplit(record.get("url", ""))
@@ -82,7 +82,7 @@ def detect_host(server: str, root: Path) -> Host:
     raise ReviewError("Nothing here tells which host this is. Pass `--host` with github, gitlab, gitea or forgejo.")
 
 
-def is_action_on(source: Source, server: str) -> bool:
+def is_action_on(source: InstallSource, server: str) -> bool:
     """Whether a bare `owner/name` means this source in a workflow on the server. Elsewhere anyone may own that name."""
     # A name without a dot is an alias in somebody's SSH settings.
     is_enterprise = _hosts_named(server) == ["github"] and "." in server and not server.endswith(".github.com")
@@ -100,7 +100,7 @@ def default_branch_name(repository: Repository) -> str:
     return "master" if repository.find_commit("master") and not repository.find_commit("main") else "main"
 
 
-def github_files(source: Source, branch: str) -> dict[str, str]:
+def github_files(source: InstallSource, branch: str) -> dict[str, str]:
     blanks = {f"{PLACEHOLDER}@main": f"{source.path}@{source.ref}", '["main"]': json.dumps([branch])}
     return {
         ".github/workflows/moss-review.yml": _filled("github-review.yml", blanks),
@@ -108,7 +108,7 @@ def github_files(source: Source, branch: str) -> dict[str, str]:
     }
 
 
-def gitea_files(source: Source, branch: str, host: Host, root: Path) -> dict[str, str]:
+def gitea_files(source: InstallSource, branch: str, host: Host, root: Path) -> dict[str, str]:
     blanks = {
         f"{GITHUB}/{PLACEHOLDER}@main": f"{source.server}/{source.path}@{source.ref}",
         '["main"]': json.dumps([branch]),
@@ -122,7 +122,7 @@ def gitea_files(source: Source, branch: str, host: Host, root: Path) -> dict[str
     return {f"{folder}/moss-review.yml": _filled("gitea.yml", blanks)}
 
 
-def gitlab_files(source: Source, placement: Placement) -> dict[str, str]:
+def gitlab_files(source: InstallSource, placement: JobPlacement) -> dict[str, str]:
     blanks = {
         f"{GITHUB}/{PLACEHOLDER}.git": f"{source.server}/{source.path}.git",
         'default: "main"': f'default: "{source.ref}"',

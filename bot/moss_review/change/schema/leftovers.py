@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from posixpath import commonpath
 
-from moss_review.change.schema.losses import Loss, SchemaChange, supplies
-from moss_review.change.schema.scripts import Script
-from moss_review.languages.sql.queries import Use
+from moss_review.change.schema.losses import SchemaChange, SchemaLoss, supplies
+from moss_review.change.schema.scripts import SqlSource
+from moss_review.languages.sql.queries import ColumnUse
 
 
-def leftovers(change: SchemaChange, loss: Loss) -> Iterator[tuple[Script, Use]]:
+def leftovers(change: SchemaChange, loss: SchemaLoss) -> Iterator[tuple[SqlSource, ColumnUse]]:
     scripts = change.holding([loss.spelling])
     for script in scripts:
         if (loss.column or loss.spelling.lower()) in script.text.lower():
@@ -17,7 +17,7 @@ def leftovers(change: SchemaChange, loss: Loss) -> Iterator[tuple[Script, Use]]:
                 yield from ((script, use) for use in found)
 
 
-def _names(change: SchemaChange, loss: Loss, script: Script, use: Use) -> bool:
+def _names(change: SchemaChange, loss: SchemaLoss, script: SqlSource, use: ColumnUse) -> bool:
     if (use.table, use.column) != (loss.table, loss.column) or not _runs_after(loss, script, use):
         return False
     # JPQL and its like name a class and its fields, which may be mapped to any table and column.
@@ -31,7 +31,7 @@ def _names(change: SchemaChange, loss: Loss, script: Script, use: Use) -> bool:
     return is_old and not any(column == use.column for _, column in change.gained)
 
 
-def _runs_after(loss: Loss, script: Script, use: Use) -> bool:
+def _runs_after(loss: SchemaLoss, script: SqlSource, use: ColumnUse) -> bool:
     """Migrations that run earlier, and their tests, see the schema as it was."""
     if script is loss.script:
         return script.is_sql and script.is_migration and use.start > loss.start and _is_unconditional(script)
@@ -42,7 +42,7 @@ def _runs_after(loss: Loss, script: Script, use: Use) -> bool:
     return is_later and not loss.in_base and _is_unconditional(script)
 
 
-def _is_unconditional(script: Script) -> bool:
+def _is_unconditional(script: SqlSource) -> bool:
     """A script that makes tables as it goes, or inspects the schema, may know what it does."""
     moves_tables = any(step.action in ("create", "rename") for step in script.steps)
     return not moves_tables and "information_schema" not in script.text.lower()
@@ -56,7 +56,7 @@ def _lacks(change: SchemaChange, table: str, column: str) -> bool:
     return is_known and not is_replaced and not any((table, column) in supplies(step) for step in steps)
 
 
-def _has_own_table(change: SchemaChange, loss: Loss, script: Script, scripts: list[Script]) -> bool:
+def _has_own_table(change: SchemaChange, loss: SchemaLoss, script: SqlSource, scripts: list[SqlSource]) -> bool:
     """One repository can hold several databases. A query belongs to the one whose definition lies nearest."""
     code, key = change.review.head, (loss.table, loss.column)
     creators = [each for each in scripts if any((loss.table, "") in supplies(step) for step in each.steps)]

@@ -8,9 +8,9 @@ from functools import cache
 from msgspec import Struct
 
 from moss_review.change.review import Review
-from moss_review.change.schema.scripts import Script
+from moss_review.change.schema.scripts import SqlSource
 from moss_review.languages.registry import is_source
-from moss_review.languages.sql.schema import Step
+from moss_review.languages.sql.schema import SchemaStep
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.resolve.codebase import Codebase
 
@@ -18,11 +18,11 @@ Key = tuple[str, str]
 """A table and one of its columns or, for the table itself, an empty name."""
 
 
-class Loss(Struct, frozen=True):
+class SchemaLoss(Struct, frozen=True):
     table: str
     spelling: str
     column: str
-    script: Script
+    script: SqlSource
     start: int
     successor: str = ""
     in_base: bool = False
@@ -37,14 +37,16 @@ class Schema:
         """Those that each table is known to have or, if it is gone, had last."""
         self.closed: set[str] = set()
         """The tables that have no others."""
-        self.lost: dict[Key, Loss] = {}
+        self.lost: dict[Key, SchemaLoss] = {}
 
-    def apply(self, script: Script, step: Step, *, is_new: bool) -> None:
+    def apply(self, script: SqlSource, step: SchemaStep, *, is_new: bool) -> None:
         table, columns = step.table, self.columns.setdefault(step.table, set())
 
         def lose(column: str, successor: str) -> None:
             if is_new:
-                self.lost.setdefault((table, column), Loss(table, step.spelling, column, script, step.start, successor))
+                self.lost.setdefault(
+                    (table, column), SchemaLoss(table, step.spelling, column, script, step.start, successor)
+                )
 
         if step.action == "create":
             self._arrive(table, {name for name, _ in step.columns or ()}, is_closed=step.columns is not None)
@@ -68,7 +70,7 @@ class Schema:
         }
         for column in self.columns.get(table, set()) - columns if removal and is_closed else ():
             assert removal
-            self.lost[table, column] = Loss(table, removal.spelling, column, removal.script, removal.start)
+            self.lost[table, column] = SchemaLoss(table, removal.spelling, column, removal.script, removal.start)
         self.columns[table] = columns
         (self.closed.add if is_closed else self.closed.discard)(table)
 
@@ -76,7 +78,7 @@ class Schema:
 class SchemaChange:
     def __init__(self, review: Review, paths: Iterable[tuple[str | None, str | None]]) -> None:
         """`paths` are the old and new path of each changed file that may define tables."""
-        self.review, self.script = review, cache(Script)
+        self.review, self.script = review, cache(SqlSource)
         self._sides = [
             (self.script(review.base, old) if old else None, self.script(review.head, new) if new else None)
             for old, new in paths
@@ -84,7 +86,7 @@ class SchemaChange:
         self.new_steps = self._new_steps()
         self.gained: set[Key] = {key for _, step in self.new_steps for key in supplies(step)}
 
-    def _new_steps(self) -> list[tuple[Script, Step]]:
+    def _new_steps(self) -> list[tuple[SqlSource, SchemaStep]]:
         """A step that only moved, as when migrations are squashed, is not new."""
         known = Counter(step.meaning for old, _ in self._sides if old for step in old.steps)
         found = []
@@ -95,7 +97,7 @@ class SchemaChange:
                     found.append((script, step))
         return found
 
-    def holding(self, words: Iterable[str], code: Codebase | None = None) -> list[Script]:
+    def holding(self, words: Iterable[str], code: Codebase | None = None) -> list[SqlSource]:
         """The files that may name any of these. SQL ignores case, which the word table does not."""
         code = code or self.review.head
         names = {word.rpartition(".")[2] for word in words}
@@ -103,15 +105,15 @@ class SchemaChange:
         paths = sorted({path for spelling in spellings for path in code.containing(spelling)})
         return [self.script(code, path) for path in paths if is_source(path) and not is_kind(path, PathKind.NOT_OURS)]
 
-    def losses(self) -> list[Loss]:
+    def losses(self) -> list[SchemaLoss]:
         removals = [(script, step) for script, step in self.new_steps if _is_removal(script, step)]
-        found: dict[tuple[str, Key], Loss] = {}
+        found: dict[tuple[str, Key], SchemaLoss] = {}
         for series in dict.fromkeys(script.series for script, _ in removals):
             schema = self._replay(series, [pair for pair in removals if pair[0].series == series])
             found |= {(series, key): loss for key, loss in schema.lost.items() if not self._is_restored(loss)}
         return [*found.values(), *self._undefined()]
 
-    def _replay(self, series: str, removals: list[tuple[Script, Step]]) -> Schema:
+    def _replay(self, series: str, removals: list[tuple[SqlSource, SchemaStep]]) -> Schema:
         new, removing = set(self.new_steps), set(removals)
         names = [name for _, step in removals for name in (step.spelling, step.to) if name]
         changed = {script for script, _ in new}
@@ -119,7 +121,7 @@ class SchemaChange:
         holding = dict.fromkeys([*self.holding(names), *(script for script, _ in removals)])
         scripts = [each for each in holding if not self.review.head.is_test(each.path)]
 
-        def turn(script: Script) -> tuple[int, list[int]]:
+        def turn(script: SqlSource) -> tuple[int, list[int]]:
             """Files with no number, and those of other series, tell what was there to begin with."""
             if script.series == series and script.rank is not None:
                 return 1, script.rank
@@ -134,7 +136,7 @@ class SchemaChange:
                         schema.apply(script, step, is_new=(script, step) in removing)
         return schema
 
-    def _is_restored(self, loss: Loss) -> bool:
+    def _is_restored(self, loss: SchemaLoss) -> bool:
         """Where the order of two steps is not known, the one that supplies the name may come last."""
         for script, step in self.new_steps:
             if (loss.table, loss.column) in supplies(step):
@@ -147,7 +149,7 @@ class SchemaChange:
                     return True
         return False
 
-    def _undefined(self) -> Iterator[Loss]:
+    def _undefined(self) -> Iterator[SchemaLoss]:
         """What the change deletes from a `CREATE TABLE`, or with one."""
         for old, new in self._sides:
             if not old or not new:
@@ -160,9 +162,9 @@ class SchemaChange:
                     places = (("", step.start),) if is_schema else ()
                 for column, start in places:
                     if (step.table, column) not in kept and not self._is_defined(step, column, new):
-                        yield Loss(step.table, step.spelling, column, old, start, in_base=True)
+                        yield SchemaLoss(step.table, step.spelling, column, old, start, in_base=True)
 
-    def _is_defined(self, former: Step, column: str, edited: Script) -> bool:
+    def _is_defined(self, former: SchemaStep, column: str, edited: SqlSource) -> bool:
         """The migrations beside a schema file still create what it has lost. That is only their history."""
         key = former.table, column
         peers = [
@@ -179,7 +181,7 @@ class SchemaChange:
             for step in steps
         )
 
-    def _is_modelled(self, step: Step) -> bool:
+    def _is_modelled(self, step: SchemaStep) -> bool:
         """Whether the change names the table in quotes, as it would to hand it to an ORM."""
         quoted, review = re.compile(rf"""["':]{re.escape(step.spelling)}\b(?! )"""), self.review
         return any(
@@ -190,7 +192,7 @@ class SchemaChange:
         )
 
 
-def supplies(step: Step) -> list[Key]:
+def supplies(step: SchemaStep) -> list[Key]:
     if step.action == "create":
         return [(step.table, ""), *((step.table, name) for name, _ in step.columns or ())]
     if step.action == "add column":
@@ -198,7 +200,7 @@ def supplies(step: Step) -> list[Key]:
     return [(step.to, "")] if step.action == "rename" else [(step.table, step.to)] if step.to else []
 
 
-def _is_removal(script: Script, step: Step) -> bool:
+def _is_removal(script: SqlSource, step: SchemaStep) -> bool:
     """External a migration, `DROP TABLE` belongs to a reset, an uninstaller or a scratch table."""
     if step.action in ("drop", "rename"):
         return script.is_migration

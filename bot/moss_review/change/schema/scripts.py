@@ -9,8 +9,8 @@ from moss_review.change.schema.strings import strings, without_comments
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.migration_text import operations_in
 from moss_review.frameworks.support.schema import Operation
-from moss_review.languages.sql.queries import Use, reads_as_prose, uses
-from moss_review.languages.sql.schema import Step, steps
+from moss_review.languages.sql.queries import ColumnUse, reads_as_prose, uses
+from moss_review.languages.sql.schema import SchemaStep, steps
 from moss_review.languages.sql.tokens import Tokens, statements, tokenise
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.resolve.codebase import Codebase
@@ -34,7 +34,7 @@ QUERY_START = re.compile(
 )
 
 
-class Script:
+class SqlSource:
     def __init__(self, code: Codebase, path: str) -> None:
         self._code = code
         self.path, self.text = path, code.text(path)
@@ -89,7 +89,7 @@ class Script:
         return [statement for statement in found if not reads_as_prose(statement)]
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SchemaStep]:
         found = [step for statement in self._statements for step in steps(statement)]
         if self.is_migration and not self.is_sql:
             found += filter(None, map(self._step, self._operations()))
@@ -105,7 +105,7 @@ class Script:
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
-    def _step(self, operation: Operation) -> Step | None:
+    def _step(self, operation: Operation) -> SchemaStep | None:
         """None if it undoes the migration, or if a name that it needs is not known."""
         start, end = self._line_starts[operation.line - 1 : operation.line + 1]
         spelling, second, third = (name or "" for name in [*operation.names, "", "", ""][:3])
@@ -113,12 +113,12 @@ class Script:
         if not table or not self._forward[start:end].strip():
             return None
         if action in ("create", "drop"):
-            return Step(action, table, start, spelling)
+            return SchemaStep(action, table, start, spelling)
         if not second or (action == "rename column" and not third):
             return None
         if action == "rename":
-            return Step(action, table, start, spelling, to=second)
-        return Step(action, table, start, spelling, second, third if action == "rename column" else "")
+            return SchemaStep(action, table, start, spelling, to=second)
+        return SchemaStep(action, table, start, spelling, second, third if action == "rename column" else "")
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> Iterator[ColumnUse]:
         return (use for statement in self._statements for use in uses(statement))

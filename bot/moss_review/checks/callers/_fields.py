@@ -8,7 +8,7 @@ from msgspec import Struct
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.callers import _absence as absence
-from moss_review.checks.callers._lost_fields import Fate, fate_of, former_field, lost_names
+from moss_review.checks.callers._lost_fields import FieldLoss, fate_of, former_field, lost_names
 from moss_review.checks.callers._reshaped import expects
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.classes import (
@@ -189,7 +189,7 @@ class FieldChange:
         )
 
     def _loss(
-        self, place: Place, name: str, fate: Fate, ending: str, severity: Severity, use: FieldUse | None = None
+        self, place: Place, name: str, fate: FieldLoss, ending: str, severity: Severity, use: FieldUse | None = None
     ) -> Claim:
         line = self._review.head.lines(place.path)[place.line - 1]
         spelling = use.spelling if use else name

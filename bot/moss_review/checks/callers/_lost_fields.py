@@ -13,7 +13,7 @@ from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
 
-class Fate(Struct, frozen=True):
+class FieldLoss(Struct, frozen=True):
     symbol: str
     cause: str
     evidence: list[Evidence]
@@ -61,7 +61,7 @@ def former_field(review: Review, owner: Model, name: str) -> FieldName | None:
     return FieldName(name, member, "member") if member else None
 
 
-def fate_of(review: Review, former: FieldName) -> Fate:
+def fate_of(review: Review, former: FieldName) -> FieldLoss:
     old = former.symbol
     is_own_name = former.name == old.name
     subject = code(old.qualified) if is_own_name else f"{code(former.name)}, from {code(old.qualified)},"
@@ -80,11 +80,13 @@ def fate_of(review: Review, former: FieldName) -> Fate:
             if is_field_renamed
             else f"{subject} was renamed to {code(successors[0])}"
         )
-        return Fate(old.qualified, cause, evidence, successors[0])
+        return FieldLoss(old.qualified, cause, evidence, successors[0])
     if now:
         fate = "is no longer a field" if is_own_name and now.parent is review.in_head(old.parent or old) else "is gone"
-        return Fate(old.qualified, f"{subject} {fate}", [*evidence, Evidence(now.path, now.line, "it is here now")])
-    return Fate(old.qualified, f"{code(old.qualified)} was removed", evidence)
+        return FieldLoss(
+            old.qualified, f"{subject} {fate}", [*evidence, Evidence(now.path, now.line, "it is here now")]
+        )
+    return FieldLoss(old.qualified, f"{code(old.qualified)} was removed", evidence)
 
 
 def renamed_field(review: Review, old: Symbol) -> Symbol | None:

@@ -10,7 +10,7 @@ from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._lost import Loss
 from moss_review.checks.callers._miss import Miss
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.support.dotted import DOTTED_PATHS, Hop, follow, module_name, names_in
+from moss_review.frameworks.support.dotted import DOTTED_PATHS, PathSegment, follow, module_name, names_in
 from moss_review.frameworks.support.keys import Space
 from moss_review.languages.registry import language_name
 from moss_review.model.claims import Claim
@@ -116,7 +116,7 @@ def _path_to(review: Review, link: Link, key: Key, symbol: Symbol) -> str | None
     return next((path for path in paths if symbol in follow(resolver, link.place.path, path)[-1].lookup.symbols), None)
 
 
-def _deleted_module(review: Review, language: str, before: Hop, now: Hop) -> str | None:
+def _deleted_module(review: Review, language: str, before: PathSegment, now: PathSegment) -> str | None:
     """Once a top-level module is gone, its name looks like a library's."""
     if now.owners or not all(isinstance(value, External) for value in now.lookup.values):
         return None
@@ -130,7 +130,9 @@ def _deleted_module(review: Review, language: str, before: Hop, now: Hop) -> str
 class StringMiss(Miss):
     """One name of such a string is judged as if the code had read it as an attribute."""
 
-    def __init__(self, review: Review, link: Link, space: Space, language: str, hop: Hop, before: list[Hop]) -> None:
+    def __init__(
+        self, review: Review, link: Link, space: Space, language: str, hop: PathSegment, before: list[PathSegment]
+    ) -> None:
         place = link.place
         reference = Member(MODULE, place.line, place.end_line, Role.READ, 0, "", hop.name, OPAQUE)
         super().__init__(review, link.file, link.expr, reference)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from moss_review.change.review import Review
 from moss_review.checks.callers._lost_fields import renamed_field
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.support.history import Column, Step, Table, literal_keywords
+from moss_review.frameworks.support.history import Column, MigrationStep, Table, literal_keywords
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Role, Text
 from moss_review.model.links import Place
@@ -213,7 +213,7 @@ class TableChange:
         paths = {path for word in words for path in head.containing(word) if _lies_in(path, table)}
         return head.load(sorted(paths))
 
-    def _steps(self, table: Table, column: str) -> list[tuple[SourceFile, Step]] | None:
+    def _steps(self, table: Table, column: str) -> list[tuple[SourceFile, MigrationStep]] | None:
         """In the order of the files' names. None if an edited migration names it in a way that is not understood."""
         words = [column] if column else [table.name, table.model.name]
         found = []

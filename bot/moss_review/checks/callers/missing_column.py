@@ -12,7 +12,7 @@ from moss_review.model.prose import code
 from moss_review.model.report import Evidence, FileDiff, Severity
 
 if TYPE_CHECKING:
-    from moss_review.change.schema.losses import Loss
+    from moss_review.change.schema.losses import SchemaLoss
 
 DEFINES_TABLES = re.compile(rb"(?i)(?:create|alter|drop|rename)\s+(?:\w+\s+)?(?:table|view)\s|sp_rename")
 
@@ -50,7 +50,7 @@ def _may_define_tables(review: Review, file: FileDiff) -> bool:
     return "migrat" in path.lower() or "alembic" in path or any(map(DEFINES_TABLES.search, sides))
 
 
-def _claim(review: Review, loss: "Loss", place: Place) -> Claim:
+def _claim(review: Review, loss: "SchemaLoss", place: Place) -> Claim:
     symbol = f"{loss.spelling}.{loss.column}" if loss.column else loss.spelling
     verb = "removed" if loss.in_base else "renamed" if loss.successor else "dropped"
     fate = f"renamed to {code(loss.successor)}" if loss.successor else verb

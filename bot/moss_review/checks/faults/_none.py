@@ -32,7 +32,7 @@ OPTIONAL_RESULTS = frozenset(
 TAKE_NONE = ("sys.exit", "builtins.exit", "builtins.SystemExit")
 
 
-class Candidate(Struct, frozen=True):
+class NullableValue(Struct, frozen=True):
     flow: ControlFlow
     use: NullUse
 
@@ -44,7 +44,7 @@ class Candidate(Struct, frozen=True):
 
 
 def unchecked_values(review: Review, functions: list[Symbol]) -> Iterator[Claim]:
-    claims: dict[Candidate, Claim] = {}
+    claims: dict[NullableValue, Claim] = {}
     for function in functions:
         flow = control_flow(review.head, function)
         if not flow:
@@ -58,26 +58,26 @@ def unchecked_values(review: Review, functions: list[Symbol]) -> Iterator[Claim]
     yield from {claims[each].place: claims[each] for each in fresh}.values()
 
 
-def _describe(candidate: Candidate) -> Occurrence:
+def _describe(candidate: NullableValue) -> Occurrence:
     return Occurrence(candidate.subject, place_of(candidate.flow, candidate.use.node))
 
 
-def _all_candidates(side: Codebase, function: Symbol) -> list[Candidate]:
+def _all_candidates(side: Codebase, function: Symbol) -> list[NullableValue]:
     if not (flow := control_flow(side, function)):
         return []
     return _candidates(flow, [*null_tests(flow), *filter(_call_in, flow.nodes), *_optional_parameters(flow)])
 
 
-def _candidates(flow: ControlFlow, origins: list[FlowNode]) -> list[Candidate]:
+def _candidates(flow: ControlFlow, origins: list[FlowNode]) -> list[NullableValue]:
     """The first use of each origin's value."""
     shared = {name for node in flow.nodes if isinstance(node, tree.NamesStmt) for name in node.names}
-    first: dict[FlowNode, Candidate] = {}
+    first: dict[FlowNode, NullableValue] = {}
     for use in null_uses(flow, origins) if origins else ():
         is_local = not isinstance(use.node, tree.NameExpr) or (
             use.node.name in flow.symbol.definition.bindings and use.node.name not in shared
         )
         if is_local and not is_caught(flow.file, flow.fact(_call_in(use.node) or use.node), *ERRORS):
-            first.setdefault(use.origin, Candidate(flow, use))
+            first.setdefault(use.origin, NullableValue(flow, use))
     return list(first.values())
 
 
@@ -276,7 +276,7 @@ def _tested_with(flow: ControlFlow, test: FlowNode) -> list[FlowNode]:
     return next((group for group in parts if test in group), [])
 
 
-def _claim(candidate: Candidate, reason: str, evidence: Evidence) -> Claim:
+def _claim(candidate: NullableValue, reason: str, evidence: Evidence) -> Claim:
     flow, use = candidate.flow, candidate.use
     what = "it" if not _call_in(use.origin) else "the result"
     if use.callee:

@@ -25,7 +25,7 @@ SUSPECT = re.compile(
 )
 
 
-class Passage(Struct, frozen=True):
+class ListedCode(Struct, frozen=True):
     """A changed function, or the changed lines of a file that lie in no function."""
 
     path: str
@@ -48,7 +48,7 @@ def concealed(text: str) -> str:
     return SUSPECT.sub(lambda found: f"{found[1] or found[2] or found[3]}xxxxxxxx", mask(text))
 
 
-def passages(review: Review) -> list[Passage]:
+def passages(review: Review) -> list[ListedCode]:
     """Of source files only, the tests last. Settings files are where credentials of no known format live."""
     files = [
         file
@@ -59,7 +59,7 @@ def passages(review: Review) -> list[Passage]:
     return [passage for file in files for passage in _passages_of(review, file)]
 
 
-def _passages_of(review: Review, file: FileDiff) -> Iterator[Passage]:
+def _passages_of(review: Review, file: FileDiff) -> Iterator[ListedCode]:
     new, old = review.head.lines(file.path), review.base.lines(file.old_path or "")
     source, added = review.head.source(file.path), review.added_lines(file.path)
     # Removed lines are shown after the line of head that came before them.
@@ -77,7 +77,7 @@ def _passages_of(review: Review, file: FileDiff) -> Iterator[Passage]:
             for gone in removed.pop(line, ()):
                 rows.append(("-", Place(file.old_path or "", gone, gone, in_base=True), "".join(old[gone - 1 : gone])))
         rows = [(mark, place, concealed(text)[:WIDEST_LINE]) for mark, place, text in rows]
-        yield Passage(file.path, symbol, rows)
+        yield ListedCode(file.path, symbol, rows)
 
 
 def _function_at(source: SourceFile | None, line: int) -> Symbol | None:

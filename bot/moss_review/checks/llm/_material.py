@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from moss_review.change.notes import notes_on_path, notes_on_symbol, read_notes
 from moss_review.change.review import Review
-from moss_review.checks.llm._listing import WIDEST_LINE, Passage, concealed, passages
+from moss_review.checks.llm._listing import WIDEST_LINE, ListedCode, concealed, passages
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Kind, Role
@@ -29,7 +29,7 @@ CUT = "\n(cut short)"
 
 class Material(Struct, frozen=True):
     text: str
-    shown: list[Passage]
+    shown: list[ListedCode]
     left_out: int
     """How many changed passages did not fit whole."""
 
@@ -56,7 +56,7 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _fitted(changed: list[Passage], room: int) -> list[Passage]:
+def _fitted(changed: list[ListedCode], room: int) -> list[ListedCode]:
     """Those that fit whole or, if none does, as much of the first as fits from its first change on."""
     kept = []
     for passage in changed:
@@ -83,7 +83,7 @@ def _shared(texts: list[str], room: int) -> str:
     return "".join(cut[text] for text in texts)
 
 
-def _notes(review: Review, shown: list[Passage]) -> list[str]:
+def _notes(review: Review, shown: list[ListedCode]) -> list[str]:
     notes = read_notes(review.trusted)
     found = [
         note
@@ -93,7 +93,7 @@ def _notes(review: Review, shown: list[Passage]) -> list[str]:
     return [f"- About {', '.join(note.mentions)}: {note.text}" for note in dict.fromkeys(found)]
 
 
-def _guidelines(review: Review, shown: list[Passage]) -> list[str]:
+def _guidelines(review: Review, shown: list[ListedCode]) -> list[str]:
     """From the trusted side, so that a change cannot write its own reviewer's instructions."""
     folders = [folder for passage in shown for folder in PurePosixPath(passage.path).parents]
     folders = list(dict.fromkeys([*folders, PurePosixPath(".github"), PurePosixPath("docs")]))
@@ -102,7 +102,7 @@ def _guidelines(review: Review, shown: list[Passage]) -> list[str]:
     return [f"### {path}\n{text}" for text, path in sorted(texts.items(), key=lambda item: len(item[0]))]
 
 
-def _neighbours(review: Review, shown: list[Passage]) -> list[str]:
+def _neighbours(review: Review, shown: list[ListedCode]) -> list[str]:
     """One of each function's neighbours comes before the second of any."""
     functions, budget = [passage.symbol for passage in shown if passage.symbol], Budget(SEARCHED_BYTES)
     lists = [

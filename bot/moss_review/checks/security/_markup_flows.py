@@ -23,7 +23,7 @@ LARGEST_COMPONENT = 100_000
 """In bytes. Its program is parsed here, and not by a worker that can be stopped."""
 
 
-class Dialect(Struct, frozen=True):
+class MarkupSyntax(Struct, frozen=True):
     directive: str
     parse: Callable[[bytes], Component]
     prelude: str
@@ -31,12 +31,12 @@ class Dialect(Struct, frozen=True):
 
 
 DIALECTS = {
-    "vue": Dialect(
+    "vue": MarkupSyntax(
         "v-html",
         vue.parse,
         'import { useRoute } from "vue-router"; import { computed, ref } from "vue"; const $route = useRoute();',
     ),
-    "svelte": Dialect(
+    "svelte": MarkupSyntax(
         "@html",
         svelte.parse,
         'import { page as $page } from "$app/stores"; const $derived = String, $state = String;',
@@ -80,7 +80,7 @@ def _flows_in(code: Codebase, path: str) -> Iterator[MarkupFlow]:
             yield MarkupFlow(Place(path, line, line), dialect.directive, flow.taint.label, trail)
 
 
-def _program(content: bytes, dialect: Dialect) -> tuple[bytes, dict[int, int]]:
+def _program(content: bytes, dialect: MarkupSyntax) -> tuple[bytes, dict[int, int]]:
     """With the line of the markup for each line that was added."""
     component = dialect.parse(content)
     program, done = dialect.prelude.encode(), 0

@@ -20,7 +20,7 @@ LEAST_PATIENCE = 2
 UNPINNED = ("__repr__", "__del__", "__hash__", "__rich_repr__")
 
 
-class Fate(Enum):
+class MutantStatus(Enum):
     KILLED = auto()
     SURVIVED = auto()
     UNTRIED = auto()
@@ -49,9 +49,9 @@ def survivors(review: Review) -> list[Survivor]:
             continue
         witnesses, others = _tests_for(trial, function, mutant)
         fate, left = _try(trial, function.path, mutant, witnesses, others, left)
-        if fate is Fate.SURVIVED:
+        if fate is MutantStatus.SURVIVED:
             exposed[function] = Survivor(function, mutant, witnesses)
-        elif fate is Fate.UNTRIED:
+        elif fate is MutantStatus.UNTRIED:
             untried.append(function)
     if untried:
         names = listed(code(function.qualified) for function in dict.fromkeys(untried))
@@ -108,7 +108,7 @@ def _tests_for(trial: Trial, function: Symbol, mutant: Mutant) -> tuple[list[Res
 
 def _try(
     trial: Trial, path: str, mutant: Mutant, witnesses: list[Result], others: list[Result], left: float
-) -> tuple[Fate, float]:
+) -> tuple[MutantStatus, float]:
     """Its fate, and the seconds that are then left."""
     tests = witnesses + others
     near = list(dict.fromkeys(result.path for result in tests))[:NEAREST_FILES]
@@ -127,8 +127,8 @@ def _try(
         )
         left -= run.seconds
         if run.bad:
-            return Fate.KILLED, left
+            return MutantStatus.KILLED, left
         # A mutant that keeps tests from starting, or from being collected, would be noticed too.
         if any(result.id not in run.results for result in batch):
-            return Fate.UNTRIED if left <= 0 else Fate.KILLED, left
-    return Fate.SURVIVED if tests else Fate.KILLED, left
+            return MutantStatus.UNTRIED if left <= 0 else MutantStatus.KILLED, left
+    return MutantStatus.SURVIVED if tests else MutantStatus.KILLED, left

@@ -3,8 +3,8 @@
 from moss_review.frameworks.framework import Framework
 
 
-class Conventions(Framework):
+class CeleryConventions(Framework):
     entry_points = ("*::celery",)
 
 
-FRAMEWORK = Conventions
+FRAMEWORK = CeleryConventions

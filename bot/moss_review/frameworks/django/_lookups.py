@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from moss_review.frameworks.django._schema import MEMBERS, Schema
+from moss_review.frameworks.django._schema import MEMBERS, ModelSchema
 from moss_review.frameworks.django._unseen import Unseen
 from moss_review.frameworks.support.classes import attribute, call_of, is_set_by_constructor, python_files
-from moss_review.frameworks.support.fields import Model, Reading
+from moss_review.frameworks.support.fields import FieldLookup, Model
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
@@ -20,9 +20,9 @@ class Lookups:
     """Get it with `code.derived(Lookups)`."""
 
     def __init__(self, code: Codebase) -> None:
-        self._code, self._schema, self._unseen = code, code.derived(Schema), code.derived(Unseen)
+        self._code, self._schema, self._unseen = code, code.derived(ModelSchema), code.derived(Unseen)
 
-    def in_query(self, model: Model, path: str) -> Reading:
+    def in_query(self, model: Model, path: str) -> FieldLookup:
         """`buyer__nickname__in`. What follows a field that is no relation is a transform, a key or a lookup."""
         found: list[Symbol] = []
         for position, name in enumerate(path.split("__")):
@@ -31,14 +31,14 @@ class Lookups:
                 is_known = self._is_ending(name) if position else self._unseen.is_annotation(model, name)
                 if is_known or self._may_be_a_field(model, name) or self._is_annotated_whole(path):
                     break
-                return Reading(tuple(found), name, (model,), self._is_closed(model, name))
+                return FieldLookup(tuple(found), name, (model,), self._is_closed(model, name))
             found.append(edge.field.symbol)
             if edge.target is None:
                 break
             model = edge.target
-        return Reading(tuple(found))
+        return FieldLookup(tuple(found))
 
-    def as_attributes(self, model: Model, names: Sequence[str]) -> Reading:
+    def as_attributes(self, model: Model, names: Sequence[str]) -> FieldLookup:
         """Methods and properties count too, and a relation's far side goes by its accessor."""
         found: list[Symbol] = []
         for name in names:
@@ -49,26 +49,26 @@ class Lookups:
             if edge.target is None:
                 break
             model = edge.target
-        return Reading(tuple(found))
+        return FieldLookup(tuple(found))
 
-    def as_keyword(self, model: Model, name: str) -> Reading:
+    def as_keyword(self, model: Model, name: str) -> FieldLookup:
         """A constructor takes fields and whatever else the class has, such as a property."""
         if isinstance(model, Symbol) and any(attribute(self._code, model, each) for each in ("__init__", "__new__")):
             edge = self._schema.forward(model, name)
-            return Reading((edge.field.symbol,) if edge else ())
+            return FieldLookup((edge.field.symbol,) if edge else ())
         return self.as_attributes(model, [name])
 
-    def _other_attribute(self, model: Model, name: str, found: tuple[Symbol, ...]) -> Reading:
+    def _other_attribute(self, model: Model, name: str, found: tuple[Symbol, ...]) -> FieldLookup:
         if isinstance(model, Symbol):
             if member := attribute(self._code, model, name):
-                return Reading((*found, member))
+                return FieldLookup((*found, member))
             if is_set_by_constructor(self._code, model, name):
-                return Reading(found)
+                return FieldLookup(found)
         is_generated = name in MEMBERS or (name.startswith("get_") and name.endswith("_display"))
         if is_generated or self._may_be_a_field(model, name) or self._unseen.is_annotation(model, name):
-            return Reading(found)
+            return FieldLookup(found)
         is_dynamic = isinstance(model, Symbol) and attribute(self._code, model, "__getattr__") is not None
-        return Reading(found) if is_dynamic else Reading(found, name, (model,), self._is_closed(model, name))
+        return FieldLookup(found) if is_dynamic else FieldLookup(found, name, (model,), self._is_closed(model, name))
 
     def _may_be_a_field(self, model: Model, name: str) -> bool:
         if self._unseen.is_on_model(model, name):

@@ -1,6 +1,6 @@
 """Managers and query sets as values: library objects that carry their model, and the repository's own methods."""
 
-from moss_review.frameworks.django._schema import PLAIN_BASES, Schema
+from moss_review.frameworks.django._schema import PLAIN_BASES, ModelSchema
 from moss_review.frameworks.support.classes import (
     attribute,
     call_of,
@@ -43,7 +43,7 @@ def manager_of(code: Codebase, owner: Class | Instance, field: Symbol | None) ->
     rows = (_rows_of(code, field) if field else None) or _default_rows(code, model)
     completeness = rows.completeness
     # A subclass may declare any other manager.
-    if code.derived(Schema).is_abstract(model):
+    if code.derived(ModelSchema).is_abstract(model):
         completeness = Certainty.POSSIBLE
     return (External(MANAGER, Rows(model, rows.helpers, completeness=completeness)),)
 
@@ -56,7 +56,7 @@ def related_manager(code: Codebase, model: Model, at_best: Certainty = Certainty
 def _default_rows(code: Codebase, model: Symbol) -> Rows:
     """Which manager is the default depends on `Meta` and on their order, so the methods of all are taken."""
     family = own_ancestors(code, model)
-    schema = code.derived(Schema)
+    schema = code.derived(ModelSchema)
     fields = [child for base in family for child in declared(base) if call_of(child) and not schema.field(child)]
     managers = [rows for field in fields if (rows := _rows_of(code, field))]
     helpers = tuple(dict.fromkeys(helper for rows in managers for helper in rows.helpers))
@@ -118,7 +118,7 @@ def _made_by(code: Codebase, maker: Symbol) -> list[Value]:
 def rows_in(code: Codebase, file: SourceFile, expr: ExprId) -> list[Rows]:
     """The rows of a query, or of a model that stands for one. Empty unless the expression can be nothing else."""
     values = code.resolver(file).values(file, expr)
-    if models := code.derived(Schema).models_in(values):
+    if models := code.derived(ModelSchema).models_in(values):
         values = tuple(related_manager(code, model) for model in models)
     found = [value.rows for value in values if isinstance(value, External) and value.rows]
     return found if len(found) == len(values) else []

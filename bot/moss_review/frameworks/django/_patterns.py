@@ -66,7 +66,7 @@ def _moved(item: Item, old: Router, new: Router) -> Item:
     return replace(item, parent=new) if isinstance(item, Mount) and item.parent == old else item
 
 
-class Patterns:
+class UrlPatterns:
     """Those of one file."""
 
     def __init__(self, code: Codebase, file: SourceFile) -> None:

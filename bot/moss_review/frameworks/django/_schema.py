@@ -90,7 +90,7 @@ class Edge(Struct, frozen=True):
     is_many: bool = False
 
 
-class Schema:
+class ModelSchema:
     """Get it with `code.derived(Schema)`."""
 
     def __init__(self, code: Codebase) -> None:

@@ -1,7 +1,7 @@
 """Which models a class is about: an admin class, a form, a serializer, a filter set, a view or a custom query set."""
 
 from moss_review.frameworks.django._managers import is_helper, related_manager, rows_in
-from moss_review.frameworks.django._schema import Schema
+from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.support.classes import attribute, library_bases, python_files, value_of
 from moss_review.frameworks.support.fields import Model
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name
@@ -64,7 +64,7 @@ def _registrations(code: Codebase, admin: Symbol) -> list[tuple[SourceFile, Expr
 
 
 def _managed_by(code: Codebase, helpers: list[Symbol]) -> list[Model]:
-    schema, found = code.derived(Schema), list[Model]()
+    schema, found = code.derived(ModelSchema), list[Model]()
     paths = {path for helper in helpers for path in python_files(code, helper.name)}
     for file in code.load(sorted(paths)):
         for cls in file.module.children:

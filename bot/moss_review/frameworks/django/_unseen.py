@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from moss_review.frameworks.django._schema import AUTH_BASES, USER_FIELDS, Schema
+from moss_review.frameworks.django._schema import AUTH_BASES, USER_FIELDS, ModelSchema
 from moss_review.frameworks.support.classes import is_set_on_class, library_bases, own_ancestors, python_files
 from moss_review.frameworks.support.fields import Model
 from moss_review.frameworks.support.names import calls_named, text_of
@@ -18,7 +18,7 @@ class Unseen:
     """Get it with `code.derived(Unseen)`."""
 
     def __init__(self, code: Codebase) -> None:
-        self.code, self.schema = code, code.derived(Schema)
+        self.code, self.schema = code, code.derived(ModelSchema)
         self._on_model: dict[tuple[Model, str], bool] = {}
         self._annotated: dict[str, list[Model | None]] = {}
 

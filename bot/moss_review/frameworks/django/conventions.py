@@ -7,7 +7,7 @@ from moss_review.frameworks.support.names import Names
 from moss_review.model.symbols import Symbol
 
 
-class Conventions(Framework):
+class DjangoConventions(Framework):
     entry_points = (
         "*/management/commands/*::Command",
         "*::urlpatterns",
@@ -32,4 +32,4 @@ class Conventions(Framework):
         return method.name in ("handle", "add_arguments") and bool(method.parent and self.command_names(method.parent))
 
 
-FRAMEWORK = Conventions
+FRAMEWORK = DjangoConventions

@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class DjangoGuards(Framework):
     guarding = Guarding(
         guards=Names(
             "django.contrib.auth.decorators.(login_required|permission_required|user_passes_test)",
@@ -37,4 +37,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = DjangoGuards

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename, dirname
 
-from moss_review.frameworks.django._schema import ModelField, Schema
+from moss_review.frameworks.django._schema import ModelField, ModelSchema
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.classes import (
     is_historical,
@@ -14,7 +14,7 @@ from moss_review.frameworks.support.classes import (
     truth_of,
     value_of,
 )
-from moss_review.frameworks.support.history import Column, Migration, Parent, Step, Table
+from moss_review.frameworks.support.history import Column, Migration, MigrationStep, Parent, Table
 from moss_review.frameworks.support.names import calls_named, text_of
 from moss_review.model.facts import Call, Collection, ExprId, Text
 from moss_review.model.links import Place
@@ -29,7 +29,7 @@ NO_COLUMNS = ("GenericForeignKey", "GenericRelation", "ForeignObject")
 OPERATIONS = ("CreateModel", "DeleteModel", "RenameModel", "AddField", "AlterField", "RemoveField", "RenameField")
 
 
-class History(Framework):
+class DjangoHistory(Framework):
     @cached_property
     def _folders(self) -> dict[str, set[str]]:
         """Each folder of migrations, with their names."""
@@ -81,7 +81,7 @@ class History(Framework):
     def migration_paths(self, history: str, name: str) -> list[str]:
         return [f"{history}/{name}.py"] if name in self._folders.get(history, ()) else []
 
-    def steps(self, file: SourceFile) -> Iterator[Step]:
+    def steps(self, file: SourceFile) -> Iterator[MigrationStep]:
         if not _is_migration_path(file.path):
             return
         for _, call in calls_named(file, *OPERATIONS):
@@ -97,7 +97,7 @@ class History(Framework):
                     yield from _step(file, model, call.argument(1, "name"), exists, call.argument(2, "field"))
 
     def table(self, cls: Symbol) -> Table | None:
-        schema = self.code.derived(Schema)
+        schema = self.code.derived(ModelSchema)
         if cls.is_local or is_historical(cls.path) or not schema.is_model(cls):
             return None
         if schema.is_abstract(cls) or schema.is_proxy(cls) or not self._is_managed(cls):
@@ -117,7 +117,7 @@ class History(Framework):
 
     def _is_managed(self, cls: Symbol) -> bool:
         """Without a `Meta` of its own, a model has that of its abstract base."""
-        schema = self.code.derived(Schema)
+        schema = self.code.derived(ModelSchema)
         holder = next((base for base in own_ancestors(self.code, cls) if own_attribute(base, "Meta")), cls)
         option, meta = schema.option(holder, "managed"), own_attribute(holder, "Meta")
         abstract = own_attribute(meta, "abstract") if meta and holder is cls else None
@@ -125,7 +125,7 @@ class History(Framework):
         return not is_computed and (option is None or bool(truth_of(option.file, value_of(option))))
 
     def _history_of(self, cls: Symbol) -> str | None:
-        if label := self.code.derived(Schema).option(cls, "app_label"):
+        if label := self.code.derived(ModelSchema).option(cls, "app_label"):
             folders = self._folders_of(text_of(label.file, value_of(label)) or "")
             return folders[0] if len(folders) == 1 else None
         # An application's models are those of its `models` module, or of its own folder.
@@ -137,7 +137,7 @@ class History(Framework):
         """A field that may add itself in its own way counts once the migrations have met its class."""
         if any(name.endswith(NO_COLUMNS) for name in field.classes):
             return False
-        if not self.code.derived(Schema).contributes(field):
+        if not self.code.derived(ModelSchema).contributes(field):
             return True
         maker = field.symbol.file.name_of(field.call.target)
         return any(dirname(path) == folder for path in self.code.containing(maker))
@@ -171,15 +171,15 @@ def _pairs(listed: Symbol | None) -> tuple[list[tuple[str, str, int]], bool]:
     return pairs, is_whole
 
 
-def _model_steps(file: SourceFile, call: Call, operation: str) -> Iterator[Step]:
+def _model_steps(file: SourceFile, call: Call, operation: str) -> Iterator[MigrationStep]:
     given = call.argument(0, "old_name" if operation == "RenameModel" else "name")
     model = text_of(file, given)
     if model is None:
         return
-    yield Step(model.lower(), "", operation == "CreateModel", given)
+    yield MigrationStep(model.lower(), "", operation == "CreateModel", given)
     if operation == "RenameModel":
         renamed = call.argument(1, "new_name")
-        yield Step((text_of(file, renamed) or "").lower(), "", True, renamed)
+        yield MigrationStep((text_of(file, renamed) or "").lower(), "", True, renamed)
     elif operation == "CreateModel":
         for item in getattr(file[call.argument(1, "fields")], "items", ()):
             match getattr(file[item], "items", ()):
@@ -187,10 +187,10 @@ def _model_steps(file: SourceFile, call: Call, operation: str) -> Iterator[Step]
                     yield from _step(file, model, name, True, field)
 
 
-def _step(file: SourceFile, model: str, name: ExprId, exists: bool, field: ExprId = 0) -> Iterator[Step]:
+def _step(file: SourceFile, model: str, name: ExprId, exists: bool, field: ExprId = 0) -> Iterator[MigrationStep]:
     definition = file[field]
     if column := text_of(file, name):
-        yield Step(model.lower(), column, exists, name, definition if isinstance(definition, Call) else None)
+        yield MigrationStep(model.lower(), column, exists, name, definition if isinstance(definition, Call) else None)
 
 
-FRAMEWORK = History
+FRAMEWORK = DjangoHistory

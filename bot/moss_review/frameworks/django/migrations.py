@@ -13,7 +13,7 @@ OPERATIONS: dict[str, tuple[Action, tuple[str, ...]]] = {
 """Each with its parameters."""
 
 
-class Migrations(Framework):
+class DjangoMigrations(Framework):
     def operations(self, file: SourceFile) -> list[Operation] | None:
         if not any(imported.module.startswith("django.db") for _, imported in file.imports()):
             return None
@@ -32,4 +32,4 @@ class Migrations(Framework):
         return found
 
 
-FRAMEWORK = Migrations
+FRAMEWORK = DjangoMigrations

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moss_review.frameworks.django._managers import is_manager, manager_of, related_manager
-from moss_review.frameworks.django._schema import AUTH_BASES, MEMBERS, PLAIN_BASES, STOCK_USER, Edge, Schema
+from moss_review.frameworks.django._schema import AUTH_BASES, MEMBERS, PLAIN_BASES, STOCK_USER, Edge, ModelSchema
 from moss_review.frameworks.django._unseen import Unseen
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.classes import declared, library_bases
@@ -23,10 +23,10 @@ USER_MEMBERS = Names(
 MANAGERS = ("objects", "_default_manager", "_base_manager")
 
 
-class Models(Framework):
+class DjangoModels(Framework):
     def __init__(self, code: Codebase) -> None:
         super().__init__(code)
-        self._schema = code.derived(Schema)
+        self._schema = code.derived(ModelSchema)
 
     def is_model(self, cls: Symbol) -> bool:
         return self._schema.is_model(cls)
@@ -104,4 +104,4 @@ class Models(Framework):
         return unseen.is_on_model(model, name) or unseen.is_annotation(model, name)
 
 
-FRAMEWORK = Models
+FRAMEWORK = DjangoModels

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from moss_review.frameworks.django._expressions import Spelt, bare_path, paths_in
 from moss_review.frameworks.django._lookups import Lookups
-from moss_review.frameworks.django._schema import Schema
+from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import (
     ADMINS,
     FILTER_SETS,
@@ -31,7 +31,7 @@ from moss_review.frameworks.support.classes import (
     strings,
     value_of,
 )
-from moss_review.frameworks.support.fields import FieldUse, Manner, Model, Reading
+from moss_review.frameworks.support.fields import FieldLookup, FieldUsage, FieldUse, Model
 from moss_review.frameworks.support.names import Names, applied_name, text_of
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member
 from moss_review.model.links import Certainty, Key
@@ -110,7 +110,7 @@ class Options(Framework):
             if cls.kind is not Kind.CLASS or not cls.definition.bases or cls.name == "Meta":
                 continue
             meta = own_attribute(cls, "Meta")
-            if meta and self.code.derived(Schema).is_model(cls):
+            if meta and self.code.derived(ModelSchema).is_model(cls):
                 yield from self._listed(cls, meta, MODEL_OPTIONS, [cls])
             for bases, is_in_meta, options in LISTERS:
                 if is_a(self.code, cls, bases) and (models := named_models(self.code, cls)):
@@ -167,7 +167,7 @@ class Options(Framework):
     def _source(self, file: SourceFile, call: Call, models: list[Model]) -> Iterator[FieldUse]:
         is_optional = not {"read_only", "required", "default", "allow_null"}.isdisjoint(call.keywords)
         consequence = "The response no longer has its value." if is_optional else ""
-        manner = Manner("this serializer field", consequence, Certainty.POSSIBLE)
+        manner = FieldUsage("this serializer field", consequence, Certainty.POSSIBLE)
         for expr, source in strings(file, call.keywords.get("source", OPAQUE)):
             if source != "*":
                 readings = [self.code.derived(Lookups).as_attributes(model, source.split(".")) for model in models]
@@ -176,28 +176,28 @@ class Options(Framework):
     def _uses(
         self, cls: Symbol, spelt: Iterable[Spelt], option: Option, user: str, models: list[Model]
     ) -> Iterator[FieldUse]:
-        manner = Manner(user, option.consequence, option.completeness)
+        manner = FieldUsage(user, option.consequence, option.completeness)
         for expr, spelling in dict.fromkeys(spelt):
             if path := bare_path(spelling):
                 yield FieldUse(
                     cls.file, expr, spelling, manner, [self._read(cls, model, path, option) for model in models]
                 )
 
-    def _read(self, cls: Symbol, model: Model, path: str, option: Option) -> Reading:
+    def _read(self, cls: Symbol, model: Model, path: str, option: Option) -> FieldLookup:
         lookups = self.code.derived(Lookups)
         reading = lookups.in_query(model, path)
         if option.accepts is Accepts.PATH:
             return reading
         listers = [cls, *self._forms_of(cls)]
         if own := next(filter(None, (attribute(self.code, each, path) for each in listers)), None):
-            return Reading((own, *reading.found))
+            return FieldLookup((own, *reading.found))
         if reading.missing and option.accepts is Accepts.ATTRIBUTE and "__" not in path:
             reading = lookups.as_attributes(model, [path])
         if not reading.missing or reading.found:
             return reading
         if path == "url" and is_a(self.code, cls, SERIALIZERS):
-            return Reading()
-        return Reading((), reading.missing, (model, *listers), reading.is_absent and self._is_plain(cls))
+            return FieldLookup()
+        return FieldLookup((), reading.missing, (model, *listers), reading.is_absent and self._is_plain(cls))
 
     def _forms_of(self, cls: Symbol) -> list[Symbol]:
         form = attribute(self.code, cls, "form") if is_a(self.code, cls, ADMINS) else None

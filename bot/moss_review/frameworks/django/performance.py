@@ -7,7 +7,7 @@ from moss_review.frameworks.support.performance import ONE_STATEMENT, SlowCalls
 QUERY_SET = r"django.\S*\b(objects|_default_manager|Manager())(.\w+())*"
 
 
-class Performance(Framework):
+class DjangoPerformance(Framework):
     slow_calls = (
         SlowCalls(
             "queries",
@@ -22,4 +22,4 @@ class Performance(Framework):
     )
 
 
-FRAMEWORK = Performance
+FRAMEWORK = DjangoPerformance

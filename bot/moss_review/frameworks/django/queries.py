@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from moss_review.frameworks.django._expressions import Spelt, bare_path, keywords_of, paths_in
 from moss_review.frameworks.django._lookups import Lookups
 from moss_review.frameworks.django._managers import rows_in
-from moss_review.frameworks.django._schema import Schema
+from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import served_models
 from moss_review.frameworks.django.querysets import SHORTCUTS
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.classes import is_historical, pieces, strings
-from moss_review.frameworks.support.fields import FieldUse, Manner, Model
+from moss_review.frameworks.support.fields import FieldUsage, FieldUse, Model
 from moss_review.frameworks.support.names import calls_named, qualified_name
 from moss_review.model.facts import OPAQUE, Call, ExprId, Member
 from moss_review.model.links import Certainty
@@ -34,10 +34,10 @@ METHODS = FILTERING | LISTING | COMPUTING | OTHER_METHODS
 TELLING = frozenset("filter exclude order_by values_list select_related prefetch_related annotate".split())
 """On a receiver of which nothing is known, these are still most likely a query's."""
 SAVING = _with_async("save refresh_from_db")
-QUERY = Manner("this query")
+QUERY = FieldUsage("this query")
 
 
-class Queries(Framework):
+class DjangoQueries(Framework):
     def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
@@ -97,7 +97,7 @@ class Queries(Framework):
         yield from self._uses(file, spelt, models, manner)
         yield from self._settable(file, settable, models, replace(manner, user="this call"))
 
-    def _about(self, queries: list[Rows]) -> tuple[list[Model], Manner]:
+    def _about(self, queries: list[Rows]) -> tuple[list[Model], FieldUsage]:
         models: list[Model] = []
         completeness = max((rows.completeness for rows in queries), default=Certainty.POSSIBLE)
         for rows in queries:
@@ -132,12 +132,12 @@ class Queries(Framework):
             return
         models: list[Model] = []
         for value in self.code.resolver(file).values(file, owner):
-            if isinstance(value, Instance | Class | Super) and self.code.derived(Schema).is_model(value.symbol):
+            if isinstance(value, Instance | Class | Super) and self.code.derived(ModelSchema).is_model(value.symbol):
                 models.append(value.symbol)
             elif value is not NULL:
                 return
         # An instance may be a subclass's, which has more fields.
-        manner = Manner("this call", completeness=self._sureness(models))
+        manner = FieldUsage("this call", completeness=self._sureness(models))
         yield from self._uses(file, strings(file, given), models, manner)
 
     def _sureness(self, models: list[Model]) -> Certainty:
@@ -146,13 +146,13 @@ class Queries(Framework):
 
     def _of_constructor(self, file: SourceFile, index: ExprId, call: Call) -> Iterator[FieldUse]:
         callees = self.code.resolver(file).callees(file, call)
-        if models := self.code.derived(Schema).models_in(callees):
+        if models := self.code.derived(ModelSchema).models_in(callees):
             is_exact = all(not isinstance(each, Class) or each.exact for each in callees)
-            manner = Manner("this call", completeness=Certainty.CERTAIN if is_exact else Certainty.POSSIBLE)
+            manner = FieldUsage("this call", completeness=Certainty.CERTAIN if is_exact else Certainty.POSSIBLE)
             yield from self._settable(file, keywords_of(file, index, call), models, manner)
 
     def _uses(
-        self, file: SourceFile, spelt: Iterable[Spelt], models: list[Model], manner: Manner
+        self, file: SourceFile, spelt: Iterable[Spelt], models: list[Model], manner: FieldUsage
     ) -> Iterator[FieldUse]:
         lookups = self.code.derived(Lookups)
         for expr, spelling in dict.fromkeys(spelt):
@@ -160,7 +160,7 @@ class Queries(Framework):
                 yield FieldUse(file, expr, spelling, manner, [lookups.in_query(model, path) for model in models])
 
     def _settable(
-        self, file: SourceFile, spelt: list[Spelt], models: list[Model], manner: Manner
+        self, file: SourceFile, spelt: list[Spelt], models: list[Model], manner: FieldUsage
     ) -> Iterator[FieldUse]:
         lookups = self.code.derived(Lookups)
         for expr, name in spelt:
@@ -168,4 +168,4 @@ class Queries(Framework):
                 yield FieldUse(file, expr, name, manner, readings)
 
 
-FRAMEWORK = Queries
+FRAMEWORK = DjangoQueries

@@ -11,7 +11,7 @@ from moss_review.frameworks.django._managers import (
     related_manager,
     rows_in,
 )
-from moss_review.frameworks.django._schema import STOCK_USER, Schema
+from moss_review.frameworks.django._schema import STOCK_USER, ModelSchema
 from moss_review.frameworks.django._served import ADMINS, FILTER_SETS, VIEWS, is_a, served_models
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.fields import Model
@@ -132,13 +132,13 @@ class QuerySets(Framework):
         return tuple(related_manager(self.code, model, Certainty.LIKELY) for model in models)
 
     def _user(self) -> Lookup | None:
-        model = self.code.derived(Schema).user_model
+        model = self.code.derived(ModelSchema).user_model
         return Lookup(Rows(model).elements) if model else None
 
     def result(self, callee: External, file: SourceFile, call: Call) -> Values:
         method, resolver = callee.name.rpartition(".")[2], self.code.resolver(file)
         if callee.name == "django.contrib.auth.get_user_model":
-            model = self.code.derived(Schema).user_model
+            model = self.code.derived(ModelSchema).user_model
             return (Class(model),) if isinstance(model, Symbol) else (STOCK_USER,) if model else ()
         if callee.name in SHORTCUTS:
             instances = union(rows.elements for rows in rows_in(self.code, file, call.argument(0, "klass")))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from moss_review.frameworks.django._patterns import DECLARING, FUNCTIONS, Patterns, module_router
+from moss_review.frameworks.django._patterns import DECLARING, FUNCTIONS, UrlPatterns, module_router
 from moss_review.frameworks.django._viewsets import action_outlines, registered_routes
 from moss_review.frameworks.routing.keys import URL_NAMES, Passes
 from moss_review.frameworks.routing.origins import keys_of, spelt
@@ -35,7 +35,7 @@ VIEW_BASES = Names(
 )
 
 
-class Routes(Routing):
+class DjangoRoutes(Routing):
     spaces = (URL_NAMES,)
     names = URL_NAMES
     route_words = ("urlpatterns", "django urls path name", "django re_path", "register routers", "register router")
@@ -58,7 +58,7 @@ class Routes(Routing):
         return Route(url, (name,) if name else (), "django")
 
     def items(self, file: SourceFile) -> Iterator[Item]:
-        yield from Patterns(self.code, file).items()
+        yield from UrlPatterns(self.code, file).items()
         yield from registered_routes(self.code, file)
         yield from action_outlines(self.code, file)
 
@@ -181,4 +181,4 @@ def _kind_within(file: SourceFile, call: Call) -> LinkKind:
     return LinkKind.CALL if is_followed else LinkKind.REFERENCE
 
 
-FRAMEWORK = Routes
+FRAMEWORK = DjangoRoutes

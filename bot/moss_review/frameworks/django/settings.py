@@ -20,7 +20,7 @@ SETTINGS = Space("setting", "setting", errors=frozenset({"AttributeError"}), hol
 OVERRIDING = Names(r"django.test.(utils.)?override_settings", r"django.test.\S+.settings")
 
 
-class Settings(Framework):
+class DjangoSettings(Framework):
     spaces = (SETTINGS,)
 
     def declares(self, file: SourceFile) -> Iterator[Declaration]:
@@ -116,4 +116,4 @@ def _is_read(file: SourceFile, text: Text) -> bool:
     return isinstance(call, Call) and file.name_of(call.target) in ("getattr", "hasattr")
 
 
-FRAMEWORK = Settings
+FRAMEWORK = DjangoSettings

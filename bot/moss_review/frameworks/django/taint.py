@@ -25,7 +25,7 @@ PAGES = Names("django.http(.response)?.HttpResponse(NotFound|BadRequest|Forbidde
 REDIRECTS = Names("django(.http(.response)?|.shortcuts).HttpResponse(Permanent)?Redirect", "django.shortcuts.redirect")
 
 
-class DataFlow(Framework):
+class DjangoDataFlow(Framework):
     request_sources = (RequestSource(Names(r"(django|rest_framework)\S*Request()"), MEMBERS),)
     sinks = (
         Sink(Hazard.TEMPLATE, Names("django.template.Template"), 0, ("template_string",)),
@@ -42,4 +42,4 @@ class DataFlow(Framework):
     )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = DjangoDataFlow

@@ -17,7 +17,7 @@ SERVERS = ("app", "router", "server", "routes")
 """How the name ends of what may be a router, where we cannot see what made it."""
 
 
-class Routes(Routing):
+class ExpressRoutes(Routing):
     route_words = ("express", "app req res", "router req res", "app request response", "router exports")
     mount_words = ("use express", "use app exports", "use router exports")
 
@@ -99,4 +99,4 @@ class Routes(Routing):
         return next((each for each in self.code.resolver(file).lookup(file, expr).symbols if each.is_callable), None)
 
 
-FRAMEWORK = Routes
+FRAMEWORK = ExpressRoutes

@@ -10,7 +10,7 @@ ROUTING = Names(r"express(.default)?(.Router)?()\S*.(get|post|put|patch|delete|a
 USUAL_NAMES = (["req", "res"], ["request", "response"])
 
 
-class DataFlow(Serving):
+class ExpressDataFlow(Serving):
     sinks = (Sink(Hazard.HTML, Names("express(.default)?.Response()(.status())?.send"), needs="text"),)
 
     def handler_inputs(self, function: Symbol) -> dict[int, RequestMember]:
@@ -29,4 +29,4 @@ class DataFlow(Serving):
         return any('"express"' in self.code.text(path) for path in paths if path.endswith("package.json"))
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = ExpressDataFlow

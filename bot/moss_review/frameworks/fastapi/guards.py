@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class FastApiGuards(Framework):
     guarding = Guarding(
         guards=Names(
             r"fastapi.security(.\w+)?.(OAuth2\w*Bearer|HTTP(Basic|Bearer|Digest)|APIKey(Header|Query|Cookie))(())?",
@@ -20,4 +20,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = FastApiGuards

@@ -41,7 +41,7 @@ MODELS = Names("pydantic(.main)?.BaseModel", "sqlmodel.SQLModel", r"typing(_exte
 DEEPEST_FIELD = 3
 
 
-class Routes(Routing):
+class FastApiRoutes(Routing):
     spaces = (ENDPOINTS,)
     names = ENDPOINTS
     route_words = ("fastapi", "starlette", "router get", "router post", "app get", "app post")
@@ -238,4 +238,4 @@ class Routes(Routing):
 SELF_MADE = ("model_serializer", "AliasGenerator")
 """With these a model chooses its own output."""
 
-FRAMEWORK = Routes
+FRAMEWORK = FastApiRoutes

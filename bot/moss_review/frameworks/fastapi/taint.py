@@ -21,7 +21,7 @@ MEMBERS = {
 RESPONSES = "(fastapi|starlette)(.responses)?"
 
 
-class DataFlow(Framework):
+class FastApiDataFlow(Framework):
     request_sources = (RequestSource(Names(r"(fastapi|starlette)\S*Request()"), MEMBERS),)
     sinks = (
         Sink(Hazard.PATH, Names(f"{RESPONSES}.FileResponse"), 0, ("path",)),
@@ -30,4 +30,4 @@ class DataFlow(Framework):
     )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = FastApiDataFlow

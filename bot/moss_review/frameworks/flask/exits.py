@@ -4,8 +4,8 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import Names
 
 
-class Exits(Framework):
+class FlaskExits(Framework):
     never_return = Names("(flask(.helpers|_restful|_restx|_smorest)?|quart|werkzeug.exceptions).abort")
 
 
-FRAMEWORK = Exits
+FRAMEWORK = FlaskExits

@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class FlaskGuards(Framework):
     guarding = Guarding(
         guards=Names(
             "flask_login(.utils)?.(fresh_)?login_required",
@@ -23,4 +23,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = FlaskGuards

@@ -43,7 +43,7 @@ VIEW_BASES = Names("(flask|quart).views.MethodView")
 OWN_KEYWORDS = ("endpoint", "_anchor", "_method", "_scheme", "_external")
 
 
-class Routes(Routing):
+class FlaskRoutes(Routing):
     spaces = (ENDPOINTS,)
     names = ENDPOINTS
     route_words = ("route", "add_url_rule", "add_resource", "Blueprint", "flask get", "flask post", "as_view")
@@ -240,4 +240,4 @@ class Routes(Routing):
         return False
 
 
-FRAMEWORK = Routes
+FRAMEWORK = FlaskRoutes

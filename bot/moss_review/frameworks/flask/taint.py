@@ -23,7 +23,7 @@ MEMBERS = {
 }
 
 
-class DataFlow(Framework):
+class FlaskDataFlow(Framework):
     request_sources = (RequestSource(Names("(flask(.globals)?|quart).request", r"(flask|quart)\S*Request()"), MEMBERS),)
     sinks = (
         Sink(Hazard.TEMPLATE, Names("(flask|quart).(render|stream)_template_string"), 0, ("source",)),
@@ -41,4 +41,4 @@ class DataFlow(Framework):
     )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = FlaskDataFlow

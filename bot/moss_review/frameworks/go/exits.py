@@ -4,7 +4,7 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import Names
 
 
-class Exits(Framework):
+class GoExits(Framework):
     never_return = Names(
         "panic|os.Exit|runtime.Goexit",
         "log(.Logger())?.(Fatal|Panic)(f|ln)?",
@@ -12,4 +12,4 @@ class Exits(Framework):
     )
 
 
-FRAMEWORK = Exits
+FRAMEWORK = GoExits

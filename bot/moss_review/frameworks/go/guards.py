@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class GoGuards(Framework):
     guarding = Guarding(
         guards=Names(
             "github.com/gin-gonic/gin.BasicAuth(ForRealm)?",
@@ -29,4 +29,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = GoGuards

@@ -4,8 +4,8 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import Names
 
 
-class Exits(Framework):
+class JavaScriptExits(Framework):
     never_return = Names("(node:)?process.(exit|abort)", "Deno.exit", "(node:)?assert(/strict)?.fail")
 
 
-FRAMEWORK = Exits
+FRAMEWORK = JavaScriptExits

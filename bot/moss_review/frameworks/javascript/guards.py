@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class JavaScriptGuards(Framework):
     guarding = Guarding(
         guards=Names(
             "passport(.default)?.authenticate",
@@ -32,4 +32,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = JavaScriptGuards

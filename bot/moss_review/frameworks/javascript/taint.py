@@ -9,7 +9,7 @@ LOCATION = RequestSource(Names("((window|document).)?location"), dict.fromkeys((
 NOT_HTML = frozenset({Hazard.HTML})
 
 
-class DataFlow(Framework):
+class JavaScriptDataFlow(Framework):
     request_sources = (FETCH_REQUEST, NODE_REQUEST, LOCATION)
     sinks = (
         Sink(Hazard.COMMAND, Names("child_process(.default)?.exec(Sync)?", "shelljs(.default)?.exec")),
@@ -42,4 +42,4 @@ class DataFlow(Framework):
     )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = JavaScriptDataFlow

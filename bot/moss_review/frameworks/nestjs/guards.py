@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class NestGuards(Framework):
     guarding = Guarding(
         guards=Names("@nestjs/passport.AuthGuard(())?", "@nestjs/core.APP_GUARD"),
         refusals=Names("@nestjs/common.((Unauthorized|Forbidden)Exception|HttpStatus.(UNAUTHORIZED|FORBIDDEN))"),
@@ -15,4 +15,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = NestGuards

@@ -17,7 +17,7 @@ CONTROLLERS = Router("", "nest")
 """Stands for all of them, since they share the global prefix."""
 
 
-class Routes(Routing):
+class NestRoutes(Routing):
     route_words = ("Controller nestjs",)
     mount_words = ("setGlobalPrefix",)
 
@@ -65,4 +65,4 @@ class Routes(Routing):
         return [path for text in each_spelt(self.code, file, given) for path in from_colons(text)] if given else [""]
 
 
-FRAMEWORK = Routes
+FRAMEWORK = NestRoutes

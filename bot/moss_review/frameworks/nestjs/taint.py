@@ -16,7 +16,7 @@ LAX_DECORATORS = frozenset("IsString IsOptional IsNotEmpty IsDefined MinLength A
 """A field with only these may still hold any text."""
 
 
-class DataFlow(Serving):
+class NestDataFlow(Serving):
     """The facts keep neither a primitive type nor which parameter a decorator is on, so it reads the syntax tree."""
 
     def handler_inputs(self, function: Symbol) -> dict[int, RequestMember]:
@@ -72,4 +72,4 @@ def _has_text_type(node: Node) -> bool:
     return any(map(_has_text_type, node.named_children))
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = NestDataFlow

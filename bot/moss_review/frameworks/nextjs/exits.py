@@ -4,8 +4,8 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import Names
 
 
-class Exits(Framework):
+class NextExits(Framework):
     never_return = Names("next/navigation.(notFound|redirect|permanentRedirect|forbidden|unauthorized)")
 
 
-FRAMEWORK = Exits
+FRAMEWORK = NextExits

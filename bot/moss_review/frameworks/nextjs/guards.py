@@ -5,11 +5,11 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class NextGuards(Framework):
     guarding = Guarding(
         refusals=Names("next/navigation.(forbidden|unauthorized)"),
         hook_files=("*/middleware.[jt]s", "*/proxy.[jt]s", "*/layout.[jt]sx"),
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = NextGuards

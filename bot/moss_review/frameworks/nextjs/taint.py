@@ -17,7 +17,7 @@ from moss_review.model.symbols import Symbol
 from moss_review.model.values import Function
 
 
-class DataFlow(Serving):
+class NextDataFlow(Serving):
     request_sources = (
         RequestSource(Names("next/navigation.useSearchParams()"), {"get": FORM, "getAll": FORM}),
         RequestSource(Names("next/router.useRouter()"), {"query": FORM}),
@@ -43,4 +43,4 @@ class DataFlow(Serving):
         )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = NextDataFlow

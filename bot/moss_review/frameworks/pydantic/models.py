@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.pydantic._fields import BASES, MEMBERS, PydanticModel
 from moss_review.frameworks.support.classes import is_historical, library_bases, strings, truth_of
-from moss_review.frameworks.support.fields import FieldName, FieldUse, Manner, Model, Reading
+from moss_review.frameworks.support.fields import FieldLookup, FieldName, FieldUsage, FieldUse, Model
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Parameter, Passing, Shape
 from moss_review.model.links import Certainty, Key
@@ -19,7 +19,7 @@ DUMPING = ("model_dump", "model_dump_json", "dict", "json")
 ERRORS = frozenset({"ValidationError", "ValueError"})
 
 
-class Models(Framework):
+class PydanticModels(Framework):
     inert_bases = Names(r"pydantic.\S+")
 
     def __init__(self, code: Codebase) -> None:
@@ -81,12 +81,12 @@ class Models(Framework):
 
     def _keywords(self, file: SourceFile, index: ExprId, call: Call, cls: Symbol) -> Iterator[FieldUse]:
         model = self._model(cls)
-        manner = Manner("this call", "" if model.extra == "forbid" else "The value is dropped without an error.")
+        manner = FieldUsage("this call", "" if model.extra == "forbid" else "The value is dropped without an error.")
         for keyword in call.keywords:
             if field := model.field_for(keyword):
-                yield FieldUse(file, index, keyword, manner, [Reading((field,))])
+                yield FieldUse(file, index, keyword, manner, [FieldLookup((field,))])
             elif model.is_closed and not model.may_be_alias(keyword) and not keyword.startswith("_"):
-                yield FieldUse(file, index, keyword, manner, [Reading((), keyword, (cls,), is_absent=True)])
+                yield FieldUse(file, index, keyword, manner, [FieldLookup((), keyword, (cls,), is_absent=True)])
 
     def _validated(self, file: SourceFile, call: Call) -> Iterator[FieldUse]:
         cls = file.symbol_at(call.line).parent
@@ -94,26 +94,28 @@ class Models(Framework):
             return
         if truth_of(file, call.keywords.get("check_fields", OPAQUE)) is not False:
             for argument in call.arguments:
-                yield from self._listed(file, argument, cls, Manner("this validator"))
+                yield from self._listed(file, argument, cls, FieldUsage("this validator"))
 
     def _selected(self, file: SourceFile, call: Call) -> Iterator[FieldUse]:
         method = file[call.target]
         given = [call.keywords[each] for each in ("include", "exclude", "update") if each in call.keywords]
         owners = self.code.resolver(file).values(file, method.owner) if given and isinstance(method, Member) else ()
         if len(owners) == 1 and isinstance(owners[0], Instance) and self.is_model(owners[0].symbol):
-            manner = Manner("this call", "The name has no effect now.", Certainty.POSSIBLE)
+            manner = FieldUsage("this call", "The name has no effect now.", Certainty.POSSIBLE)
             for expr in given:
                 yield from self._listed(file, expr, owners[0].symbol, manner)
 
-    def _listed(self, file: SourceFile, expr: ExprId, cls: Symbol, manner: Manner) -> Iterator[FieldUse]:
+    def _listed(self, file: SourceFile, expr: ExprId, cls: Symbol, manner: FieldUsage) -> Iterator[FieldUse]:
         model = self._model(cls)
         for index, name in strings(file, expr):
             if name.isidentifier():
                 field = model.fields.get(name)
                 is_other = not self.code.resolver(file).member((Instance(cls),), name).absent
                 if field or not is_other:
-                    reading = Reading((field,)) if field else Reading((), name, (cls,), model.has_only_known_bases)
+                    reading = (
+                        FieldLookup((field,)) if field else FieldLookup((), name, (cls,), model.has_only_known_bases)
+                    )
                     yield FieldUse(file, index, name, manner, [reading])
 
 
-FRAMEWORK = Models
+FRAMEWORK = PydanticModels

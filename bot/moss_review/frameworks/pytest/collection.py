@@ -6,7 +6,7 @@ from moss_review.languages.python.testing import is_test, is_test_file
 from moss_review.model.symbols import Symbol
 
 
-class Collection(Framework):
+class PytestCollection(Framework):
     entry_points = (
         "*::pytest_*",
         "*::*.pytest_*",
@@ -31,4 +31,4 @@ class Collection(Framework):
         return symbol.name.startswith("Test") or any(is_test(resolver, each) for each in (symbol, *symbol.children))
 
 
-FRAMEWORK = Collection
+FRAMEWORK = PytestCollection

@@ -14,7 +14,7 @@ SETTINGS_FILES = ("*settings*.py", "*/settings/*", "*/config.py", "*/conf/*")
 """Every constant in capitals is read from these."""
 
 
-class Conventions(Framework):
+class PythonConventions(Framework):
     entry_points = (
         # The options of models, forms and schemas, in many libraries
         "*::*.Meta",
@@ -57,4 +57,4 @@ class Conventions(Framework):
         return symbol.name.isupper() and any(fnmatchcase(f"/{symbol.path}", pattern) for pattern in SETTINGS_FILES)
 
 
-FRAMEWORK = Conventions
+FRAMEWORK = PythonConventions

@@ -8,7 +8,7 @@ SWALLOWING = Names("contextlib.suppress", "pytest.raises", r"unittest(.\w+)*Test
 """Control goes on after a `with` of one of these, though its body raised."""
 
 
-class Exits(Framework):
+class PythonExits(Framework):
     never_return = Names(
         "sys.exit",
         "os.(_exit|abort|exec[lv]p?e?)",
@@ -21,4 +21,4 @@ class Exits(Framework):
     )
 
 
-FRAMEWORK = Exits
+FRAMEWORK = PythonExits

@@ -5,7 +5,7 @@ from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.names import Names
 
 
-class Guards(Framework):
+class PythonGuards(Framework):
     guarding = Guarding(
         guards=Names(
             "tornado.web.authenticated",
@@ -27,4 +27,4 @@ class Guards(Framework):
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = PythonGuards

@@ -5,7 +5,7 @@ from moss_review.frameworks.support.names import Names
 from moss_review.frameworks.support.performance import ONE_STATEMENT, SlowCalls
 
 
-class Performance(Framework):
+class PythonPerformance(Framework):
     slow_calls = (
         SlowCalls("blocking", "Use `await asyncio.sleep`.", Names("time.sleep")),
         SlowCalls(
@@ -49,4 +49,4 @@ class Performance(Framework):
     )
 
 
-FRAMEWORK = Performance
+FRAMEWORK = PythonPerformance

@@ -14,7 +14,7 @@ from moss_review.frameworks.support.security import (
 CLIENT = r"(requests|httpx|aiohttp)(.\w+)*(())?"
 
 
-class DataFlow(Framework):
+class PythonDataFlow(Framework):
     sinks = (
         Sink(Hazard.COMMAND, Names("os.(system|popen)", "subprocess.get(status)?output"), 0, ("command", "cmd")),
         Sink(Hazard.COMMAND, Names("asyncio(.subprocess)?.create_subprocess_shell"), 0, ("cmd",)),
@@ -59,4 +59,4 @@ class DataFlow(Framework):
     )
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = PythonDataFlow

@@ -9,7 +9,7 @@ from moss_review.model.symbols import Symbol
 ROUTER = "(react-router(-dom)?|@remix-run/react)"
 
 
-class DataFlow(Serving):
+class ReactDataFlow(Serving):
     request_sources = (
         RequestSource(Names(f"{ROUTER}.useSearchParams()"), {"0": FORM}),
         RequestSource(Names(f"{ROUTER}.useParams()"), {}, others=FORM),
@@ -22,4 +22,4 @@ class DataFlow(Serving):
         return {}
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = ReactDataFlow

@@ -18,7 +18,7 @@ OWN_HOST = re.compile(rf"(?:https?:)?//(?:localhost|127\.0\.0\.1|{HOLE})(?::[\d{
 ADDRESS = re.compile(rf"{HOLE}?/(?!/)[\w/.~@:+,=%{HOLE}-]*")
 
 
-class Manner(Enum):
+class RequestKind(Enum):
     FETCH = "fetch"
     """A script asks for it, or a form is sent to it."""
     VISIT = "visit"
@@ -31,18 +31,18 @@ class Request(Struct, frozen=True):
     address: str
     method: str
     """Empty if it is not known."""
-    manner: Manner
+    manner: RequestKind
     place: Place
     expr: ExprId = OPAQUE
     """The call that makes it."""
 
     @property
     def is_certain(self) -> bool:
-        return self.manner is not Manner.MENTION and not self.address.startswith(HOLE)
+        return self.manner is not RequestKind.MENTION and not self.address.startswith(HOLE)
 
     def link_from(self, file: SourceFile) -> Link:
         key = address_key(filter(None, [self.method]), self.address)
-        kind = LinkKind.REFERENCE if self.manner is Manner.MENTION else LinkKind.CALL
+        kind = LinkKind.REFERENCE if self.manner is RequestKind.MENTION else LinkKind.CALL
         certainty = Certainty.CERTAIN if self.is_certain else Certainty.LIKELY
         return Link(file.symbol_at(self.place.line), key, kind, certainty, self.place, self.expr)
 
@@ -64,4 +64,4 @@ def redirect_to(code: Codebase, file: SourceFile, expr: ExprId) -> Iterator[Requ
         first = file[first.parts[0]]
     address = address_in(spelt(code, file, expr)) if isinstance(first, Placed) else None
     if isinstance(first, Placed) and address and address.startswith("/"):
-        yield Request(address, "GET", Manner.VISIT, Place.at(file, first))
+        yield Request(address, "GET", RequestKind.VISIT, Place.at(file, first))

@@ -7,7 +7,7 @@ order.owner.name                                            # is `json.owner.nam
 from functools import cached_property
 
 from moss_review.frameworks.routing.origins import entry, origin, own_function
-from moss_review.frameworks.routing.requests import Manner, Request
+from moss_review.frameworks.routing.requests import Request, RequestKind
 from moss_review.frameworks.routing.table import RouteTable
 from moss_review.model.facts import Argument, Call, Defined, Derived, ExprId, Member, Subscript
 from moss_review.model.symbols import SourceFile
@@ -52,7 +52,7 @@ class Responses:
 
     def _request(self, file: SourceFile, call: ExprId) -> Request | None:
         requests = self._code.derived(RouteTable).requests_in(file.path)
-        return next((each for each in requests if each.expr == call and each.manner is Manner.FETCH), None)
+        return next((each for each in requests if each.expr == call and each.manner is RequestKind.FETCH), None)
 
     def _behind(self, file: SourceFile, call: Call) -> tuple[SourceFile, ExprId] | None:
         """What a call gives back unchanged."""

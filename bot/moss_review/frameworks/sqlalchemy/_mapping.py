@@ -13,7 +13,7 @@ from moss_review.frameworks.support.classes import (
     truth_of,
     value_of,
 )
-from moss_review.frameworks.support.fields import FieldName, Reading
+from moss_review.frameworks.support.fields import FieldLookup, FieldName
 from moss_review.frameworks.support.names import Names, qualified_name, text_of
 from moss_review.model.facts import OPAQUE, Call, Combined, ExprId, Kind, Subscript, Text
 from moss_review.model.symbols import SourceFile, Symbol
@@ -124,14 +124,14 @@ class Mapping:
         is_unfollowed = any(target is None for _, target in self._backrefs_named(name))
         return name in MEMBERS or is_unfollowed or is_set_on_class(self.code, cls, name)
 
-    def read(self, cls: Symbol, name: str) -> Reading:
+    def read(self, cls: Symbol, name: str) -> FieldLookup:
         """Any attribute of the class will do, as a hybrid property does."""
         field = self.field_named(cls, name)
         if member := field.symbol if field else attribute(self.code, cls, name):
-            return Reading((member,))
+            return FieldLookup((member,))
         if self.may_gain(cls, name) or not self.has_declared_columns(cls):
-            return Reading()
-        return Reading((), name, (cls,), self.is_closed(cls))
+            return FieldLookup()
+        return FieldLookup((), name, (cls,), self.is_closed(cls))
 
     def _backrefs_named(self, name: str) -> list[tuple[Symbol, Symbol | None]]:
         """The members that spell a name as their `backref`, each with its target if that is known."""

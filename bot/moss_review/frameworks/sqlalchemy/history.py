@@ -19,7 +19,7 @@ from moss_review.frameworks.support.classes import (
     truth_of,
     value_of,
 )
-from moss_review.frameworks.support.history import Column, Migration, Parent, Step, Table
+from moss_review.frameworks.support.history import Column, Migration, MigrationStep, Parent, Table
 from moss_review.frameworks.support.names import calls_named, origin_of, text_of
 from moss_review.model.facts import OPAQUE, Call, Collection, ExprId, Literal, Member
 from moss_review.model.links import Place
@@ -29,7 +29,7 @@ OPERATIONS = ("create_table", "drop_table", "rename_table", "add_column", "drop_
 WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
-class History(Framework):
+class SqlAlchemyHistory(Framework):
     @cached_property
     def _histories(self) -> tuple[str, ...]:
         paths = [path for path in self.code.containing("down_revision") if path.endswith(".py")]
@@ -57,7 +57,7 @@ class History(Framework):
             return []
         return [path for path in self.code.containing(name) if path.endswith(".py") and _history_at(path) == history]
 
-    def steps(self, file: SourceFile) -> Iterator[Step]:
+    def steps(self, file: SourceFile) -> Iterator[MigrationStep]:
         if "down_revision" not in file.module.definition.bindings:
             return
         for _, call in calls_named(file, *OPERATIONS):
@@ -65,7 +65,7 @@ class History(Framework):
             if not any("downgrade" in each.name for each in (function, *function.enclosing())):
                 yield from self._steps_of(file, call)
 
-    def _steps_of(self, file: SourceFile, call: Call) -> Iterator[Step]:
+    def _steps_of(self, file: SourceFile, call: Call) -> Iterator[MigrationStep]:
         operation, method = file.name_of(call.target), file[call.target]
         batch = origin_of(self.code, file, method.owner) if isinstance(method, Member) else None
         is_batch = batch is not None and batch[0] is file and file.name_of(batch[1].target) == "batch_alter_table"
@@ -76,10 +76,10 @@ class History(Framework):
         if table is None:
             return
         if operation.endswith("_table"):
-            yield Step(table, "", operation == "create_table", named)
+            yield MigrationStep(table, "", operation == "create_table", named)
         if operation == "rename_table":
             renamed = call.argument(1, "new_table_name")
-            yield Step(text_of(file, renamed) or "", "", True, renamed)
+            yield MigrationStep(text_of(file, renamed) or "", "", True, renamed)
         elif operation in ("create_table", "add_column"):
             for column in (file[each] for each in (*call.arguments[position:], call.keywords.get("column", OPAQUE))):
                 if isinstance(column, Call) and file.name_of(column.target) == "Column":
@@ -151,9 +151,9 @@ def _history_at(path: str) -> str:
     return f"{root}/versions"[1:] if found else dirname(path)
 
 
-def _step(file: SourceFile, table: str, name: ExprId, exists: bool, definition: Call) -> Iterator[Step]:
+def _step(file: SourceFile, table: str, name: ExprId, exists: bool, definition: Call) -> Iterator[MigrationStep]:
     if column := text_of(file, name):
-        yield Step(table, column, exists, name, definition)
+        yield MigrationStep(table, column, exists, name, definition)
 
 
-FRAMEWORK = History
+FRAMEWORK = SqlAlchemyHistory

@@ -19,7 +19,7 @@ DIRECT = Names(r"alembic(.op|.operations.Operations()).\w+")
 IN_BATCH = Names(r"alembic(.op|.operations.Operations()).batch_alter_table().\w+")
 
 
-class Migrations(Framework):
+class SqlAlchemyMigrations(Framework):
     entry_points = ("*/versions/*",)
 
     def operations(self, file: SourceFile) -> list[Operation] | None:
@@ -52,4 +52,4 @@ def _has_schema(file: SourceFile, call: Call) -> bool:
     return "schema" in call.keywords and file[call.keywords["schema"]] != Literal("")
 
 
-FRAMEWORK = Migrations
+FRAMEWORK = SqlAlchemyMigrations

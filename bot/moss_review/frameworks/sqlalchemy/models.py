@@ -24,7 +24,7 @@ SCALARS = frozenset("scalar scalar_one scalar_one_or_none".split())
 LISTS = ("list", "List", "set", "Set", "Sequence")
 
 
-class Models(Framework):
+class SqlAlchemyModels(Framework):
     def __init__(self, code: Codebase) -> None:
         super().__init__(code)
         self._mapping = code.derived(Mapping)
@@ -104,4 +104,4 @@ class Models(Framework):
         return ()
 
 
-FRAMEWORK = Models
+FRAMEWORK = SqlAlchemyModels

@@ -7,7 +7,7 @@ from moss_review.frameworks.support.performance import SlowCalls
 LIBRARY = "(flask_sqlalchemy|sqlalchemy|sqlmodel)"
 
 
-class Performance(Framework):
+class SqlAlchemyPerformance(Framework):
     slow_calls = (
         SlowCalls(
             "queries",
@@ -20,4 +20,4 @@ class Performance(Framework):
     )
 
 
-FRAMEWORK = Performance
+FRAMEWORK = SqlAlchemyPerformance

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.sqlalchemy._mapping import PLAIN_BASES, Mapping
 from moss_review.frameworks.support.classes import attribute, is_historical, library_bases, strings
-from moss_review.frameworks.support.fields import FieldUse, Manner
+from moss_review.frameworks.support.fields import FieldUsage, FieldUse
 from moss_review.frameworks.support.names import calls_named, qualified_name
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Name
 from moss_review.model.links import Certainty
@@ -21,7 +21,7 @@ KEEPING = frozenset(
 DOTTED_OPTIONS = ("order_by", "foreign_keys", "remote_side")
 
 
-class Queries(Framework):
+class SqlAlchemyQueries(Framework):
     def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
@@ -29,7 +29,7 @@ class Queries(Framework):
             name, method = file.name_of(call.target), file[call.target]
             if call.keywords and name == "filter_by" and isinstance(method, Member):
                 cls = self._entity(file, method.owner, set())
-                yield from self._keywords(file, index, call, cls, Manner("this query"))
+                yield from self._keywords(file, index, call, cls, FieldUsage("this query"))
             elif call.keywords and name[:1].isupper():
                 yield from self._of_constructor(file, index, call)
         for member in file.symbols:
@@ -44,12 +44,14 @@ class Queries(Framework):
             ):
                 is_validator = file.name_of(call.target) == "validates"
                 consequence = "The validator never runs." if is_validator else ""
-                manner = Manner("this validator" if is_validator else "this synonym", consequence, Certainty.POSSIBLE)
+                manner = FieldUsage(
+                    "this validator" if is_validator else "this synonym", consequence, Certainty.POSSIBLE
+                )
                 for expr, name in (each for argument in call.arguments for each in strings(file, argument)):
                     yield FieldUse(file, expr, name, manner, [self.code.derived(Mapping).read(cls, name)])
 
     def _keywords(
-        self, file: SourceFile, index: ExprId, call: Call, cls: Symbol | None, manner: Manner
+        self, file: SourceFile, index: ExprId, call: Call, cls: Symbol | None, manner: FieldUsage
     ) -> Iterator[FieldUse]:
         for keyword in call.keywords:
             yield FieldUse(file, index, keyword, manner, [self.code.derived(Mapping).read(cls, keyword)] if cls else [])
@@ -60,11 +62,11 @@ class Queries(Framework):
             return
         bases = library_bases(self.code, cls)
         if all(base in PLAIN_BASES for base in bases):
-            yield from self._keywords(file, index, call, cls, Manner("this call"))
+            yield from self._keywords(file, index, call, cls, FieldUsage("this call"))
 
     def _of_relationship(self, member: Symbol, call: Call) -> Iterator[FieldUse]:
         mapping, file = self.code.derived(Mapping), member.file
-        target, manner = mapping.target(member), Manner("this relationship")
+        target, manner = mapping.target(member), FieldUsage("this relationship")
         if target is None:
             return
         for expr, name in strings(file, call.keywords.get("back_populates", OPAQUE)):
@@ -105,4 +107,4 @@ class Queries(Framework):
         return self._entity(file, method.owner, seen) if name in KEEPING and isinstance(method, Member) else None
 
 
-FRAMEWORK = Queries
+FRAMEWORK = SqlAlchemyQueries

@@ -5,8 +5,8 @@ from moss_review.frameworks.support.names import Names
 from moss_review.frameworks.support.security import Hazard, Sink
 
 
-class DataFlow(Framework):
+class SqlAlchemyDataFlow(Framework):
     sinks = (Sink(Hazard.SQL, Names(r"(sqlalchemy|sqlmodel)(.\w+)*.text"), 0, ("text",)),)
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = SqlAlchemyDataFlow

@@ -19,7 +19,7 @@ from moss_review.resolve.resolver import Resolver
 DOTTED_PATHS = Space("dotted-path", "dotted path", use="this string still names it", names_code=True)
 
 
-class Hop(Struct, frozen=True):
+class PathSegment(Struct, frozen=True):
     name: str
     owners: Values
     """What the name is looked up in. Empty for a top-level module."""
@@ -42,7 +42,7 @@ def names_in(dotted: str) -> list[str]:
     return dotted.replace(":", ".").split(".")
 
 
-def follow(resolver: Resolver, importer: str, dotted: str) -> list[Hop]:
+def follow(resolver: Resolver, importer: str, dotted: str) -> list[PathSegment]:
     """The hops up to the first name that is absent. `importer` is the file that holds the string."""
     names, hops = names_in(dotted), []
     if "::" in dotted:
@@ -50,7 +50,7 @@ def follow(resolver: Resolver, importer: str, dotted: str) -> list[Hop]:
     else:
         top = names.pop(0)
         owners = resolver.language.modules.find_module(resolver.files, importer, top)
-        hops.append(Hop(top, (), Lookup(owners)))
+        hops.append(PathSegment(top, (), Lookup(owners)))
     in_module = dotted.partition(":")[0].count(".") if ":" in dotted and hops else 0
     for position, name in enumerate(names):
         lookup = resolver.member(owners, name)
@@ -58,7 +58,7 @@ def follow(resolver: Resolver, importer: str, dotted: str) -> list[Hop]:
             # A package may bind a function to the name of the module that defines it.
             module = ".".join([*(hop.name for hop in hops), name])
             lookup = Lookup(resolver.language.modules.find_module(resolver.files, importer, module))
-        hops.append(Hop(name, owners, lookup))
+        hops.append(PathSegment(name, owners, lookup))
         if lookup.absent:
             break
         owners = lookup.values

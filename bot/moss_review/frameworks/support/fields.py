@@ -29,7 +29,7 @@ class FieldName(Struct, frozen=True):
     """Which of the field's names it is, such as its column's or the one for the way back. A rename keeps the role."""
 
 
-class Reading(Struct, frozen=True):
+class FieldLookup(Struct, frozen=True):
     found: tuple[Symbol, ...] = ()
     missing: str = ""
     owners: tuple[Model, ...] = ()
@@ -38,7 +38,7 @@ class Reading(Struct, frozen=True):
     """Whether every name of the owners can be seen. If not, only a name that they had before is known to be gone."""
 
 
-class Manner(Struct, frozen=True):
+class FieldUsage(Struct, frozen=True):
     """What one sort of use does with a name."""
 
     user: str
@@ -54,8 +54,8 @@ class FieldUse(Struct, frozen=True):
     expr: ExprId
     """The string, or the call that has the keyword."""
     spelling: str
-    manner: Manner
-    readings: Sequence[Reading]
+    manner: FieldUsage
+    readings: Sequence[FieldLookup]
     """One for each model that it may be about. Empty if the model is not known."""
 
     @property

@@ -34,7 +34,7 @@ class Migration(Struct, frozen=True):
     """Whether it may stand beside another head: it opens a named branch, or its place in the order cannot be read."""
 
 
-class Step(Struct, frozen=True):
+class MigrationStep(Struct, frozen=True):
     table: str
     column: str
     """Empty for the table itself."""

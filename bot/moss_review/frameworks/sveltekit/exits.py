@@ -4,8 +4,8 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import Names
 
 
-class Exits(Framework):
+class SvelteKitExits(Framework):
     never_return = Names("@sveltejs/kit.(error|redirect)")
 
 
-FRAMEWORK = Exits
+FRAMEWORK = SvelteKitExits

@@ -4,10 +4,10 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.guards import Guarding
 
 
-class Guards(Framework):
+class SvelteKitGuards(Framework):
     guarding = Guarding(
         hook_files=("*/hooks.server.[jt]s", "*/+layout.server.[jt]s"),
     )
 
 
-FRAMEWORK = Guards
+FRAMEWORK = SvelteKitGuards

@@ -13,11 +13,11 @@ EVENT = RequestSource(
 HANDLERS = {"+server": (*METHODS, "fallback"), "+page.server": ("load", "actions"), "+layout.server": ("load",)}
 
 
-class DataFlow(Serving):
+class SvelteKitDataFlow(Serving):
     request_sources = (EVENT, RequestSource(Names(r"\$app/(stores|state).page"), {"url": URL, "params": FORM}))
 
     def handler_inputs(self, function: Symbol) -> dict[int, RequestMember]:
         return {0: whole(EVENT)} if export_name(function) in HANDLERS.get(file_stem(function), ()) else {}
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = SvelteKitDataFlow

@@ -20,7 +20,7 @@ TEMPLATES = Space(
 STATIC_FILES = "static-file"
 
 
-class Templates(Framework):
+class LinkedTemplates(Framework):
     spaces = (TEMPLATES,)
 
     def declares(self, file: SourceFile) -> list[Declaration]:
@@ -79,4 +79,4 @@ def has_templates(code: Codebase) -> bool:
     return any("templates/" in path or path.endswith((".html", ".jinja", ".jinja2", ".j2")) for path in code.paths)
 
 
-FRAMEWORK = Templates
+FRAMEWORK = LinkedTemplates

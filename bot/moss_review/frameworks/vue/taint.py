@@ -14,9 +14,9 @@ from moss_review.frameworks.support.security import (
 MEMBERS = {"query": FORM, "params": FORM, "hash": RequestMember(ValueShape.TEXT)}
 
 
-class DataFlow(Framework):
+class VueDataFlow(Framework):
     request_sources = (RequestSource(Names("vue-router.useRoute()"), MEMBERS),)
     sanitisers = (Sanitiser(Names("vue.(computed|ref|shallowRef)"), NO_HAZARD, ValueShape.OTHER),)
 
 
-FRAMEWORK = DataFlow
+FRAMEWORK = VueDataFlow

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from moss_review.frameworks.routing.paths import HOLE
-from moss_review.frameworks.routing.requests import Manner, Request, address_in
+from moss_review.frameworks.routing.requests import Request, RequestKind, address_in
 from moss_review.model.links import Place
 
 COMMENT_ENDS = {"<!--": "-->", "{#": "#}", "{% comment": "{% endcomment", "{/*": "*/}"}
@@ -37,17 +37,17 @@ def requests_in_markup(path: str, text: str, *, with_scripts: bool) -> Iterator[
         line = bisect_right(starts, found.start()) + 1
         place, attribute, call = Place(path, line, line), ATTRIBUTE.search(before), CALL.search(before)
         if attribute and attribute[1] == "action":
-            yield Request(address, _form_method(text, found.start()), Manner.FETCH, place)
+            yield Request(address, _form_method(text, found.start()), RequestKind.FETCH, place)
         elif attribute and attribute[2]:
-            yield Request(address, attribute[2].upper(), Manner.FETCH, place)
+            yield Request(address, attribute[2].upper(), RequestKind.FETCH, place)
         elif attribute:
-            yield Request(address, "GET", Manner.VISIT, place)
+            yield Request(address, "GET", RequestKind.VISIT, place)
         elif with_scripts and call:
             method = {"fetch": "", "getJSON": "GET"}.get(call[1], call[1].upper())
             base = "" if call[1] == "fetch" or "$." in before[-12:] else HOLE
-            yield Request(base + address.removeprefix(HOLE) if base else address, method, Manner.FETCH, place)
+            yield Request(base + address.removeprefix(HOLE) if base else address, method, RequestKind.FETCH, place)
         elif with_scripts:
-            yield Request(address, "", Manner.MENTION, place)
+            yield Request(address, "", RequestKind.MENTION, place)
 
 
 def _without_comments(text: str) -> str:

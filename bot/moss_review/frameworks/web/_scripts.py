@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moss_review.frameworks.routing.origins import Given, entry, keys_of, maker, origin, own_function, passing, spelt
 from moss_review.frameworks.routing.paths import HOLE
-from moss_review.frameworks.routing.requests import Manner, Request, address_in
+from moss_review.frameworks.routing.requests import Request, RequestKind, address_in
 from moss_review.frameworks.support.names import Names, qualified_name
 from moss_review.model.facts import (
     OPAQUE,
@@ -56,7 +56,7 @@ def _sets_axios_base(code: Codebase) -> bool:
     return any("defaults.baseURL" in code.text(path) for path in code.containing("defaults baseURL"))
 
 
-class Script:
+class BrowserScript:
     def __init__(self, code: Codebase, file: SourceFile) -> None:
         self._code, self._file = code, file
 
@@ -81,7 +81,7 @@ class Script:
         for index, first in strings.items():
             is_used = index not in spoken_for and index not in patterns and first.role is not Role.TESTED
             if is_used and (address := address_in(spelt(self._code, file, index))):
-                yield Request(address, "", Manner.MENTION, Place(file.path, first.line, first.line))
+                yield Request(address, "", RequestKind.MENTION, Place(file.path, first.line, first.line))
 
     def _objects(self) -> list[ExprId]:
         return [index for index, found in self._file.each(Collection, self._file.module.expressions) if found.keys]
@@ -114,7 +114,9 @@ class Script:
         return method.name in DECLARING or (method.name in VERBS and (is_server or has_handler))
 
 
-def _asked(code: Codebase, file: SourceFile, call: Call, given: Given, depth: int) -> tuple[str, str, Manner] | None:
+def _asked(
+    code: Codebase, file: SourceFile, call: Call, given: Given, depth: int
+) -> tuple[str, str, RequestKind] | None:
     """The address, method and manner of the request that a call makes."""
     name, target, first = file.name_of(call.target), file[call.target], call.argument(0, "")
     if function := own_function(code, file, call):
@@ -136,25 +138,25 @@ def _asked(code: Codebase, file: SourceFile, call: Call, given: Given, depth: in
         return (
             _on(hidden, spelt(code, file, first, given)),
             _method(code, *options, given, len(call.arguments) > 1),
-            Manner.FETCH,
+            RequestKind.FETCH,
         )
     if receiver in ("$", "jQuery") and name in JQUERY:
         return _configured(code, file, call, given, "", JQUERY[name])
     base = _axios_base(code, file, owner or call.target)
     if name.lstrip("$") in VERBS and owner:
         address = _on(HOLE if base is None else base, spelt(code, file, first, given))
-        return address, name.lstrip("$").upper(), Manner.FETCH
+        return address, name.lstrip("$").upper(), RequestKind.FETCH
     if base is not None and (not owner or name == "request"):
         return _configured(code, file, call, given, base, "")
     is_opened = (receiver, name) in (("window", "open"), ("location", "assign"), ("$router", "push"))
     if is_opened or qualified_name(code, file, call.target) in VISITING:
-        return spelt(code, file, first, given), "GET", Manner.VISIT
+        return spelt(code, file, first, given), "GET", RequestKind.VISIT
     return None
 
 
 def _configured(
     code: Codebase, file: SourceFile, call: Call, given: Given, base: str, method: str
-) -> tuple[str, str, Manner]:
+) -> tuple[str, str, RequestKind]:
     """For a call that takes an address and options, or only options."""
     home, options = origin(code, file, call.argument(0, ""), given)
     url = entry(home, options, "url")
@@ -163,7 +165,7 @@ def _configured(
         home, options = origin(code, file, call.argument(1, ""), given)
     has_options = bool(url) or len(call.arguments) > 1
     base = HOLE if entry(home, options, "baseURL") else base
-    return _on(base, text), method or _method(code, home, options, given, has_options), Manner.FETCH
+    return _on(base, text), method or _method(code, home, options, given, has_options), RequestKind.FETCH
 
 
 def _method(code: Codebase, file: SourceFile, options: ExprId, given: Given, has_options: bool) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moss_review.frameworks.routing.keys import ADDRESSES, address_of
 from moss_review.frameworks.routing.paths import literal_words
-from moss_review.frameworks.routing.requests import Manner, Request
+from moss_review.frameworks.routing.requests import Request, RequestKind
 from moss_review.frameworks.routing.table import Routing
 from moss_review.model.links import Key
 from moss_review.model.symbols import SourceFile, Symbol
@@ -15,15 +15,17 @@ WITHOUT_MARKUP = (".ts", ".mts", ".cts", ".mjs", ".cjs")
 class Addresses(Routing):
     def requests(self, file: SourceFile) -> Iterator[Request]:
         from moss_review.frameworks.web._markup import requests_in_markup
-        from moss_review.frameworks.web._scripts import Script
+        from moss_review.frameworks.web._scripts import BrowserScript
 
         is_script = self.code.source(file.path) is not None
-        found = list(Script(self.code, file).requests()) if is_script else []
+        found = list(BrowserScript(self.code, file).requests()) if is_script else []
         if not file.path.endswith(WITHOUT_MARKUP):
             found += requests_in_markup(file.path, self.code.text(file.path), with_scripts=not is_script)
-        known = {(each.place.line, each.address) for each in found if each.manner is not Manner.MENTION}
+        known = {(each.place.line, each.address) for each in found if each.manner is not RequestKind.MENTION}
         return (
-            each for each in found if each.manner is not Manner.MENTION or (each.place.line, each.address) not in known
+            each
+            for each in found
+            if each.manner is not RequestKind.MENTION or (each.place.line, each.address) not in known
         )
 
     def words(self, target: Symbol | Key) -> list[str]:

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import msgspec
 
-from moss_review.hosts.github.client import Client
+from moss_review.hosts.github.client import GitHubClient
 from moss_review.hosts.github.payloads import User
 
 T = TypeVar("T")
 
 
-class GiteaClient(Client):
+class GiteaClient(GitHubClient):
     host = "Gitea"
 
     def own_account(self) -> User:

@@ -13,7 +13,7 @@ from moss_review.hosts.github.payloads import Posted, User
 from moss_review.hosts.github.pull_request import PullRequest
 
 
-class Review(Struct):
+class GiteaReview(Struct):
     id: int
     user: User | None = None
 
@@ -40,7 +40,7 @@ class GiteaPullRequest(PullRequest):
     def threads(self) -> list[Thread]:
         threads = []
         reviews = f"pulls/{self._number}/reviews"
-        for review in self._client.get_all(reviews, Review):
+        for review in self._client.get_all(reviews, GiteaReview):
             if review.user and review.user.login == self._login:
                 comments = self._client.get_all(f"{reviews}/{review.id}/comments", ReviewComment)
                 threads += [self._thread(comment, comments) for comment in comments if self._is_own(comment)]

@@ -22,7 +22,7 @@ class Connection(HTTPSRequestsConnectionClass):
         self.session.mount("https://", SystemTrust())
 
 
-class Client:
+class GitHubClient:
     host = "GitHub"
 
     def __init__(self, repository: str, token: str) -> None:

@@ -10,8 +10,8 @@ import msgspec
 from moss_review.git.repository import OBJECT_ID
 from moss_review.hosts.checkout import Checkout
 from moss_review.hosts.failures import HostError, patiently
-from moss_review.hosts.github.client import Client
-from moss_review.hosts.github.payloads import Comparison, Event, Pull, WorkflowRun
+from moss_review.hosts.github.client import GitHubClient
+from moss_review.hosts.github.payloads import CommitComparison, Event, Pull, WorkflowRun
 from moss_review.hosts.github.pull_request import PullRequest
 from moss_review.hosts.job import Host, Job, SupersededError, commit_id, run_number, take_token, variable
 from moss_review.model.errors import ReviewError
@@ -60,8 +60,8 @@ class GitHubJob(Job):
             raise ReviewError("GITHUB_TOKEN holds no token. Set it to `${{ github.token }}`.")
         return self._pull_request(self._number())
 
-    def _connect(self, repository: str) -> Client:
-        return Client(repository, self._token)
+    def _connect(self, repository: str) -> GitHubClient:
+        return GitHubClient(repository, self._token)
 
     def _pull_request(self, number: int) -> PullRequest:
         return PullRequest(self._client, number)
@@ -78,7 +78,7 @@ class GitHubJob(Job):
     def _ask_merge_base(self, target: str) -> str | None:
         """Spares fetching the whole history."""
         with suppress(HostError):
-            reply = self._client.get(f"compare/{target}...{self.head}", Comparison, per_page=1)
+            reply = self._client.get(f"compare/{target}...{self.head}", CommitComparison, per_page=1)
             return commit_id(reply.merge_base_commit.sha)
         return None
 

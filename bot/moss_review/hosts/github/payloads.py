@@ -8,14 +8,14 @@ class User(Struct):
     type: str = "User"
 
 
-class Repository(Struct):
+class GitHubRepository(Struct):
     full_name: str = ""
 
 
 class Branch(Struct):
     sha: str
     ref: str = ""
-    repo: Repository | None = None
+    repo: GitHubRepository | None = None
 
 
 class Pull(Struct):
@@ -36,7 +36,7 @@ class MergeGroup(Struct):
 class WorkflowRun(Struct):
     head_sha: str
     id: int = 0
-    head_repository: Repository | None = None
+    head_repository: GitHubRepository | None = None
     head_branch: str | None = None
 
 
@@ -50,7 +50,7 @@ class Commit(Struct):
     sha: str
 
 
-class Comparison(Struct):
+class CommitComparison(Struct):
     merge_base_commit: Commit
 
 

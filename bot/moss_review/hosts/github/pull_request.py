@@ -5,7 +5,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from moss_review.hosts.conversation import Anchor, Comment, Inline, Status, Thread
-from moss_review.hosts.github.client import Client
+from moss_review.hosts.github.client import GitHubClient
 from moss_review.hosts.github.payloads import Permission, Posted, Pull, ReviewThread, ThreadsReply, Viewer
 from moss_review.model.prose import counted
 
@@ -28,7 +28,7 @@ UNRESOLVE = RESOLVE.replace("resolveReviewThread", "unresolveReviewThread")
 class PullRequest:
     size_limit = 65_536
 
-    def __init__(self, client: Client, number: int) -> None:
+    def __init__(self, client: GitHubClient, number: int) -> None:
         self._client = client
         self._number = number
 

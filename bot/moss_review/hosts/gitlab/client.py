@@ -15,7 +15,7 @@ from moss_review.hosts.tls import SystemTrust
 T = TypeVar("T")
 
 
-class Client:
+class GitLabClient:
     def __init__(self, server: str, token: str) -> None:
         self._token = token
         self._api = Gitlab(

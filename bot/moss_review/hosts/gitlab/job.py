@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from moss_review.hosts.checkout import Checkout
 from moss_review.hosts.failures import HostError, patiently
-from moss_review.hosts.gitlab.client import Client
+from moss_review.hosts.gitlab.client import GitLabClient
 from moss_review.hosts.gitlab.merge_request import MergeRequest
 from moss_review.hosts.job import Job, SupersededError, commit_id, run_number, take_token, variable
 from moss_review.model.errors import ReviewError
@@ -39,13 +39,15 @@ class GitLabJob(Job):
         checkout.authorise(self._server, "gitlab-ci-token", os.getenv("CI_JOB_TOKEN", ""))
 
     @cached_property
-    def _client(self) -> Client:
+    def _client(self) -> GitLabClient:
         if not self._token:
             raise ReviewError(
                 "GITLAB_TOKEN holds no token, and the job's own token cannot comment. "
                 "Add a token with the `api` scope as a masked, unprotected CI/CD variable."
             )
-        return Client(os.getenv("CI_API_V4_URL", "").rstrip("/").removesuffix("/api/v4") or self._server, self._token)
+        return GitLabClient(
+            os.getenv("CI_API_V4_URL", "").rstrip("/").removesuffix("/api/v4") or self._server, self._token
+        )
 
 
 class RequestJob(GitLabJob):

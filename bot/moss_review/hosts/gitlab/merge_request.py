@@ -8,13 +8,13 @@ from msgspec import Struct
 
 from moss_review.hosts.conversation import BOT_NAME, Anchor, Comment, Inline, Status, Thread
 from moss_review.hosts.failures import HostError
-from moss_review.hosts.gitlab.client import Client
+from moss_review.hosts.gitlab.client import GitLabClient
 
 SAME_MOMENT = timedelta(seconds=5)
 DEVELOPER = 30
 
 
-class User(Struct):
+class GitLabUser(Struct):
     id: int
     username: str = ""
     bot: bool = False
@@ -22,13 +22,13 @@ class User(Struct):
 
 class Details(Struct):
     sha: str
-    author: User
+    author: GitLabUser
     draft: bool = False
     source_project_id: int | None = None
     target_project_id: int | None = None
 
 
-class Member(Struct):
+class ProjectMember(Struct):
     access_level: int
 
 
@@ -36,21 +36,21 @@ class Position(Struct):
     new_path: str | None = None
 
 
-class Note(Struct):
+class GitLabNote(Struct):
     id: int
     body: str
-    author: User
+    author: GitLabUser
     system: bool = False
     position: Position | None = None
     resolved: bool | None = None
-    resolved_by: User | None = None
+    resolved_by: GitLabUser | None = None
     created_at: datetime | None = None
     resolved_at: datetime | None = None
 
 
 class Discussion(Struct):
     id: str
-    notes: list[Note]
+    notes: list[GitLabNote]
 
 
 class Version(Struct):
@@ -65,7 +65,7 @@ class MergeRequest:
     # GitLab takes a million characters, but nobody reads them.
     size_limit = 65_536
 
-    def __init__(self, client: Client, project: str, number: str) -> None:
+    def __init__(self, client: GitLabClient, project: str, number: str) -> None:
         self._client = client
         self._project = f"/projects/{project}"
         self._path = f"{self._project}/merge_requests/{number}"
@@ -77,7 +77,11 @@ class MergeRequest:
 
     def author_is_bot(self) -> bool:
         author = self._client.get(self._path, Details).author
-        return author.bot or bool(BOT_NAME.search(author.username)) or self._client.get(f"/users/{author.id}", User).bot
+        return (
+            author.bot
+            or bool(BOT_NAME.search(author.username))
+            or self._client.get(f"/users/{author.id}", GitLabUser).bot
+        )
 
     def is_maintainer(self, resolver: str) -> bool:
         # Only developers, and the author, are able to resolve a thread.
@@ -86,10 +90,10 @@ class MergeRequest:
             return True
         if str(details.author.id) != resolver:
             return bool(resolver)
-        return self._client.get(f"{self._project}/members/all/{resolver}", Member).access_level >= DEVELOPER
+        return self._client.get(f"{self._project}/members/all/{resolver}", ProjectMember).access_level >= DEVELOPER
 
     def comments(self) -> list[Comment]:
-        own = [note for note in self._client.get_all(f"{self._path}/notes", Note) if self._is_own(note)]
+        own = [note for note in self._client.get_all(f"{self._path}/notes", GitLabNote) if self._is_own(note)]
         return [Comment(note.id, note.body) for note in sorted(own, key=lambda note: note.id)]
 
     def create_comment(self, body: str) -> None:
@@ -145,10 +149,10 @@ class MergeRequest:
         self._send("put", f"discussions/{thread.id}", resolved=resolved)
 
     @cached_property
-    def _user(self) -> User:
-        return self._client.get("/user", User)
+    def _user(self) -> GitLabUser:
+        return self._client.get("/user", GitLabUser)
 
-    def _is_own(self, note: Note) -> bool:
+    def _is_own(self, note: GitLabNote) -> bool:
         return not note.system and note.author.id == self._user.id
 
     def _version(self, head: str) -> Version:

@@ -24,7 +24,7 @@ KEYWORDS = frozenset("after_script before_script cache default image include ser
 Section = dict[Any, Any]
 
 
-class Placement(Struct, frozen=True):
+class JobPlacement(Struct, frozen=True):
     """The job's inputs `pipeline` and `stage`."""
 
     pipeline: Literal["any", "branch", "merge_request"] = "any"
@@ -35,26 +35,26 @@ class UnreadableError(Exception):
     """Part of the configuration is kept elsewhere."""
 
 
-def placement(root: Path) -> Placement:
+def placement(root: Path) -> JobPlacement:
     if not (root / PIPELINE).exists():
-        return Placement("branch", "test")
+        return JobPlacement("branch", "test")
     try:
         configuration = _read(root, PIPELINE, {GITLAB_JOB})
     except (UnreadableError, OSError, yaml.YAMLError):
-        return Placement()
+        return JobPlacement()
     jobs = [job for name, job in configuration.items() if name not in KEYWORDS and isinstance(job, dict)]
     if workflow := _rules(configuration.get("workflow")):
         if any(map(_names_requests, workflow)) and any(map(_follows_workflow, jobs)):
-            return Placement("merge_request")
+            return JobPlacement("merge_request")
         deciding = workflow
     else:
         if jobs and all(any(map(_names_requests, _rules(job))) for job in jobs):
-            return Placement("merge_request")
+            return JobPlacement("merge_request")
         deciding = [rule for job in jobs for rule in _rules(job)]
     if not all(map(_excludes_requests, deciding)):
-        return Placement()
+        return JobPlacement()
     stages = [str(stage) for stage in configuration.get("stages") or ["test"] if stage not in (".pre", ".post")]
-    return Placement("branch", "test" if "test" in stages else next(iter(stages), ".post"))
+    return JobPlacement("branch", "test" if "test" in stages else next(iter(stages), ".post"))
 
 
 def _read(root: Path, name: str, seen: set[str]) -> Section:

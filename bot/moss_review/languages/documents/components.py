@@ -31,7 +31,7 @@ class Code(Struct, frozen=True):
     """What takes its value, as it is written: `v-html`, `:href`, `@html`. Empty where it is shown as text."""
 
 
-class Pattern(Struct, frozen=True):
+class BindingPattern(Struct, frozen=True):
     """Binds its names in the scope that is open."""
 
     start: int
@@ -58,15 +58,15 @@ class Tag(Struct, frozen=True):
     spreads: list[Code]
 
 
-class Scope(Enum):
+class ScopeMark(Enum):
     OPEN = "open"
     CLOSE = "close"
 
 
-Step = Code | Pattern | Word | Tag | Scope
+Step = Code | BindingPattern | Word | Tag | ScopeMark
 
 
-class Attribute(Struct, frozen=True):
+class MarkupAttribute(Struct, frozen=True):
     name: str
     start: int
     """Of its value, if it has one."""
@@ -86,7 +86,7 @@ class Component(Struct):
     def document(self) -> Document:
         return Document(self.content, tuple(self.regions))
 
-    def add_raw_block(self, label: str, tag: bytes, start: int, attributes: list[Attribute]) -> int:
+    def add_raw_block(self, label: str, tag: bytes, start: int, attributes: list[MarkupAttribute]) -> int:
         """Takes the content of a `<script>` or the like, in which nothing is markup. Gives the end of the block."""
         closing = re.compile(rb"</%s\s*>" % re.escape(tag)).search(self.content, start)
         end = closing.start() if closing else len(self.content)
@@ -99,15 +99,15 @@ class Component(Struct):
         return closing.end() if closing else end
 
 
-def read_attributes(content: bytes, start: int) -> tuple[list[Attribute], int, bool]:
+def read_attributes(content: bytes, start: int) -> tuple[list[MarkupAttribute], int, bool]:
     """Those of an HTML tag whose name ends at `start`, then the tag's end, and whether it closes itself."""
-    attributes: list[Attribute] = []
+    attributes: list[MarkupAttribute] = []
     for found in _ATTRIBUTE.finditer(content, start):
         if found[5]:
             return attributes, found.end(), found[5] == b"/>"
         group = found.lastindex or 1
         value = found[group] if group > 1 else None
-        attributes.append(Attribute(found[1].decode(errors="replace"), found.start(group), value))
+        attributes.append(MarkupAttribute(found[1].decode(errors="replace"), found.start(group), value))
     return attributes, len(content), False
 
 

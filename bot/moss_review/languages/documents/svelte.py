@@ -6,10 +6,10 @@ from moss_review.languages.documents.components import (
     SCRIPT,
     STYLE,
     TAG_NAME,
+    BindingPattern,
     Code,
     Component,
-    Pattern,
-    Scope,
+    ScopeMark,
     Tag,
     end_of,
     read_attributes,
@@ -80,7 +80,7 @@ class _Reader:
                 position = self._raw_block(name, position)
             else:
                 position = self._element(name.decode(errors="replace"), mark.start(), position)
-        self._steps += [Scope.CLOSE] * self._blocks
+        self._steps += [ScopeMark.CLOSE] * self._blocks
 
     def _raw_block(self, tag: bytes, position: int) -> int:
         attributes, position, is_empty = read_attributes(self._content, position)
@@ -103,25 +103,25 @@ class _Reader:
         sign, word = found[1], found[2]
         rest = Code(code.start + found.end(), code.text[found.end() :], (sign + word).decode())
         if sign in b"/:" and self._blocks:
-            self._steps.append(Scope.CLOSE)
+            self._steps.append(ScopeMark.CLOSE)
             self._blocks -= 1
         if sign == b"/":
             return
         pattern = self._evaluate(word, rest)
         if sign != b"@":
-            self._steps.append(Scope.OPEN)
+            self._steps.append(ScopeMark.OPEN)
             self._blocks += 1
         self._steps += pattern
 
-    def _evaluate(self, word: bytes, rest: Code) -> list[Pattern | Code]:
+    def _evaluate(self, word: bytes, rest: Code) -> list[BindingPattern | Code]:
         """Adds what a block's header evaluates outside the block, and gives what belongs within."""
         start, text = rest.start, rest.text
         if word in (b"then", b"catch"):
-            return [Pattern(start, text)]
+            return [BindingPattern(start, text)]
         if word == b"snippet":
             name = re.split(rb"[(<]", text, maxsplit=1)[0]
-            self._steps.append(Pattern(start, name, is_for_script=True))
-            return [Pattern(start + len(name), text[len(name) :])]
+            self._steps.append(BindingPattern(start, name, is_for_script=True))
+            return [BindingPattern(start + len(name), text[len(name) :])]
         if word == b"const":
             return [Code(start, b"const" + text, rest.directive)]
         split = BINDING_WORD[word].search(text) if word in BINDING_WORD else None
@@ -134,7 +134,7 @@ class _Reader:
         self._steps.append(Code(start, text[: split.start()], rest.directive))
         names, bracket, key = text[split.end() :].partition(b"(")
         keyed = [Code(start + split.end() + len(names), bracket + key)] if bracket else []
-        return [Pattern(start + split.end(), names), *keyed]
+        return [BindingPattern(start + split.end(), names), *keyed]
 
     def _element(self, name: str, start: int, position: int) -> int:
         props: dict[str, Code | None] = {}
@@ -175,7 +175,7 @@ class _Reader:
         directive, _, argument = name.partition("|")[0].partition(":")
         own = Code(start, argument.encode(), name)
         if directive == "let":
-            self._steps += [Pattern(each.start, each.text) for each in codes or [own]]
+            self._steps += [BindingPattern(each.start, each.text) for each in codes or [own]]
             return
         if codes is None and directive in SHORT_DIRECTIVES and argument:
             codes = [own]

@@ -8,11 +8,11 @@ from moss_review.languages.documents.components import (
     SCRIPT,
     STYLE,
     TAG_NAME,
-    Attribute,
+    BindingPattern,
     Code,
     Component,
-    Pattern,
-    Scope,
+    MarkupAttribute,
+    ScopeMark,
     Tag,
     Word,
     camel_case,
@@ -49,7 +49,7 @@ def parse(content: bytes) -> Component:
     return component
 
 
-def _block(component: Component, tag: bytes, start: int, attributes: list[Attribute]) -> int:
+def _block(component: Component, tag: bytes, start: int, attributes: list[MarkupAttribute]) -> int:
     language = next((each.value for each in attributes if each.name == "lang"), None)
     if tag == b"template" and language in (None, b"html"):
         end = _Template(component).read(start)
@@ -113,11 +113,11 @@ class _Template:
         while self._open_count[name] and closed != name:
             closed, scopes = self._open.pop()
             self._open_count[closed] -= 1
-            self._steps += [Scope.CLOSE] * scopes
+            self._steps += [ScopeMark.CLOSE] * scopes
         if self._verbatim_depth is not None and len(self._open) <= self._verbatim_depth:
             self._verbatim_depth = None
 
-    def _element(self, name: str, start: int, end: int, attributes: list[Attribute]) -> None:
+    def _element(self, name: str, start: int, end: int, attributes: list[MarkupAttribute]) -> None:
         if self._verbatim_depth is None and any(each.name == "v-pre" for each in attributes):
             self._verbatim_depth = len(self._open)
         if self._verbatim_depth is not None:
@@ -125,12 +125,14 @@ class _Template:
             return
         loops = [each for each in attributes if each.name == "v-for"]
         slots = [each for each in attributes if each.name.startswith(SLOT_SCOPES) or _is_old_scope(name, each)]
-        patterns = [Pattern(each.start, each.value or b"") for each in slots] + [self._loop(each) for each in loops]
+        patterns = [BindingPattern(each.start, each.value or b"") for each in slots] + [
+            self._loop(each) for each in loops
+        ]
         if slots:
             # The attributes beside `v-slot` do not see its names, so they may mean the script's.
             self._steps += [word for each in attributes for word in _bound_words(each)]
         if patterns:
-            self._steps += [Scope.OPEN, *patterns]
+            self._steps += [ScopeMark.OPEN, *patterns]
         self._enter(name, 1 if patterns else 0)
         tag = Tag(start, end, pascal_case(name), {}, [])
         for attribute in attributes:
@@ -145,16 +147,16 @@ class _Template:
         else:
             self._steps.append(tag)
 
-    def _loop(self, attribute: Attribute) -> Pattern:
+    def _loop(self, attribute: MarkupAttribute) -> BindingPattern:
         """Its source is evaluated before the loop's names are bound."""
         value = attribute.value or b""
         word = LOOP_WORD.search(value)
         if not word:
-            return Pattern(attribute.start, value)
+            return BindingPattern(attribute.start, value)
         self._steps.append(Code(attribute.start + word.end(), _unescaped(value[word.end() :]), "v-for"))
-        return Pattern(attribute.start, value[: word.start()])
+        return BindingPattern(attribute.start, value[: word.start()])
 
-    def _attribute(self, tag: Tag, attribute: Attribute) -> None:
+    def _attribute(self, tag: Tag, attribute: MarkupAttribute) -> None:
         name = attribute.name
         code = Code(attribute.start, _unescaped(attribute.value or b""), name)
         directive, _, argument = name.partition(".")[0].partition(":")
@@ -181,10 +183,10 @@ class _Template:
             tag.props[camel_case(name)] = None
 
 
-def _is_old_scope(element: str, attribute: Attribute) -> bool:
+def _is_old_scope(element: str, attribute: MarkupAttribute) -> bool:
     return element == "template" and attribute.name == "scope"
 
 
-def _bound_words(attribute: Attribute) -> list[Word]:
+def _bound_words(attribute: MarkupAttribute) -> list[Word]:
     is_code = attribute.name.startswith((":", "@", "v-"))
     return list(words_in(attribute.start, attribute.value or b"")) if is_code else []

@@ -32,7 +32,7 @@ def _is_public_path(path: str) -> bool:
     return not any(part.startswith("_") and part != "__init__.py" for part in path.split("/"))
 
 
-def _published_project(resolver: Resolving, path: str) -> manifests.Project | None:
+def _published_project(resolver: Resolving, path: str) -> manifests.PythonProject | None:
     project = manifests.project_of(resolver.files, path)
     if (
         not project

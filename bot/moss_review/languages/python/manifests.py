@@ -50,7 +50,7 @@ def _at(table: object, *keys: str) -> Any:
     return table
 
 
-class Project:
+class PythonProject:
     """The manifests of one folder, read when they are first asked about."""
 
     def __init__(self, files: Files, folder: str) -> None:
@@ -155,13 +155,13 @@ def _as_module(name: str) -> str:
     return name.lower().replace("-", "_")
 
 
-def _projects(files: Files) -> list[Project]:
+def _projects(files: Files) -> list[PythonProject]:
     """The deepest folder comes first."""
     folders = {dirname(path) for path in files.derived(manifest_paths)}
-    return [Project(files, folder) for folder in sorted(folders, reverse=True)]
+    return [PythonProject(files, folder) for folder in sorted(folders, reverse=True)]
 
 
-def project_of(files: Files, path: str) -> Project | None:
+def project_of(files: Files, path: str) -> PythonProject | None:
     around = (each for each in files.derived(_projects) if not each.folder or path.startswith(f"{each.folder}/"))
     return next(around, None)
 

@@ -16,7 +16,7 @@ from moss_review.model.syntax import Form, Node, Syntax
 FORMS = {"word": Form.NAME, "quoted": Form.NAME, "value": Form.LITERAL}
 
 
-class Script:
+class SqlTokens:
     """A file's tokens. Their places count bytes, as a syntax tree's do."""
 
     def __init__(self, content: bytes) -> None:
@@ -38,7 +38,7 @@ class Script:
 
 class SqlLowering:
     def __init__(self, content: bytes) -> None:
-        self.script, size = Script(content), len(content)
+        self.script, size = SqlTokens(content), len(content)
         self.definitions = [
             Definition(MODULE_NAME, MODULE_NAME, Kind.MODULE, MODULE, 1, 1, self.script.line(size), 0, size, 0, 1)
         ]
@@ -68,7 +68,7 @@ class SqlLowering:
 
 class SqlSyntax(SyntaxReader):
     def __init__(self, source: bytes) -> None:
-        self.source, self._script = source, Script(source)
+        self.source, self._script = source, SqlTokens(source)
 
     @cached_property
     def _tokens(self) -> list[Token]:

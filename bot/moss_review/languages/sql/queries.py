@@ -21,7 +21,7 @@ TAKE_A_KEYWORD = frozenset("extract dateadd datediff datepart datename timestamp
 FROM_ENDS = frozenset("where set group order having limit returning window select values for".split())
 
 
-class Use(Struct, frozen=True):
+class ColumnUse(Struct, frozen=True):
     table: str
     spelling: str
     """The table's name as it is written."""
@@ -32,14 +32,14 @@ class Use(Struct, frozen=True):
     """The other tables that an unqualified column could belong to. An empty name stands for an unknown one."""
 
 
-class Source(Struct, frozen=True):
+class QuerySource(Struct, frozen=True):
     table: str
     """Empty for a subquery or the like."""
     token: Token
     alias: str
 
 
-def uses(statement: Tokens) -> list[Use]:
+def uses(statement: Tokens) -> list[ColumnUse]:
     """The variables and parameters of a routine hide columns of the same name."""
     variables = set()
     if created(statement)[0] in ROUTINES:
@@ -69,7 +69,7 @@ def reads_as_prose(statement: Tokens) -> bool:
     return False
 
 
-def _query(tokens: Tokens, outer: list[Source], local: frozenset[str]) -> Iterator[Use]:
+def _query(tokens: Tokens, outer: list[QuerySource], local: frozenset[str]) -> Iterator[ColumnUse]:
     start = next((index for index in range(len(tokens)) if _is_verb(tokens, index)), len(tokens))
     for index, token in enumerate(tokens[:start]):
         if token.key == "as" and at(tokens, skip(tokens, index + 1, "not", "materialized")).kind == "group":
@@ -93,14 +93,14 @@ def _is_verb(tokens: Tokens, index: int) -> bool:
 class _Block:
     """One `SELECT`, `INSERT`, `UPDATE` or `DELETE`."""
 
-    def __init__(self, tokens: Tokens, outer: list[Source], local: frozenset[str]) -> None:
+    def __init__(self, tokens: Tokens, outer: list[QuerySource], local: frozenset[str]) -> None:
         self.tokens, self.outer, self.local = tokens, outer, local
-        self.sources: list[Source] = []
+        self.sources: list[QuerySource] = []
         self.taken: set[Token] = set()
         """The tokens that name sources, and so are not columns."""
         self.aliases: set[str] = set()
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> Iterator[ColumnUse]:
         tokens = self.tokens
         if tokens[0].key in ("insert", "replace"):
             yield from self._insertion()
@@ -109,19 +109,21 @@ class _Block:
         # `UPDATE u SET ... FROM users u` names its alias first.
         named = {source.alias for source in self.sources if source.alias != source.token.name}
         self.sources = [source for source in self.sources if source.table not in named]
-        yield from (Use(each.table, each.token.spelling, "", each.token.start) for each in self.sources if each.table)
+        yield from (
+            ColumnUse(each.table, each.token.spelling, "", each.token.start) for each in self.sources if each.table
+        )
         clause = ""
         for index, token in enumerate(tokens):
             clause = token.key if token.key in (*FROM_ENDS, "from", "into") else clause
             if token not in self.taken and clause != "into":
                 yield from self._operand(tokens, index, clause)
 
-    def _insertion(self) -> Iterator[Use]:
+    def _insertion(self) -> Iterator[ColumnUse]:
         tokens = self.tokens
         index = self._source(skip(tokens, 1, "or", "ignore", "replace", "abort", "into"), takes_columns=True)
         target, listing = self.sources[0], at(tokens, index)
         if target.table:
-            yield Use(target.table, target.token.spelling, "", target.token.start)
+            yield ColumnUse(target.table, target.token.spelling, "", target.token.start)
         if listing.kind == "group" and at(listing.inner, 0).key not in ("select", "with"):
             index += 1
             for item in split(listing.inner, ","):
@@ -132,7 +134,7 @@ class _Block:
         if at(rest, 0).key == "set":
             end = 0
         yield from _query(rest[:end], self.outer, self.local)
-        self.sources.append(Source(target.table, target.token, "excluded"))
+        self.sources.append(QuerySource(target.table, target.token, "excluded"))
         for position in range(end, len(rest)):
             if at(rest, position - 1).key != "constraint":
                 yield from self._operand(rest, position, "set")
@@ -147,7 +149,7 @@ class _Block:
             if opens or key in ("join", "straight_join", "apply") or (key == "," and is_listing):
                 self._source(skip(tokens, index + 1, "only", "lateral", "or", "ignore", "replace"))
             elif is_listing and token.kind == "hole" and token not in self.taken and before not in ("=", "<", ">"):
-                self.sources.append(Source("", token, ""))
+                self.sources.append(QuerySource("", token, ""))
 
     def _source(self, start: int, *, takes_columns: bool = False) -> int:
         tokens = self.tokens
@@ -160,10 +162,10 @@ class _Block:
         if has_alias:
             self.taken.add(alias)
         is_table = not is_function and table not in self.local
-        self.sources.append(Source(table if is_table else "", last, alias.name if has_alias else last.name))
+        self.sources.append(QuerySource(table if is_table else "", last, alias.name if has_alias else last.name))
         return alias_at + 1 if has_alias else index
 
-    def _operand(self, tokens: Tokens, index: int, clause: str) -> Iterator[Use]:
+    def _operand(self, tokens: Tokens, index: int, clause: str) -> Iterator[ColumnUse]:
         token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
         visible = [*self.sources, *self.outer]
         if token.kind == "group":
@@ -191,7 +193,7 @@ class _Block:
             )
             yield from self._column(token, self.sources[:1] if is_assigned and is_single else self.sources)
 
-    def _group(self, group: Token, before: Token, clause: str) -> Iterator[Use]:
+    def _group(self, group: Token, before: Token, clause: str) -> Iterator[ColumnUse]:
         inner = group.inner
         if at(inner, 0).key in ("select", "with") or at(at(inner, 0).inner, 0).key == "select":
             yield from _query(inner, [*self.sources, *self.outer], self.local)
@@ -200,11 +202,11 @@ class _Block:
                 if before.key != "in" or not inner[index].text.startswith('"'):
                     yield from self._operand(inner, index, "value" if clause == "select" else clause)
 
-    def _column(self, token: Token, candidates: list[Source]) -> Iterator[Use]:
+    def _column(self, token: Token, candidates: list[QuerySource]) -> Iterator[ColumnUse]:
         for table, source in {source.table: source for source in candidates}.items():
             if table and token.name:
                 rivals = tuple(other.table for other in candidates if other.table != table)
-                yield Use(table, source.token.spelling, token.name, token.start, rivals)
+                yield ColumnUse(table, source.token.spelling, token.name, token.start, rivals)
 
 
 def _expects_operand(tokens: Tokens, index: int) -> bool:

@@ -16,7 +16,7 @@ SHARING = frozenset({"like", "inherits", "partition", "as", "select", "of", "usi
 Action = Literal["create", "drop", "rename", "add column", "drop column", "rename column"]
 
 
-class Step(Struct, frozen=True):
+class SchemaStep(Struct, frozen=True):
     action: Action
     table: str
     start: int
@@ -64,7 +64,7 @@ def added_items(clauses: list[list[Token]]) -> Iterator[Tokens]:
             yield from (item for item in items if is_column(item) or at(clause, 1).key == "column")
 
 
-def steps(statement: Tokens) -> Iterator[Step]:
+def steps(statement: Tokens) -> Iterator[SchemaStep]:
     kind, index = created(statement)
     head = [token.key for token in statement[:2]]
     if kind in ("table", "view"):
@@ -72,18 +72,18 @@ def steps(statement: Tokens) -> Iterator[Step]:
     elif head in (["drop", "table"], ["drop", "view"]):
         for item in split(statement[skip(statement, 2, "if", "exists") :], ","):
             if table := dotted(item, 0)[0]:
-                yield Step("drop", table, item[0].start, dotted(item, 0)[1].spelling)
+                yield SchemaStep("drop", table, item[0].start, dotted(item, 0)[1].spelling)
     elif head == ["rename", "table"]:
         for item in split(statement[2:], ","):
             table, name, index = dotted(item, 0)
-            yield Step("rename", table, name.start, name.spelling, to=dotted(item, index + 1)[0])
+            yield SchemaStep("rename", table, name.start, name.spelling, to=dotted(item, index + 1)[0])
     elif head == ["alter", "table"]:
         yield from _alteration(*alterations(statement))
     elif kind not in ROUTINES:
         yield from _stored_rename(statement)
 
 
-def _creation(statement: Tokens, index: int, kind: str) -> Iterator[Step]:
+def _creation(statement: Tokens, index: int, kind: str) -> Iterator[SchemaStep]:
     table, name, after = dotted(statement, index)
     body = at(statement, after).inner
     is_open = any(item[0].key == "like" or item[0].kind == "hole" for item in split(body, ","))
@@ -91,11 +91,13 @@ def _creation(statement: Tokens, index: int, kind: str) -> Iterator[Step]:
     is_known = kind == "table" and body and not is_open and (not is_shared or at(statement, after + 2).key == "by")
     columns = tuple((item[0].name, item[0].start) for item in column_items(statement, after))
     if table:
-        yield Step("create", table, name.start, name.spelling, columns=columns if is_known else None)
+        yield SchemaStep("create", table, name.start, name.spelling, columns=columns if is_known else None)
 
 
-def _alteration(table: str, name: Token, clauses: list[list[Token]]) -> Iterator[Step]:
-    found = [Step("add column", table, item[0].start, name.spelling, item[0].name) for item in added_items(clauses)]
+def _alteration(table: str, name: Token, clauses: list[list[Token]]) -> Iterator[SchemaStep]:
+    found = [
+        SchemaStep("add column", table, item[0].start, name.spelling, item[0].name) for item in added_items(clauses)
+    ]
     is_dropping = False
     for clause in clauses:
         verb, index = clause[0].key, skip(clause, 1, "column", "if", "exists")
@@ -103,28 +105,28 @@ def _alteration(table: str, name: Token, clauses: list[list[Token]]) -> Iterator
         is_plain = is_explicit or subject.key not in (*CONSTRAINTS, "index", "key")
         if verb == "drop" and is_plain:
             dropped = [each for each in subject.inner or [subject] if each.name]
-            found += [Step("drop column", table, each.start, name.spelling, each.name) for each in dropped]
+            found += [SchemaStep("drop column", table, each.start, name.spelling, each.name) for each in dropped]
         elif is_dropping and len(clause) == 1:
-            found.append(Step("drop column", table, clause[0].start, name.spelling, clause[0].name))
+            found.append(SchemaStep("drop column", table, clause[0].start, name.spelling, clause[0].name))
         elif verb == "rename" and subject.key in ("to", "as"):
             schema, target = table.rpartition(".")[0], dotted(clause, index + 1)[0]
             target = f"{schema}.{target}" if schema and "." not in target else target
-            found.append(Step("rename", table, subject.start, name.spelling, to=target))
+            found.append(SchemaStep("rename", table, subject.start, name.spelling, to=target))
         elif verb in ("rename", "change") and is_plain:
             target = at(clause, skip(clause, index + 1, "to")).name
             if target and target != subject.name:
-                found.append(Step("rename column", table, subject.start, name.spelling, subject.name, target))
+                found.append(SchemaStep("rename column", table, subject.start, name.spelling, subject.name, target))
         is_dropping = (verb == "drop" and is_explicit) or (is_dropping and len(clause) == 1)
     return iter(sorted(found, key=lambda step: step.start))
 
 
-def _stored_rename(statement: Tokens) -> Iterator[Step]:
+def _stored_rename(statement: Tokens) -> Iterator[SchemaStep]:
     """SQL Server renames through a procedure."""
     if any(token.key == "sp_rename" for token in statement[:4]):
         values = [token for token in statement if token.text.endswith("'")]
         words = [token.text.lstrip("N").translate(dict.fromkeys(b"'[]")).lower() for token in values]
         if len(words) == 3 and words[2] == "column":
             table, _, column = words[0].removeprefix("dbo.").rpartition(".")
-            yield Step("rename column", table, values[0].start, table, column, words[1])
+            yield SchemaStep("rename column", table, values[0].start, table, column, words[1])
         elif len(words) == 2 and "." not in (table := words[0].removeprefix("dbo.")):
-            yield Step("rename", table, values[0].start, table, to=words[1])
+            yield SchemaStep("rename", table, values[0].start, table, to=words[1])

@@ -10,7 +10,16 @@ from typing import Any, ClassVar
 from tree_sitter import Node, Parser
 
 from moss_review.languages import documents, handlers
-from moss_review.languages.documents.components import SCRIPT, Code, Component, Pattern, Scope, Tag, Word, words_in
+from moss_review.languages.documents.components import (
+    SCRIPT,
+    BindingPattern,
+    Code,
+    Component,
+    ScopeMark,
+    Tag,
+    Word,
+    words_in,
+)
 from moss_review.languages.javascript.hooks import FAULT_RULES, JavaScript
 from moss_review.languages.javascript.state import DEFAULT, FUNCTIONS
 from moss_review.languages.language import Language
@@ -93,13 +102,13 @@ class ComponentLowering(TypeScriptLowering):
     def _lower_steps(self) -> None:
         for step in self.component.steps:
             match step:
-                case Scope.OPEN:
+                case ScopeMark.OPEN:
                     self.open_block()
-                case Scope.CLOSE:
+                case ScopeMark.CLOSE:
                     self.close_block()
                 case Code():
                     self._code(step)
-                case Pattern():
+                case BindingPattern():
                     self._pattern(step)
                 case Word():
                     self._word(step)
@@ -134,7 +143,7 @@ class ComponentLowering(TypeScriptLowering):
             self.visit_children(root)
         return OPAQUE
 
-    def _pattern(self, pattern: Pattern) -> None:
+    def _pattern(self, pattern: BindingPattern) -> None:
         """Every word counts as bound. One too many, such as a key or a type, can only keep us quiet."""
         block = self.blocks[0] if pattern.is_for_script else None
         for word in words_in(pattern.start, pattern.text):

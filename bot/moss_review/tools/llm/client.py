@@ -48,7 +48,7 @@ class _Response(Struct):
     retry_after: str
 
 
-class Endpoint:
+class ChatEndpoint:
     def __init__(self, url: str, name: str, key: str, tokens: int, seconds: int) -> None:
         self.name, self.tokens = name, tokens
         self._url, self._key, self._seconds = url, key, seconds
@@ -131,7 +131,7 @@ class Endpoint:
         return request
 
 
-def model_from_environment() -> Endpoint:
+def model_from_environment() -> ChatEndpoint:
     url, name, key = (os.environ.get(PREFIX + part, "").strip() for part in ("URL", "MODEL", "KEY"))
     if missing := [f"`{PREFIX}{part}`" for part, value in (("URL", url), ("MODEL", name)) if not value]:
         raise ReviewError(
@@ -139,7 +139,7 @@ def model_from_environment() -> Endpoint:
             "for Ollama, the URL is `http://localhost:11434/v1`."
         )
     tokens, seconds = _number("TOKENS", DEFAULT_TOKENS, FEWEST_TOKENS), _number("SECONDS", DEFAULT_SECONDS, 1)
-    return Endpoint(completions_url(url), name, key, tokens, seconds)
+    return ChatEndpoint(completions_url(url), name, key, tokens, seconds)
 
 
 def completions_url(given: str) -> str:

@@ -10,7 +10,7 @@ from moss_review.model.report import Severity
 from moss_review.model.scanning import Alert, Scan, Source, language_of
 from moss_review.tools.checkers.process import program_path
 from moss_review.tools.scanners.bandit_tests import TESTS
-from moss_review.tools.scanners.process import Job, ProcessScanner, triggered
+from moss_review.tools.scanners.process import ProcessScanner, ScanJob, triggered
 
 
 class _Result(Struct):
@@ -32,25 +32,25 @@ class Bandit(ProcessScanner):
     def reads(self, path: str) -> bool:
         return language_of(path) == "python"
 
-    def _plan(self, source: Source) -> Job | None:
+    def _plan(self, source: Source) -> ScanJob | None:
         if not self.reads(source.path):
             return None
         wanted = (
             name for name, test in TESTS.items() if not source.is_test or test.severity is not Severity.SUGGESTION
         )
         tests = tuple(name for name in wanted if triggered(TESTS[name].triggers, source.focus))
-        return Job("source.py", source.focus, tests) if tests else None
+        return ScanJob("source.py", source.focus, tests) if tests else None
 
-    def _definitions(self, job: Job) -> object:
+    def _definitions(self, job: ScanJob) -> object:
         # Which syntax bandit reads, and which it leaves to ruff, depends on the Python that runs us.
         return sys.version_info[:2], [TESTS[name] for name in job.rules]
 
-    def _command(self, jobs: list[Job], folder: Path) -> list[str]:
+    def _command(self, jobs: list[ScanJob], folder: Path) -> list[str]:
         (folder / "jobs.json").write_bytes(msgspec.json.encode(jobs))
         worker = Path(__file__).with_name("bandit_worker.py")
         return [sys.executable, "-I", str(worker), str(self._site_packages()), program_path("ruff"), "jobs.json"]
 
-    def _read(self, jobs: list[Job], output: bytes, status: int) -> list[Scan] | None:
+    def _read(self, jobs: list[ScanJob], output: bytes, status: int) -> list[Scan] | None:
         outcomes = msgspec.json.decode(output, type=list[_Outcome])
         return None if status else [Scan(_alerts(outcome.results), outcome.unread) for outcome in outcomes]
 

@@ -22,7 +22,7 @@ from moss_review.version import VERSION
 CPU_SECONDS = 600
 
 
-class Job(Struct, frozen=True):
+class ScanJob(Struct, frozen=True):
     """Everything on which the result for one source depends. The path is no part of it."""
 
     file_name: str
@@ -44,25 +44,25 @@ class ProcessScanner(ABC):
 
     def __init__(self, cache: ResultCache) -> None:
         self._cache = cache
-        self._jobs: dict[Source, Job | None] = {}
-        self._results: dict[Job, Scan] = {}
-        self._running: list[tuple[Command, list[Job]]] = []
+        self._jobs: dict[Source, ScanJob | None] = {}
+        self._results: dict[ScanJob, Scan] = {}
+        self._running: list[tuple[Command, list[ScanJob]]] = []
         self._resources = ExitStack()
 
     @abstractmethod
-    def _plan(self, source: Source) -> Job | None:
+    def _plan(self, source: Source) -> ScanJob | None:
         """None where no rule could match."""
 
     @abstractmethod
-    def _command(self, jobs: list[Job], folder: Path) -> list[str]:
+    def _command(self, jobs: list[ScanJob], folder: Path) -> list[str]:
         """Writes the input into the folder."""
 
     @abstractmethod
-    def _read(self, jobs: list[Job], output: bytes, status: int) -> list[Scan] | None:
+    def _read(self, jobs: list[ScanJob], output: bytes, status: int) -> list[Scan] | None:
         """None if the process failed."""
 
     @abstractmethod
-    def _definitions(self, job: Job) -> object:
+    def _definitions(self, job: ScanJob) -> object:
         """The job's rules as they are now defined, so that editing one spoils its cached results."""
 
     def is_available(self) -> bool:
@@ -113,18 +113,18 @@ class ProcessScanner(ABC):
     def _failure(self, cause: str) -> ReviewError:
         return ReviewError(f"{self.name} {cause}. Reinstall moss-review, or pass `--skip {self.name}`.")
 
-    def _job(self, source: Source) -> Job | None:
+    def _job(self, source: Source) -> ScanJob | None:
         if source not in self._jobs:
             self._jobs[source] = self._plan(source)
         return self._jobs[source]
 
-    def _key(self, job: Job) -> str:
+    def _key(self, job: ScanJob) -> str:
         # The folder's name gives the version at a fraction of what importing `importlib.metadata` costs.
         installed = sorted(path.name for path in self._site_packages().glob(f"{self.name}-*.dist-info"))
         facts = msgspec.json.encode([VERSION, installed, job, self._definitions(job)])
         return f"{self.name}:{hashlib.sha256(facts).hexdigest()}"
 
-    def _recall(self, job: Job) -> bool:
+    def _recall(self, job: ScanJob) -> bool:
         if job not in self._results and (stored := self._cache.recall(self._key(job))):
             try:
                 self._results[job] = msgspec.json.decode(stored, type=Scan)
@@ -132,7 +132,7 @@ class ProcessScanner(ABC):
                 return False
         return job in self._results
 
-    def _collect(self, command: Command, jobs: list[Job]) -> None:
+    def _collect(self, command: Command, jobs: list[ScanJob]) -> None:
         finished = command.finish()
         try:
             scans = self._read(jobs, finished.output, finished.status)

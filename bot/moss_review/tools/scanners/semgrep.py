@@ -14,8 +14,8 @@ from moss_review.model.errors import ReviewError
 from moss_review.model.prose import code
 from moss_review.model.scanning import SUFFIXES, Alert, ResultCache, Scan, Source, language_of
 from moss_review.system.programs import installed_program
-from moss_review.tools.scanners.process import Job, ProcessScanner, triggered
-from moss_review.tools.scanners.semgrep_rules import Rule, our_rules, read_rules
+from moss_review.tools.scanners.process import ProcessScanner, ScanJob, triggered
+from moss_review.tools.scanners.semgrep_rules import SemgrepRule, our_rules, read_rules
 from moss_review.tools.scanners.semgrep_triggers import TRIGGERS
 
 OPTIONS = (
@@ -74,13 +74,13 @@ class Semgrep(ProcessScanner):
     def __init__(self, cache: ResultCache, team_rules: Mapping[str, bytes]) -> None:
         super().__init__(cache)
         self._team_files = team_rules
-        self._planned: dict[str, Rule] = {}
+        self._planned: dict[str, SemgrepRule] = {}
 
     def reads(self, path: str) -> bool:
         return bool(language_of(path)) or any(rule.reads(path) for rule in self._team_rules)
 
     @cached_property
-    def _team_rules(self) -> list[Rule]:
+    def _team_rules(self) -> list[SemgrepRule]:
         return [rule for name, data in self._team_files.items() for rule in read_rules(data, name)]
 
     def is_available(self) -> bool:
@@ -90,7 +90,7 @@ class Semgrep(ProcessScanner):
     def could_flag(self, source: Source) -> bool:
         return bool(self._rules_for(source.path, source.focus))
 
-    def _rules_for(self, path: str, text: str) -> list[Rule]:
+    def _rules_for(self, path: str, text: str) -> list[SemgrepRule]:
         language = language_of(path)
         wanted = {name for name, needs in TRIGGERS.get(language, {}).items() if triggered(needs, text)}
         ours = [rule for rule in our_rules(language) if rule.id in wanted] if wanted else []
@@ -98,7 +98,7 @@ class Semgrep(ProcessScanner):
         by_key = {rule.key: rule for rule in [*ours, *self._team_rules]}
         return [rule for rule in by_key.values() if rule.reads(path)]
 
-    def _plan(self, source: Source) -> Job | None:
+    def _plan(self, source: Source) -> ScanJob | None:
         # Only in Python is the focus sure to parse, and a team's rule may look at any part of a file.
         is_enough = language_of(source.path) == "python" and not any(
             rule.reads(source.path) for rule in self._team_rules
@@ -107,12 +107,12 @@ class Semgrep(ProcessScanner):
         # The rules follow the text that is scanned, so that base is asked about every flaw that head can show.
         rules = self._rules_for(source.path, text)
         self._planned |= {rule.key: rule for rule in rules}
-        return Job(_neutral_name(source.path), text, tuple(rule.key for rule in rules)) if rules else None
+        return ScanJob(_neutral_name(source.path), text, tuple(rule.key for rule in rules)) if rules else None
 
-    def _definitions(self, job: Job) -> object:
+    def _definitions(self, job: ScanJob) -> object:
         return [self._planned[key] for key in job.rules]
 
-    def _command(self, jobs: list[Job], folder: Path) -> list[str]:
+    def _command(self, jobs: list[ScanJob], folder: Path) -> list[str]:
         keys = dict.fromkeys(key for job in jobs for key in job.rules)
         rules = {"rules": [self._planned[key].definition for key in keys]}
         (folder / "rules.json").write_bytes(msgspec.json.encode(rules))
@@ -134,7 +134,7 @@ class Semgrep(ProcessScanner):
             "SEMGREP_LOG_FILE": str(folder / "semgrep.log"),
         }
 
-    def _read(self, jobs: list[Job], output: bytes, status: int) -> list[Scan] | None:
+    def _read(self, jobs: list[ScanJob], output: bytes, status: int) -> list[Scan] | None:
         report = msgspec.json.decode(output, type=_Output)
         targets = dict(zip(_targets(jobs), jobs, strict=True))
         for error in report.errors:
@@ -164,11 +164,11 @@ def _neutral_name(path: str) -> str:
     return f"source{suffix}" if re.fullmatch(r"\.[\w+]{1,12}", suffix, re.ASCII) else "source"
 
 
-def _targets(jobs: list[Job]) -> list[str]:
+def _targets(jobs: list[ScanJob]) -> list[str]:
     return [f"{number}{job.file_name}" for number, job in enumerate(jobs)]
 
 
-def _alert(result: _Result, rule: Rule) -> Alert:
+def _alert(result: _Result, rule: SemgrepRule) -> Alert:
     message = " ".join(result.extra.message.split())
     return Alert(
         tool="semgrep",

@@ -41,7 +41,7 @@ class _RuleFile(Struct):
     rules: list[dict[str, object]]
 
 
-class Rule(Struct, frozen=True):
+class SemgrepRule(Struct, frozen=True):
     id: str
     language: str
     severity: Severity
@@ -65,12 +65,12 @@ class Rule(Struct, frozen=True):
 
 
 @cache
-def our_rules(language: str) -> list[Rule]:
+def our_rules(language: str) -> list[SemgrepRule]:
     file = PACK / f"{'javascript' if language == 'typescript' else language}.yml"
     return [rule for rule in read_rules(file.read_bytes(), file.name, is_ours=True) if rule.language == language]
 
 
-def read_rules(data: bytes, name: str, *, is_ours: bool = False) -> list[Rule]:
+def read_rules(data: bytes, name: str, *, is_ours: bool = False) -> list[SemgrepRule]:
     try:
         definitions = msgspec.yaml.decode(data, type=_RuleFile).rules
         headers = msgspec.convert(definitions, list[_Header])
@@ -91,11 +91,11 @@ def _languages(header: _Header) -> list[str]:
     return list(dict.fromkeys(_ALIASES.get(name.lower(), name.lower()) for name in header.languages))
 
 
-def _rule(header: _Header, definition: dict[str, object], language: str, is_ours: bool) -> Rule:
+def _rule(header: _Header, definition: dict[str, object], language: str, is_ours: bool) -> SemgrepRule:
     cwe = re.search(r"\d+", str(header.metadata.cwe))
     # semgrep sees neutral file names, so `paths` is applied here.
     kept = {field: value for field, value in definition.items() if field not in ("paths", "metadata")}
-    return Rule(
+    return SemgrepRule(
         id=header.id,
         language=language,
         severity=_SEVERITIES.get(header.severity, Severity.WARNING),

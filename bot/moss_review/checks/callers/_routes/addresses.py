@@ -17,7 +17,7 @@ from moss_review.frameworks.routing.paths import (
     segments,
     shown,
 )
-from moss_review.frameworks.routing.requests import Manner, Request
+from moss_review.frameworks.routing.requests import Request, RequestKind
 from moss_review.frameworks.routing.table import Endpoint
 from moss_review.model.claims import Claim
 from moss_review.model.paths import PathKind, is_kind
@@ -29,7 +29,9 @@ WRITTEN_PATH = re.compile(r"""[^\s"'`]*/[^\s"'`;,]*""")
 
 def score(endpoint: Endpoint, request: Request, *, loosely: bool = False) -> float | None:
     """How closely a route fits a request, if it answers it."""
-    if not methods_agree(endpoint.methods, request.method) or (endpoint.is_page and request.manner is Manner.FETCH):
+    if not methods_agree(endpoint.methods, request.method) or (
+        endpoint.is_page and request.manner is RequestKind.FETCH
+    ):
         return None
     return closeness(endpoint.path, request.address, loosely=loosely)
 
@@ -77,7 +79,7 @@ class LostAddresses:
             return
         if not successor and any(_may_take_over(each, found, request) for each, found in others):
             return
-        if request.manner is Manner.MENTION and self._may_be_a_prefix(request):
+        if request.manner is RequestKind.MENTION and self._may_be_a_prefix(request):
             return
         is_certain = request.is_certain and not others and HOLE not in lost.path.rstrip(HOLE)
         is_certain &= lost.place.path not in change.unmounted
@@ -85,7 +87,7 @@ class LostAddresses:
         evidence = [Evidence(lost.place.path, lost.place.line, "it was declared here", self._review.base.id)]
         if successor:
             evidence.append(Evidence(successor.place.path, successor.place.line, "it is here now"))
-        verb = "names" if request.manner is Manner.MENTION else "requests"
+        verb = "names" if request.manner is RequestKind.MENTION else "requests"
         yield Claim(
             request.place,
             shown(lost.path),
@@ -123,7 +125,7 @@ class LostAddresses:
             if not is_product(review.head, path) or is_kind(path, PathKind.INERT | PathKind.CHANGELOG):
                 continue
             known = [each.place for each in table.served_in([path]) if not each.is_guess]
-            known += [each.place for each in table.requests_in(path) if each.manner is not Manner.MENTION]
+            known += [each.place for each in table.requests_in(path) if each.manner is not RequestKind.MENTION]
             lines = review.added_lines(path) - {line for place in known for line in range(place.line, place.line + 2)}
             for text in (review.head.lines(path)[line - 1].strip() for line in sorted(lines)):
                 written = [] if text.startswith(("#", "//", "*", "/*")) else WRITTEN_PATH.findall(text[:400])
@@ -149,7 +151,7 @@ def _may_take_over(wider: Endpoint, fit: float, request: Request) -> bool:
 
     One that takes everything serves a front end's pages, and no data. Within the front end it says "not found".
     """
-    return bool(fit) or (request.manner is not Manner.FETCH and not wider.is_guess and not wider.is_page)
+    return bool(fit) or (request.manner is not RequestKind.FETCH and not wider.is_guess and not wider.is_page)
 
 
 def unserved_requests(change: RouteChange) -> Iterator[Claim]:
@@ -162,7 +164,7 @@ def unserved_requests(change: RouteChange) -> Iterator[Claim]:
         if not any("/" in review.head.lines(path)[line - 1] for line in review.added_lines(path)):
             continue
         fresh = [each for each in change.head.requests_in(path) if each.place.line in review.added_lines(path)]
-        fresh = [each for each in fresh if each.manner is not Manner.MENTION]
+        fresh = [each for each in fresh if each.manner is not RequestKind.MENTION]
         for request in fresh:
             if not _was_asked(change, request) and (claim := unserved(change, request)):
                 yield claim
@@ -192,7 +194,7 @@ def unserved(change: RouteChange, request: Request) -> Claim | None:
         served = [each for each in served if not each.is_guess or literal_words(each.path)]
     if any(_may_answer(each, request) for each in served):
         return None
-    if same_path and request.manner is Manner.FETCH:
+    if same_path and request.manner is RequestKind.FETCH:
         takes = " and ".join(sorted({method for each in same_path for method in each.methods}))
         cause = f"The route {code(shown(same_path[0].path))} takes only {takes}"
         message = f"{cause}, but this sends {request.method}."
@@ -219,7 +221,7 @@ def _may_answer(endpoint: Endpoint, request: Request) -> bool:
             return methods_agree(endpoint.methods, request.method)
     fit = score(endpoint, request, loosely=True)
     is_for_pages = endpoint.methods == {"GET"} and not literal_words(endpoint.path) and endpoint.path.endswith(":rest}")
-    return fit is not None and not (is_for_pages and request.manner is Manner.FETCH and not endpoint.is_guess)
+    return fit is not None and not (is_for_pages and request.manner is RequestKind.FETCH and not endpoint.is_guess)
 
 
 def _is_closed(routes: list[Endpoint], request: Request) -> bool:
@@ -228,7 +230,7 @@ def _is_closed(routes: list[Endpoint], request: Request) -> bool:
     if any(segments(each.path)[:1] == first and not each.is_page for each in routes):
         return True
     homes = {each.place.path.rpartition("pages/")[0] for each in routes if each.is_page and each.place.line == 1}
-    return request.manner is Manner.VISIT and bool(request.expr) and any(map(request.place.path.startswith, homes))
+    return request.manner is RequestKind.VISIT and bool(request.expr) and any(map(request.place.path.startswith, homes))
 
 
 def _is_spelt_elsewhere(change: RouteChange, request: Request) -> bool:
@@ -236,7 +238,9 @@ def _is_spelt_elsewhere(change: RouteChange, request: Request) -> bool:
     head, words = change.review.head, literal_words(request.address)
     for path in head.containing(words[-1]):
         if is_product(head, path) and not is_kind(path, PathKind.INERT) and f"/{words[-1]}" in head.text(path):
-            asking = {each.place.line for each in change.head.requests_in(path) if each.manner is not Manner.MENTION}
+            asking = {
+                each.place.line for each in change.head.requests_in(path) if each.manner is not RequestKind.MENTION
+            }
             asking |= {each.place.line for each in change.head.served_in([path])}
             spelling = re.compile(rf"(?<!<)/{re.escape(words[-1])}(?![\w-])")
             for number, line in enumerate(head.lines(path), 1):

@@ -11,7 +11,7 @@ from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.classes import attribute as attribute_of
 from moss_review.frameworks.support.classes import call_of, library_bases, own_ancestors
 from moss_review.frameworks.support.names import Names, text_of
-from moss_review.frameworks.templates.reading.attributes import Attribute, attributes_in, member_of
+from moss_review.frameworks.templates.reading.attributes import TemplateAttribute, attributes_in, member_of
 from moss_review.frameworks.templates.reading.folders import entries_named, python_files_with
 from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.supplied import LIBRARY_ATTRIBUTES
@@ -152,7 +152,7 @@ def _is_nobodys(head: Codebase, name: str) -> bool:
     return True
 
 
-def _judge(review: Review, attribute: Attribute, lost: list[LostMember]) -> tuple[LostMember, bool] | None:
+def _judge(review: Review, attribute: TemplateAttribute, lost: list[LostMember]) -> tuple[LostMember, bool] | None:
     """The member that an attribute stood for, and whether its owner's class was traced."""
     head, name = review.head, attribute.name
     classes, is_complete = attribute.owners(head)
@@ -174,18 +174,18 @@ def _is_in_a_subclass(head: Codebase, classes: list[Symbol], name: str) -> bool:
     return any(_may_have(head, heir, name) for cls in classes for heir in head.inheritance.subclasses(cls))
 
 
-def _is_set_by_its_view(head: Codebase, attribute: Attribute) -> bool:
+def _is_set_by_its_view(head: Codebase, attribute: TemplateAttribute) -> bool:
     owners = [each.owner for each, _ in head.derived(Variables).renderings_of(attribute.path) or ()]
     return any(not _supplying_lines(owner.file, attribute.name).isdisjoint(owner.lines) for owner in owners)
 
 
-def _raises(review: Review, attribute: Attribute) -> bool:
+def _raises(review: Review, attribute: TemplateAttribute) -> bool:
     """Jinja prints an undefined value as nothing, and fails if more is asked of it."""
     is_jinja = review.head.derived(Outlines).of(attribute.path).dialect is Dialect.JINJA
     return is_jinja and attribute.position < len(attribute.read.names) - 1 and not attribute.read.is_conditional
 
 
-def _loss(review: Review, attribute: Attribute, lost: LostMember, uses: int, *, is_traced: bool) -> Claim:
+def _loss(review: Review, attribute: TemplateAttribute, lost: LostMember, uses: int, *, is_traced: bool) -> Claim:
     old, now = lost.old, lost.successor
     place = place_of(review, attribute.path, attribute.read.line, old.name)
     cause = f"{code(f'{lost.cls.name}.{old.name}')} was {f'renamed to {code(now.name)}' if now else 'removed'}"
@@ -228,7 +228,7 @@ def _all_lack(head: Codebase, classes: list[Symbol], name: str) -> bool:
     return not _is_in_a_subclass(head, classes, name) and not _is_supplied(head, name)
 
 
-def _lack(review: Review, attribute: Attribute, cls: Symbol, lacks: str, reads: str) -> Claim:
+def _lack(review: Review, attribute: TemplateAttribute, cls: Symbol, lacks: str, reads: str) -> Claim:
     cause = f"{code(cls.name)} {lacks} {code(attribute.name)}"
     place = place_of(review, attribute.path, attribute.read.line, attribute.name)
     evidence = [Evidence(cls.path, cls.line, "the class")]

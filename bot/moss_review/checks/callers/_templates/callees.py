@@ -13,7 +13,7 @@ from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.registrations import Registration, Registrations, library_name
 from moss_review.frameworks.templates.reading.supplied import DJANGO_TAGS
 from moss_review.frameworks.templates.reading.variables import Variables
-from moss_review.languages.documents.template.outline import Dialect, Use, UseKind
+from moss_review.languages.documents.template.outline import Dialect, TemplateUse, UseKind
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Parameter, Passing, Text
 from moss_review.model.prose import code, listed
@@ -68,7 +68,7 @@ def _fresh_registrations(review: Review) -> list[Registration]:
     return [each for _, new in sides if new for each in head.of(new) if (each.kind, each.name) not in before]
 
 
-def _misfit(side: Codebase, path: str, use: Use, found: Found | Unfound) -> tuple[Misfit, Signature] | None:
+def _misfit(side: Codebase, path: str, use: TemplateUse, found: Found | Unfound) -> tuple[Misfit, Signature] | None:
     if not isinstance(found, Found) or not use.is_called:
         return None
     function, filled = (found.registration.function, found.registration.filled) if found.registration else (None, None)
@@ -87,7 +87,7 @@ def _misfit(side: Codebase, path: str, use: Use, found: Found | Unfound) -> tupl
 class _UseChange:
     """One use in head, beside what the same template had in base."""
 
-    def __init__(self, review: Review, path: str, use: Use) -> None:
+    def __init__(self, review: Review, path: str, use: TemplateUse) -> None:
         self._review, self._path, self._use = review, path, use
         self._callees, self._outline = review.head.derived(Callees), review.head.derived(Outlines).of(path)
         self._old_path = review.old_path(path) or ""
@@ -123,7 +123,7 @@ class _UseChange:
         place = place_of(self._review, self._path, self._use.line, self._use.name)
         return Claim(place, self._use.name, f"{cause}{rest}.", evidence, cause, confidence=confidence)
 
-    def _wrong_arguments(self, now: Found, before: list[tuple[Use, Found | Unfound]]) -> Claim | None:
+    def _wrong_arguments(self, now: Found, before: list[tuple[TemplateUse, Found | Unfound]]) -> Claim | None:
         use = self._use
         shape = len(use.arguments), use.keywords.keys()
         alike = [(each, was) for each, was in before if (len(each.arguments), each.keywords.keys()) == shape]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.checks.callers._templates.places import place_of, renaming
-from moss_review.frameworks.templates.reading.contexts import Context, ContextReader, Entry
+from moss_review.frameworks.templates.reading.contexts import Context, ContextEntry, ContextReader
 from moss_review.frameworks.templates.reading.folders import Folders, python_files_with
 from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.processors import is_given_to_all
@@ -70,7 +70,7 @@ def _passed(side: Codebase, owner: Symbol, name: str) -> Context | None:
         context = renderings.context_of(rendering)
         whole.is_open |= context.is_open
         implied = view_variables(side, rendering.view) if rendering.view else {}
-        whole.entries = {each: list[Entry]() for each in implied} | whole.entries | context.entries
+        whole.entries = {each: list[ContextEntry]() for each in implied} | whole.entries | context.entries
     return whole if own else None
 
 

@@ -14,7 +14,7 @@ from moss_review.model.values import NULL, Class, Instance, Lookup
 from moss_review.resolve.codebase import Codebase
 
 
-class Attribute(Struct, frozen=True):
+class TemplateAttribute(Struct, frozen=True):
     path: str
     read: Read
     position: int
@@ -42,11 +42,11 @@ class Attribute(Struct, frozen=True):
         return any("".join(words[start:]) == cls.name.lower() for start in range(len(words)))
 
 
-def attributes_in(code: Codebase, path: str, name: str | None = None) -> Iterator[Attribute]:
+def attributes_in(code: Codebase, path: str, name: str | None = None) -> Iterator[TemplateAttribute]:
     for read in code.derived(Outlines).of(path).reads:
         for position, each in enumerate(read.names[1:], 1):
             if each not in (CALLED, ELEMENT) and name in (None, each):
-                yield Attribute(path, read, position)
+                yield TemplateAttribute(path, read, position)
 
 
 def member_of(code: Codebase, cls: Symbol, name: str) -> Lookup:

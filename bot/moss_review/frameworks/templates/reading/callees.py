@@ -14,7 +14,7 @@ from moss_review.frameworks.templates.reading.registrations import (
     Registrations,
 )
 from moss_review.frameworks.templates.reading.supplied import DJANGO_FILTERS, DJANGO_LIBRARIES, DJANGO_TAGS
-from moss_review.languages.documents.template.outline import Dialect, Use, UseKind
+from moss_review.languages.documents.template.outline import Dialect, TemplateUse, UseKind
 from moss_review.model.links import Place
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
@@ -33,7 +33,7 @@ class Found(Struct, frozen=True):
     """A macro's."""
 
 
-def django_has(library: str, use: Use) -> bool:
+def django_has(library: str, use: TemplateUse) -> bool:
     return use.name in DJANGO_LIBRARIES[library][use.kind is UseKind.FILTER].split()
 
 
@@ -42,7 +42,7 @@ class Callees:
         self._code, self._outlines = code, code.derived(Outlines)
         self._registrations = code.derived(Registrations)
 
-    def find(self, path: str, use: Use) -> Found | Unfound:
+    def find(self, path: str, use: TemplateUse) -> Found | Unfound:
         if use.kind is UseKind.LIBRARY:
             paths = self._registrations.libraries.get(use.name)
             if paths:
@@ -58,7 +58,7 @@ class Callees:
 
         return self.in_environment(use) or (Unfound.SUPPLIED if is_built_in(use) else Unfound.UNKNOWN)
 
-    def libraries_with(self, use: Use) -> list[str]:
+    def libraries_with(self, use: TemplateUse) -> list[str]:
         """The libraries that a Django template could load to get a tag or filter."""
         holding = set(self._code.containing(use.name))
         own = [
@@ -68,11 +68,11 @@ class Callees:
         ]
         return own + [name for name in DJANGO_LIBRARIES if django_has(name, use)]
 
-    def _registered(self, file: SourceFile, use: Use) -> Found | None:
+    def _registered(self, file: SourceFile, use: TemplateUse) -> Found | None:
         found = [each for each in self._registrations.of(file) if (each.kind, each.name) == (use.kind, use.name)]
         return Found(found[-1].place, found[-1]) if found else None
 
-    def _loaded(self, path: str, use: Use) -> Found | Unfound:
+    def _loaded(self, path: str, use: TemplateUse) -> Found | Unfound:
         """A later `load` hides an earlier one, and all of them hide the builtins."""
         loads = [
             each for each in self._outlines.of(path).uses if each.kind is UseKind.LIBRARY and each.line <= use.line
@@ -104,7 +104,7 @@ class Callees:
         )
         return Unfound.SUPPLIED if is_open or not paths else Unfound.ABSENT
 
-    def in_environment(self, use: Use) -> Found | None:
+    def in_environment(self, use: TemplateUse) -> Found | None:
         for file in python_files_with(self._code, use.name, *FLASK_METHODS, *PROCESSORS, *TABLES):
             if found := self._registered(file, use):
                 return found

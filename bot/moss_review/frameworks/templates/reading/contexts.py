@@ -41,24 +41,24 @@ READING = frozenset("copy get items keys pop values".split())
 MOST_STEPS = 300
 
 
-class Given(Struct, frozen=True):
+class PlacedExpr(Struct, frozen=True):
     """An expression, where it stands."""
 
     file: SourceFile
     expr: ExprId
 
 
-class Entry(Struct, frozen=True):
-    value: Given
+class ContextEntry(Struct, frozen=True):
+    value: PlacedExpr
     line: int
 
 
 class Context(Struct):
-    entries: dict[str, list[Entry]] = {}
+    entries: dict[str, list[ContextEntry]] = {}
     is_open: bool = False
 
 
-class Caller(Struct, frozen=True):
+class HelperCall(Struct, frozen=True):
     """A call of a helper, which says what its parameters stand for."""
 
     file: SourceFile
@@ -74,7 +74,7 @@ class Caller(Struct, frozen=True):
 class ContextReader:
     """Gathers one context from any number of expressions."""
 
-    def __init__(self, code: Codebase, callers: tuple[Caller, ...] = ()) -> None:
+    def __init__(self, code: Codebase, callers: tuple[HelperCall, ...] = ()) -> None:
         self.context, self._code = Context(), code
         self._callers = {caller.callee.symbol: caller for caller in callers}
         self._seen: set[tuple[SourceFile, ExprId]] = set()
@@ -122,7 +122,7 @@ class ContextReader:
             self.add_mapping(function.file, result)
 
     def _add(self, name: str, file: SourceFile, value: ExprId, line: int) -> None:
-        self.context.entries.setdefault(name, []).append(Entry(self._passed_for(Given(file, value)), line))
+        self.context.entries.setdefault(name, []).append(ContextEntry(self._passed_for(PlacedExpr(file, value)), line))
 
     def _add_keyed(self, file: SourceFile, key: ExprId, value: ExprId) -> None:
         name = text_of(file, key)
@@ -131,11 +131,11 @@ class ContextReader:
         else:
             self._add(name, file, value, getattr(file[key], "line", 1))
 
-    def _passed_for(self, given: Given) -> Given:
+    def _passed_for(self, given: PlacedExpr) -> PlacedExpr:
         """What the caller gave, if this is a helper's parameter."""
         parameter = parameter_behind(given.file, given.expr)
         caller = self._callers.get(given.file.symbols[parameter.function]) if parameter else None
-        return Given(caller.file, caller.given(parameter.position)) if caller and parameter else given
+        return PlacedExpr(caller.file, caller.given(parameter.position)) if caller and parameter else given
 
     def _add_variable(self, file: SourceFile, expr: ExprId, name: Name) -> None:
         scope, bindings = bindings_of(file, expr, name)
@@ -190,7 +190,7 @@ class ContextReader:
         else:
             for callee in self._code.resolver(file).callees(file, call):
                 if isinstance(callee, Function):
-                    self._callers.setdefault(callee.symbol, Caller(file, call, callee))
+                    self._callers.setdefault(callee.symbol, HelperCall(file, call, callee))
                     self.add_returned(callee.symbol)
                 elif file.name_of(call.target) == "get_context_data":
                     # A mixin calls it on a base that only its subclasses bring.

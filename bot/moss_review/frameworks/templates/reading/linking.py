@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from moss_review.frameworks.support.keys import link_at
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of
 from moss_review.frameworks.templates.links import STATIC_FILES, TEMPLATES
-from moss_review.frameworks.templates.reading.attributes import Attribute, attributes_in, member_of
+from moss_review.frameworks.templates.reading.attributes import TemplateAttribute, attributes_in, member_of
 from moss_review.frameworks.templates.reading.callees import Callees, Found
 from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.registrations import Registrations
 from moss_review.frameworks.templates.reading.renderings import Renderings
-from moss_review.languages.documents.template.outline import Dialect, Read, Use, UseKind
+from moss_review.languages.documents.template.outline import Dialect, Read, TemplateUse, UseKind
 from moss_review.model.facts import Kind
 from moss_review.model.links import Basis, Certainty, Key, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
@@ -51,7 +51,7 @@ def _link(
     return Link(file.module, target, kind, certainty, Place(file.path, line, line))
 
 
-def _key_in_use(use: Use, dialect: Dialect) -> Key | None:
+def _key_in_use(use: TemplateUse, dialect: Dialect) -> Key | None:
     name = use.arguments[0] if use.arguments else None
     if not name or use.kind not in (UseKind.TAG, UseKind.GLOBAL):
         return None
@@ -100,7 +100,9 @@ def to_symbols(code: Codebase, file: SourceFile, target: Symbol | None) -> Itera
             yield from _member_links(code, file, attribute, target)
 
 
-def _member_links(code: Codebase, file: SourceFile, attribute: Attribute, target: Symbol | None) -> Iterator[Link]:
+def _member_links(
+    code: Codebase, file: SourceFile, attribute: TemplateAttribute, target: Symbol | None
+) -> Iterator[Link]:
     classes, is_complete = attribute.owners(code)
     members = {each.address: each for cls in classes for each in member_of(code, cls, attribute.name).symbols}
     certainty = Certainty.CERTAIN if is_complete and len(members) == 1 else Certainty.LIKELY

@@ -6,7 +6,7 @@ from moss_review.frameworks.templates.reading.callees import Callees
 from moss_review.frameworks.templates.reading.contexts import ContextReader
 from moss_review.frameworks.templates.reading.folders import entries_named, python_files_with
 from moss_review.frameworks.templates.reading.supplied import USUAL_VARIABLES
-from moss_review.languages.documents.template.outline import Use, UseKind
+from moss_review.languages.documents.template.outline import TemplateUse, UseKind
 from moss_review.model.facts import Collection
 from moss_review.resolve.codebase import Codebase
 
@@ -19,7 +19,7 @@ def is_given_to_all(code: Codebase, name: str) -> bool:
     files += python_files_with(code, name, "process_template_response", "context_processors")
     if any(file.spelling(name) for file in files):
         return True
-    return code.derived(Callees).in_environment(Use(UseKind.GLOBAL, name, 0)) is not None
+    return code.derived(Callees).in_environment(TemplateUse(UseKind.GLOBAL, name, 0)) is not None
 
 
 def _from_django_processors(code: Codebase) -> set[str]:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from moss_review.frameworks.support.classes import attribute
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of
-from moss_review.frameworks.templates.reading.contexts import Caller, Context, ContextReader, parameter_behind
+from moss_review.frameworks.templates.reading.contexts import Context, ContextReader, HelperCall, parameter_behind
 from moss_review.frameworks.templates.reading.views import implied_template, is_view
 from moss_review.model.facts import (
     Call,
@@ -84,7 +84,7 @@ class Rendering(Struct, frozen=True):
     call: ExprId = 0
     """The library call that takes it, which is in the last helper if there are any."""
     renderer: Renderer | None = None
-    helpers: tuple[Caller, ...] = ()
+    helpers: tuple[HelperCall, ...] = ()
     view: Symbol | None = None
 
     @property
@@ -177,12 +177,12 @@ class Renderings:
 
     def _through_helpers(
         self, file: SourceFile, call: Call, given: ExprId, depth: int
-    ) -> Iterator[tuple[tuple[Caller, ...], ExprId, Renderer]]:
+    ) -> Iterator[tuple[tuple[HelperCall, ...], ExprId, Renderer]]:
         """The library calls that an argument reaches unchanged, each with the calls on the way."""
         callees = self._code.resolver(file).callees(file, call)
         if len(callees) != 1 or not isinstance(callees[0], Function) or depth > DEEPEST:
             return
-        caller, helper = Caller(file, call, callees[0]), callees[0].symbol
+        caller, helper = HelperCall(file, call, callees[0]), callees[0].symbol
 
         def is_it(expr: ExprId) -> bool:
             parameter = parameter_behind(helper.file, expr)

@@ -17,8 +17,8 @@ from moss_review.languages.documents.template.outline import (
     Dialect,
     Origin,
     Outline,
-    Scope,
-    Use,
+    TemplateScope,
+    TemplateUse,
     UseKind,
     extended,
     filtered,
@@ -87,8 +87,8 @@ def _text_of(bit: str) -> str | None:
 
 class _Reader:
     def __init__(self) -> None:
-        self.outline, self.scope, self._line = Outline(Dialect.DJANGO), Scope(), 0
-        self.open: list[tuple[str, Scope]] = []
+        self.outline, self.scope, self._line = Outline(Dialect.DJANGO), TemplateScope(), 0
+        self.open: list[tuple[str, TemplateScope]] = []
         """The tags that await their end, each with the scope around it."""
 
     def take(self, piece: Piece) -> None:
@@ -125,9 +125,9 @@ class _Reader:
     def _load(self, bits: list[str]) -> None:
         uses = self.outline.uses
         if len(bits) > 2 and bits[-2] == "from":
-            uses.append(Use(UseKind.LIBRARY, bits[-1], self._line, tuple(bits[:-2]), is_called=False))
+            uses.append(TemplateUse(UseKind.LIBRARY, bits[-1], self._line, tuple(bits[:-2]), is_called=False))
         else:
-            uses += [Use(UseKind.LIBRARY, bit, self._line, is_called=False) for bit in bits]
+            uses += [TemplateUse(UseKind.LIBRARY, bit, self._line, is_called=False) for bit in bits]
 
     def _include(self, tag: str, bits: list[str]) -> None:
         self._expression(bits[0])
@@ -136,7 +136,7 @@ class _Reader:
             inclusion = self.scope.inclusion(tag, name, self._line, given, is_isolated="only" in bits)
             self.outline.inclusions.append(inclusion)
 
-    def _inside(self, tag: str, bits: list[str]) -> Scope:
+    def _inside(self, tag: str, bits: list[str]) -> TemplateScope:
         if tag == "block":
             self.outline.blocks.update(bits[:1])
             return self.scope.inner({"block": UNTRACED}, block="".join(bits[:1]))
@@ -146,7 +146,7 @@ class _Reader:
             element = extended(source, ELEMENT) if len(targets) == 1 else UNTRACED
             return self.scope.inner(dict.fromkeys(targets, element) | {"forloop": UNTRACED})
         if tag in TRANSLATING:
-            self.outline.uses.append(Use(UseKind.TAG, tag, self._line, is_called=False))
+            self.outline.uses.append(TemplateUse(UseKind.TAG, tag, self._line, is_called=False))
             if "asvar" in bits[:-1]:
                 self._assign(bits[bits.index("asvar") + 1])
         if tag == "with" or tag in TRANSLATING:
@@ -182,7 +182,9 @@ class _Reader:
                 keywords[keyword[1]] = _text_of(keyword[2])
             else:
                 arguments.append(_text_of(bit))
-        use = Use(UseKind.TAG, name, self._line, tuple(arguments), keywords, is_stored=bool(target), origins=origins)
+        use = TemplateUse(
+            UseKind.TAG, name, self._line, tuple(arguments), keywords, is_stored=bool(target), origins=origins
+        )
         self.outline.uses.append(use)
         if target:
             self._assign(target)
@@ -205,7 +207,9 @@ class _Reader:
         for name, argument in (each.groups() for each in filters):
             if argument:
                 self._value(argument, is_conditional)
-            self.outline.uses.append(Use(UseKind.FILTER, name, self._line, (_text_of(argument),) if argument else ()))
+            self.outline.uses.append(
+                TemplateUse(UseKind.FILTER, name, self._line, (_text_of(argument),) if argument else ())
+            )
             origin = filtered(origin, name)
         return origin
 

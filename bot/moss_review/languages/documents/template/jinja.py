@@ -15,8 +15,8 @@ from moss_review.languages.documents.template.outline import (
     Macro,
     Origin,
     Outline,
-    Scope,
-    Use,
+    TemplateScope,
+    TemplateUse,
     UseKind,
     extended,
     filtered,
@@ -45,13 +45,13 @@ def read(text: str) -> Outline:
     reader = _Reader()
     try:
         # Jinja would count a lone carriage return as a line, and git does not.
-        reader.visit_all(_TolerantParser(ENVIRONMENT, text.replace("\r", " ")).parse().body, Scope())
+        reader.visit_all(_TolerantParser(ENVIRONMENT, text.replace("\r", " ")).parse().body, TemplateScope())
     except (TemplateSyntaxError, RecursionError, ValueError):
         return Outline(Dialect.JINJA, is_damaged=True)
     return reader.outline
 
 
-def is_built_in(use: Use) -> bool:
+def is_built_in(use: TemplateUse) -> bool:
     if use.kind is UseKind.GLOBAL:
         return use.name in ENVIRONMENT.globals
     return use.name in (ENVIRONMENT.filters if use.kind is UseKind.FILTER else ENVIRONMENT.tests)
@@ -89,11 +89,11 @@ class _Reader:
         self._origins: dict[int, Origin] = {}
         """Of the expressions read so far, by the identity of their nodes."""
 
-    def visit_all(self, body: Iterable[nodes.Node], scope: Scope) -> None:
+    def visit_all(self, body: Iterable[nodes.Node], scope: TemplateScope) -> None:
         for node in body:
             self._visit(node, scope)
 
-    def _visit(self, node: nodes.Node, scope: Scope) -> None:
+    def _visit(self, node: nodes.Node, scope: TemplateScope) -> None:
         match node:
             case nodes.Expr():
                 self._origins[id(node)] = self._value(node, scope)
@@ -126,18 +126,18 @@ class _Reader:
             case _:
                 self.visit_all(node.iter_child_nodes(), scope)
 
-    def _bind(self, target: nodes.Node, origin: Origin, scope: Scope) -> None:
+    def _bind(self, target: nodes.Node, origin: Origin, scope: TemplateScope) -> None:
         scope.names.update(dict.fromkeys(_targets(target), origin if isinstance(target, nodes.Name) else UNTRACED))
         if len(scope.names) > MOST_NAMES:
             raise ValueError("too many names")
 
-    def _assign(self, node: nodes.Assign | nodes.AssignBlock, origin: Origin, scope: Scope) -> None:
+    def _assign(self, node: nodes.Assign | nodes.AssignBlock, origin: Origin, scope: TemplateScope) -> None:
         self._bind(node.target, origin, scope)
         for name in _targets(node.target):
             self.outline.assigned.add(name)
             self.outline.macros[name] = Macro(node.lineno, None)
 
-    def _macro(self, node: nodes.Macro | nodes.CallBlock, scope: Scope) -> None:
+    def _macro(self, node: nodes.Macro | nodes.CallBlock, scope: TemplateScope) -> None:
         parameters = tuple(each.name for each in node.args)
         names = dict.fromkeys(parameters, UNTRACED)
         if isinstance(node, nodes.Macro):
@@ -149,7 +149,9 @@ class _Reader:
         inner = scope.inner(names, is_conditional=isinstance(node, nodes.Macro))
         self.visit_all(node.iter_child_nodes(("args",)), inner)
 
-    def _include(self, node: nodes.Extends | nodes.Include | nodes.Import | nodes.FromImport, scope: Scope) -> None:
+    def _include(
+        self, node: nodes.Extends | nodes.Include | nodes.Import | nodes.FromImport, scope: TemplateScope
+    ) -> None:
         self._value(node.template, scope)
         names, is_optional = _template_names(node.template)
         is_optional |= isinstance(node, nodes.Include) and node.ignore_missing
@@ -166,7 +168,7 @@ class _Reader:
                 name, alias = (each, each) if isinstance(each, str) else each
                 scope.names[alias], self._imported[alias] = UNTRACED, (source, name)
 
-    def _value(self, node: nodes.Node, scope: Scope) -> Origin:
+    def _value(self, node: nodes.Node, scope: TemplateScope) -> Origin:
         match node:
             case nodes.Name() | nodes.Getattr() | nodes.Getitem() | nodes.Call():
                 return self._chain(node, scope)
@@ -181,7 +183,7 @@ class _Reader:
         self.visit_all(node.iter_child_nodes(), scope)
         return UNTRACED
 
-    def _chain(self, node: nodes.Node, scope: Scope) -> Origin:
+    def _chain(self, node: nodes.Node, scope: TemplateScope) -> Origin:
         """Reads `order.lines[0].total()` from its end back to its variable."""
         names: list[str] = []
         first_call = None
@@ -223,5 +225,5 @@ class _Reader:
         given: dict[int | str, nodes.Node] = dict(enumerate(node.args))
         given.update((str(each.key), each.value) for each in node.kwargs)
         origins = {key: self._origins.get(id(value), UNTRACED) for key, value in given.items()}
-        use = Use(kind, name, node.lineno, arguments, keywords, is_plain, source=source, origins=origins)
+        use = TemplateUse(kind, name, node.lineno, arguments, keywords, is_plain, source=source, origins=origins)
         self.outline.uses.append(use)

@@ -5,7 +5,7 @@ to a value. Loops and assignments are followed as the template is read, so every
 
     {% for boat in marina.boats %}     Read(names=("marina", "boats"), origin=("marina",))
       {{ boat.owner.name|title }}      Read(names=("boat", "owner", "name"), origin=("marina", "boats", ELEMENT))
-    {% endfor %}                       and a `Use` of the filter `title`
+    {% endfor %}                       and a `TemplateUse` of the filter `title`
 """
 
 from enum import StrEnum
@@ -53,7 +53,7 @@ class Read(Struct, frozen=True):
         return extended(self.origin, *self.names[1:position])
 
 
-class Use(Struct, frozen=True):
+class TemplateUse(Struct, frozen=True):
     """A library that is loaded, or a tag, filter, test, function or macro that is called."""
 
     kind: UseKind
@@ -96,7 +96,7 @@ class Macro(Struct, frozen=True):
 class Outline(Struct):
     dialect: Dialect
     reads: list[Read] = []
-    uses: list[Use] = []
+    uses: list[TemplateUse] = []
     inclusions: list[Inclusion] = []
     blocks: set[str] = set()
     macros: dict[str, Macro] = {}
@@ -117,7 +117,7 @@ def extended(origin: Origin, *steps: str) -> Origin:
     return (*origin, *steps) if origin and len(origin) + len(steps) <= LONGEST_ORIGIN else UNTRACED
 
 
-class Scope(Struct, frozen=True):
+class TemplateScope(Struct, frozen=True):
     """What holds at one place in a template."""
 
     names: dict[str, Origin] = {}
@@ -126,9 +126,9 @@ class Scope(Struct, frozen=True):
 
     def inner(
         self, names: dict[str, Origin] | None = None, *, is_conditional: bool = False, block: str = ""
-    ) -> "Scope":
+    ) -> "TemplateScope":
         blocks = (*self.blocks, block) if block else self.blocks
-        return Scope(self.names | (names or {}), self.is_conditional or is_conditional, blocks)
+        return TemplateScope(self.names | (names or {}), self.is_conditional or is_conditional, blocks)
 
     def read(self, names: tuple[str, ...], line: int, *, is_conditional: bool = False) -> Read:
         origin, is_free = self.names.get(names[0], names[:1]), names[0] not in self.names
