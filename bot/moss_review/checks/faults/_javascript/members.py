@@ -69,8 +69,9 @@ def _module_of(code: Codebase, module: Module) -> Symbol | None:
 
 
 def _is_mixed_into(code: Codebase, cls: Symbol) -> bool:
-    """Whether some file reaches for its prototype, or copies members onto it."""
-    for file in scripts_holding(code, [cls.name]) if cls.parent else ():
+    """Whether the product reaches for its prototype, or copies members onto it."""
+    files = scripts_holding(code, [cls.name]) if cls.parent else []
+    for file in (each for each in files if not code.is_test(each.path)):
         prototypes = (each for _, each in file.references_to("prototype") if isinstance(each, Member))
         if any(file.name_of(each.owner) == cls.name for each in prototypes):
             return True
