@@ -21,7 +21,7 @@ TRANSLATIONS = Space(
     "translation",
     "translation key",
     raises=False,
-    use="this still asks for it and shows the raw key",
+    use="this still asks for its text",
     holds_values=True,
 )
 

@@ -47,25 +47,28 @@ def function_called(code: Codebase, file: SourceFile, call: Call) -> Symbol | No
     """None unless the call can run only this function, as it is written."""
     callees = code.resolver(file).callees(file, call)
     target = call.target
-    while not isinstance(callees[0], Function):
+    for _ in SAME_PROPS:
+        if isinstance(callees[0], Function):
+            break
         file, target = origin(code, file, target)
         wrapper = file[target]
         if not isinstance(wrapper, Call) or file.name_of(target) not in SAME_PROPS or not wrapper.arguments:
             return None
         target = wrapper.arguments[0]
-        if file.name_of(origin(code, file, target)[1]) in SAME_PROPS and not isinstance(file[target], Call):
-            return None
         callees = code.resolver(file).values(file, target)
     callee = callees[0]
-    if len(callees) > 1 or callee.symbol.has(Trait.OVERLOAD) or _is_replaced(callee.symbol):
+    if len(callees) > 1 or not isinstance(callee, Function):
+        return None
+    if callee.symbol.has(Trait.OVERLOAD) or _is_replaced(code, callee.symbol):
         return None
     return None if callee.is_virtual and code.inheritance.overrides(callee.symbol) else callee.symbol
 
 
-def _is_replaced(function: Symbol) -> bool:
+def _is_replaced(code: Codebase, function: Symbol) -> bool:
     """As by `this.save = debounce(this.save)`."""
-    writes = (each for _, each in function.file.references_to(function.name) if each.role is Role.WRITTEN)
-    return any(each.line != function.line for each in writes)
+    file = function.file
+    writes = (at for at, each in file.references_to(function.name) if each.role is Role.WRITTEN)
+    return any(function in code.resolver(file).lookup(file, at).symbols for at in writes)
 
 
 def users_of(code: Codebase, symbol: Symbol) -> list[SourceFile]:

@@ -7,7 +7,7 @@ from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.faults._javascript.scripts import changed_products, new_faults, scripts_holding
 from moss_review.model.claims import Claim
-from moss_review.model.facts import ExprId, Member, Role, Trait
+from moss_review.model.facts import ExprId, Member, Receiver, Role, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence, Severity
@@ -40,6 +40,11 @@ def _judge(code: Codebase, file: SourceFile, expr: ExprId, member: Member) -> Cl
     # A value may have more than its interface says.
     if not scope or scope.has(Trait.INTERFACE) or scope.definition.decorators or code.is_generated(scope.path):
         return None
+    # A module may pass on a global, and compiled code asks any export for its `default`.
+    if member.name == "default" or (scope.is_namespace and member.name in (scope.file.facts.exports or ())):
+        return None
+    if isinstance(this := file[member.owner], Receiver) and _is_lent(code, file.symbols[this.method]):
+        return None
     if absence.is_expected(code, file, expr, member) or is_ever_written(code, member.name):
         return None
     if absence.suppliers(code, absence.subclasses_of(code, owner), member.name) or _is_mixed_into(code, scope):
@@ -66,6 +71,17 @@ def _judge(code: Codebase, file: SourceFile, expr: ExprId, member: Member) -> Cl
 def _module_of(code: Codebase, module: Module) -> Symbol | None:
     file = code.source(module.paths[0]) if len(module.paths) == 1 else None
     return file.module if file else None
+
+
+def _is_lent(code: Codebase, method: Symbol) -> bool:
+    """Whether it may run with another `this`, as after `controller.update.bind(router)`."""
+    for file in scripts_holding(code, [method.name]):
+        for name in ("bind", "call", "apply"):
+            borrowed = [file[each.owner] for _, each in file.references_to(name) if isinstance(each, Member)]
+            named = [each for each in borrowed if isinstance(each, Member) and each.name == method.name]
+            if any(not isinstance(file[each.owner], Receiver) for each in named):
+                return True
+    return False
 
 
 def _is_mixed_into(code: Codebase, cls: Symbol) -> bool:

@@ -123,7 +123,7 @@ def _bag(code: Codebase, function: Symbol, position: int) -> Bag | None:
         return _bag_in_variable(function, text_of(pattern), required)
     if pattern.type != "object_pattern":
         return None
-    keys, is_open = {}, "arguments" in function.file.facts.mentions
+    keys, is_open = {}, _reads_arguments(function)
     for part in operands(pattern):
         key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
         target = part.child_by_field_name("value") or part
@@ -132,6 +132,10 @@ def _bag(code: Codebase, function: Symbol, position: int) -> Bag | None:
         else:
             keys[key_name(key)] = text_of(target) if "identifier" in target.type else ""
     return Bag(keys, is_open, required)
+
+
+def _reads_arguments(function: Symbol) -> bool:
+    return any(at in function.expressions for at, _ in function.file.references_to("arguments"))
 
 
 def _bag_in_variable(function: Symbol, name: str, required: frozenset[str]) -> Bag | None:
@@ -198,7 +202,7 @@ class _Fit:
     ) -> None:
         self.review, self.code, self.file, self.call = review, code, file, call
         self.function, self.former = function, former
-        self.name = file.name_of(call.target)
+        self.name = file.name_of(call.target) or function.name
         self.is_tag = call.spreads[:1] == [OPAQUE] and not call.arguments
 
     def claims(self) -> Iterator[Claim]:
@@ -235,10 +239,11 @@ class _Fit:
 
     def _omitted(self) -> Iterator[Claim]:
         parameters = self.function.definition.parameters
-        for parameter in parameters[len(self.call.arguments) :]:
-            if parameter.optional or "arguments" in self.function.file.facts.mentions:
+        for position, parameter in enumerate(parameters):
+            if parameter.optional or position < len(self.call.arguments) or _reads_arguments(self.function):
                 continue
-            is_pattern = parameter.name not in self.function.definition.bindings
+            node = _parameter_node(self.code, self.function, position)
+            is_pattern = node is not None and text_of(node).startswith(("{", "["))
             opened = (self.function.line, True) if is_pattern else _opened_at(self.code, self.function, parameter.name)
             if opened:
                 what = f"its {parameter.name}" if is_pattern else quoted(parameter.name)

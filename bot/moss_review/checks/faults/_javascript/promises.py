@@ -166,9 +166,11 @@ def _only_async_namesake(code: Codebase, file: SourceFile, call: Call) -> Symbol
     if any(len(call.arguments) > len(each.definition.parameters) for each in methods):
         return None
     mentions = [(each, found) for each in files for _, found in each.references_to(name) if isinstance(found, Member)]
-    roles = [roles_of(each, found.context) for each, found in mentions if found.role is Role.CALLED]
-    awaited = sum(Role.AWAITED in each for each in roles)
-    consumed = sum(Role.AWAITED not in each and bool(each & SUSPECT_ROLES) for each in roles)
+    calls = [(each, roles_of(each, found.context)) for each, found in mentions if found.role is Role.CALLED]
+    awaited = sum(Role.AWAITED in roles for _, roles in calls)
+    # An author who forgets it once often does so again in the same file.
+    others = [roles for each, roles in calls if each is not file and Role.AWAITED not in roles]
+    consumed = sum(bool(roles & SUSPECT_ROLES) for roles in others)
     return methods[0] if awaited >= consumed and awaited else None
 
 
