@@ -189,6 +189,11 @@ def _declared(knowledge: Knowledge, paths: list[str | None]) -> list[Declaration
 def _is_respelt(old_line: str, new_line: str, old: str, new: str) -> bool:
     """The line of a nested key, such as `cart.pay`, spells only its last part."""
     (old_group, _, old_last), (new_group, _, new_last) = old.rpartition("."), new.rpartition(".")
+    if old_line.partition("=")[2].strip() in ("true", "false") or old_line.rstrip().endswith("="):
+        # Such a value, as a sample `.env` has, does not tell one name from another.
+        shared = set(old.split("_")) & set(new.split("_"))
+        if 2 * len(shared) < len(old.split("_")):
+            return False
     return old_group == new_group and new_line in (old_line.replace(old_last, new_last, n) for n in (1, -1))
 
 

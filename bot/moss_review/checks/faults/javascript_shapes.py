@@ -65,8 +65,8 @@ def misfit_calls(review: Review) -> Iterator[Claim]:
 
 @extends("near-miss")
 def misspelt_variables(review: Review) -> Iterator[Claim]:
-    """It also finds a variable that a script reads from the environment, and that is one slip from a name in `.env`
-    or its sample.
+    """It also finds a variable that a script reads from the environment, and that is one slip from a name in `.env`,
+    its sample or its typings.
     """
     if touches(review, SCRIPTS) or any("/.env" in f"/{file.path}" for file in review.files):
         from moss_review.checks.faults._javascript import environment

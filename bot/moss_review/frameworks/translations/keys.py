@@ -36,6 +36,7 @@ ADDERS = ("addResource", "addResources", "addResourceBundle", "mergeLocaleMessag
 OWN_TEXT = {"defaultValue", "default", "defaultMessage", "context"}
 KEY = re.compile(r"[\w-]+(:[\w-]+)?(\.[\w-]+)*", re.ASCII)
 PLAIN_WORD = re.compile(r"[A-Za-z][a-z-]*\d*|[A-Z\d-]+")
+BRITISH = re.compile(r"(?i)/en[-_]gb\b")
 KEY_ATTRIBUTE = re.compile(r"""\skeypath=["']([^"']+)["']""")
 
 
@@ -46,6 +47,8 @@ class Translations(Framework):
     def _catalogs(self) -> dict[str, Catalog]:
         """None where another language is the fallback, since English may then lack keys."""
         paths = [path for path in self.code.paths if "en" in path.lower() and CATALOG.search(path)]
+        # Beside another English, the British one is a translation.
+        paths = [path for path in paths if not BRITISH.search(path)] or paths
         catalogs = {path: catalog for path in paths if (catalog := read_catalog(self.code, path))}
         return catalogs if catalogs and self._falls_back_to_english() else {}
 

@@ -73,6 +73,10 @@ def call(state: ScriptState, node: Node) -> ExprId:
     test = TEST_CALL.match(callee.text or b"") if given.named_child_count > 1 else None
     if test and _test(state, node, callee, operands(given), test["suite"]):
         return OPAQUE
+    if callee.type == "await_expression" and not (node.parent and node.parent.type == "member_expression"):
+        # The grammar reads `await load<T>()` as a call of `await load`.
+        made = handlers.call_with(state, node, state.read(operands(callee)[0]), ("spread_element",))
+        return state.add(Derived(Derivation.AWAITED, state.mark(made, Role.AWAITED)))
     target = state.read(callee)
     if callee.type == "super":
         target = state.member(target, "constructor", callee)

@@ -13,6 +13,7 @@ from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 
+TYPINGS = ("ProcessEnv", "ImportMetaEnv")
 SHORTEST_WORD = 5
 """Shorter words, such as `URL` and `URI`, differ by one letter on purpose."""
 
@@ -43,8 +44,14 @@ def misspelt_names(review: Review) -> Iterator[Claim]:
 
 
 def _listed(code: Codebase) -> dict[str, Place]:
-    paths = sorted(filter(is_env_file, code.paths))
-    return {name: Place(path, line, line) for path in paths for name, line in listed_names(code.lines(path)).items()}
+    """In `.env` files, and in the interfaces that type the environment."""
+    listed = {}
+    for file in scripts_holding(code, TYPINGS):
+        fields = [field for each in file.symbols if each.name in TYPINGS for field in each.children]
+        listed |= {field.name: Place.of(field) for field in fields}
+    for path in sorted(filter(is_env_file, code.paths)):
+        listed |= {name: Place(path, line, line) for name, line in listed_names(code.lines(path)).items()}
+    return listed
 
 
 def _readers(code: Codebase, name: str) -> list[SourceFile]:

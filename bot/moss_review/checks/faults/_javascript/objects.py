@@ -44,7 +44,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.consumption import roles_of
 
-DEEPEST = 6
+DEEPEST = 9
 INHERENT = OBJECT_MEMBERS - {"name", "length"} | {"then", "catch", "finally"}
 KeyPath = tuple[str, ...]
 
@@ -59,7 +59,7 @@ class Record(Struct, frozen=True):
 
 
 def record_of(code: Codebase, file: SourceFile, expr: ExprId, depth: int = DEEPEST) -> Record | None:
-    if not depth:
+    if depth <= 0:
         return None
     file, expr = origin(code, file, expr)
     match found := file[expr]:

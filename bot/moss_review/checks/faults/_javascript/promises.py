@@ -56,7 +56,8 @@ def unawaited_promises(review: Review) -> list[Claim]:
 
 
 def _misuses(code: Codebase, file: SourceFile, expr: ExprId, call: Call) -> Iterator[Claim]:
-    if call.role not in SUSPECT_ROLES or file.name_of(expr) in ("then", "catch", "finally"):
+    name = file.name_of(expr)
+    if call.role not in SUSPECT_ROLES or name in ("", "then", "catch", "finally"):
         return
     function = function_called(code, file, call)
     is_certain = _gives_promise(code, file, call, DEEPEST)
@@ -70,7 +71,6 @@ def _misuses(code: Codebase, file: SourceFile, expr: ExprId, call: Call) -> Iter
         return
     # A library may put members of its own on a promise that a plain function hands on.
     is_certain &= misuse[1] is not Use.OPENED or not function or function.has(Trait.ASYNC)
-    name = file.name_of(expr) or "This call"
     evidence = [Evidence(function.path, function.line, "it gives a promise")] if function else []
     if misuse[0].line not in call.lines:
         evidence.append(Evidence(file.path, misuse[0].line, "the promise is used here"))
