@@ -55,7 +55,8 @@ def missing_keys(review: Review) -> Iterator[Claim]:
 @extends("bad-call")
 def misfit_calls(review: Review) -> Iterator[Claim]:
     """In a script it finds an argument, an option or a React prop that is left out though the function reads from it
-    untested. It warns of an option or prop that was renamed, is misspelt, or that its type now requires.
+    untested. It warns of an option or prop that was renamed, is misspelt, or that its type now requires, and
+    of a second argument that nearly every other call passes.
     """
     if touches(review, SCRIPTS):
         from moss_review.checks.faults._javascript import parameters

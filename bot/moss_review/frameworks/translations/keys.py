@@ -4,7 +4,7 @@ A key whose namespace is known is written `shop:cart.pay`. Any other may stand i
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, splitext
 
@@ -12,6 +12,7 @@ from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.configuration import entries_of, settings_named
 from moss_review.frameworks.support.keys import Declaration, Space, link_at
 from moss_review.frameworks.translations._catalogs import CATALOG, Catalog, read_catalog
+from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.model.facts import OPAQUE, Call, Derived, Either, ExprId, Member, Name, Role, Text
 from moss_review.model.links import Certainty, Key, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
@@ -26,7 +27,7 @@ TRANSLATIONS = Space(
 )
 
 TRANSLATORS = ("t", "$t", "tc", "$tc")
-TRANSLATOR_OWNERS = ("", "i18n", "$i18n", "i18next", "global")
+TRANSLATOR_OWNERS = ("", "i18n", "$i18n", "i18next", "global", "props")
 PREFIXING_HOOKS = ("useTranslations", "getTranslations")
 """next-intl's take the start of each key. The others take a namespace."""
 NAMESPACE_HOOKS = ("useTranslation", "useI18n")
@@ -120,17 +121,27 @@ class Translations(Framework):
         if "</i18n>" in text:
             # The component has messages of its own.
             return
+        asked = {}
         for translator, call in calls:
             given = file[call.argument(0, "")]
             for expr in given.options if isinstance(given, Either) else call.arguments[:1]:
                 if name := self._asked(file, translator, call, expr):
-                    yield link_at(file, expr, Key(TRANSLATIONS.name, name))
+                    asked[expr] = name
+        if asked and self._is_served(file, asked.values()):
+            yield from (link_at(file, expr, Key(TRANSLATIONS.name, name)) for expr, name in asked.items())
         yield from self._table_reads(file)
         for found in KEY_ATTRIBUTE.finditer(text) if is_component else ():
             line = text.count("\n", 0, found.start(1)) + 1
             if self._is_key(found[1]):
                 key, place = Key(TRANSLATIONS.name, found[1]), Place(file.path, line, line)
                 yield Link(file.module, key, LinkKind.REFERENCE, Certainty.CERTAIN, place, OPAQUE)
+
+    def _is_served(self, file: SourceFile, names: Iterable[str]) -> bool:
+        """A package with no catalog may have texts of another kind, unless the file asks for a key that we know."""
+        packages, catalogs = self.code.derived(NpmPackages), self._catalogs.values()
+        if any(packages.package_of(each.path) is packages.package_of(file.path) for each in catalogs):
+            return True
+        return any(name.rpartition(":")[2] in each.lines for name in names for each in catalogs)
 
     def _is_key(self, name: str) -> bool:
         """A key that is its own English text does no harm by being absent."""

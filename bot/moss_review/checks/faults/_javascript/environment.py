@@ -45,7 +45,7 @@ def misspelt_names(review: Review) -> Iterator[Claim]:
 
 def _listed(code: Codebase) -> dict[str, Place]:
     """In `.env` files, and in the interfaces that type the environment."""
-    listed = {}
+    listed: dict[str, Place] = {}
     for file in scripts_holding(code, TYPINGS):
         fields = [field for each in file.symbols if each.name in TYPINGS for field in each.children]
         listed |= {field.name: Place.of(field) for field in fields}

@@ -31,6 +31,7 @@ from moss_review.model.facts import (
     Kind,
     Literal,
     Member,
+    Name,
     Role,
     Shape,
     Text,
@@ -226,6 +227,8 @@ def _claim(
     holder, place = record.holder, Place.at(file, read)
     name = holder.name if holder.parent else holder.path
     subject = f"The result of {quoted(name)}" if holder.is_callable else quoted(".".join((name, *record.path)))
+    if meant and isinstance(owner := file[read.owner], Name):
+        subject = quoted(owner.name)
     fails = fails_at_once(code, file, expr)
     cause = f"{subject} {fate} {quoted(read.name)}"
     return Claim(

@@ -16,15 +16,23 @@ from tree_sitter import Node
 from moss_review.change.review import Review
 from moss_review.change.slips import meant_name
 from moss_review.checks.faults._javascript.callees import function_called, users_of
-from moss_review.checks.faults._javascript.scripts import changed_products, changed_scripts, is_told, new_faults
+from moss_review.checks.faults._javascript.scripts import (
+    changed_products,
+    changed_scripts,
+    is_told,
+    is_touched,
+    is_typed,
+    new_faults,
+)
 from moss_review.checks.faults._javascript.uses import Use, Uses
 from moss_review.flow import tree
 from moss_review.flow.control import control_flow
+from moss_review.graph.graph import graph_of
 from moss_review.languages.javascript.state import key_name
 from moss_review.languages.lowering import operands, text_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import OPAQUE, Call, Collection, Kind, Member, Role, Shape, Text, Trait
-from moss_review.model.links import Place
+from moss_review.model.links import Certainty, Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence
 from moss_review.model.symbols import SourceFile, Symbol
@@ -32,6 +40,10 @@ from moss_review.model.values import Instance
 from moss_review.resolve.codebase import Codebase
 
 FOR_ANY_TAG = ("key", "ref", "children")
+ASKING = (Role.TESTED, Role.PROBED, Role.WRITTEN)
+"""What a function does with a parameter that it knows may be missing."""
+MAJORITY = 15
+"""How many calls must pass an argument for each that leaves it out."""
 
 
 class Bag(Struct, frozen=True):
@@ -55,6 +67,7 @@ def misfit_calls(review: Review) -> list[Claim]:
         for file in changed_scripts(review)
         for new in file.symbols
         if new.is_callable and new.definition.parameters and (old := _former(review, new))
+        if is_touched(review, head, new) or not review.removed_lines(old.path).isdisjoint(old.lines) or is_typed(file)
         if _outline(review.base, old) != _outline(head, new)
     }
     users = [file for new in formers for file in users_of(head, _named(new))]
@@ -170,7 +183,7 @@ def _opened_at(code: Codebase, function: Symbol, name: str) -> tuple[int, bool] 
     if not flow or len(function.definition.bindings.get(name, ())) != 1 or function.has(Trait.GENERATOR):
         return None
     mentions = [each for at, each in function.file.references_to(name) if at in function.expressions]
-    if any(each.role in (Role.TESTED, Role.PROBED, Role.WRITTEN) for each in mentions):
+    if any(each.role in ASKING for each in mentions):
         return None
     uses = Uses(flow)
     for read in uses.reads_of(name):
@@ -250,6 +263,23 @@ class _Fit:
                 message = f"{quoted(self.name)} reads from {what}, which this call leaves out, so it throws."
                 yield self._claim(message, f"call:{self.name}", *opened)
                 return
+            if not self.former and self._is_always_passed(position):
+                message = f"This call leaves out {quoted(parameter.name)}, which {quoted(self.name)} uses untested"
+                message += " and nearly every other call passes."
+                yield self._claim(message, f"call:{self.name}", self.function.line, False)
+                return
+
+    def _is_always_passed(self, position: int) -> bool:
+        """Only where the one argument may have been meant for the second place, as in `log(topic, text)`."""
+        function, name = self.function, self.function.definition.parameters[position].name
+        if (len(self.call.arguments), len(function.definition.parameters)) != (1, 2) or is_typed(self.file):
+            return False
+        roles = {each.role for at, each in function.file.references_to(name) if at in function.expressions}
+        if not roles or not roles.isdisjoint(ASKING):
+            return False
+        links = graph_of(self.code).links_to(function, down_to=Certainty.CERTAIN)
+        counts = [len(link.call.arguments) for link in links if link.call]
+        return counts.count(2) >= MAJORITY * max(1, counts.count(1))
 
     def _positional_props(self, props: Given) -> Iterator[Claim]:
         names = [each.name for each in self.function.definition.parameters]
