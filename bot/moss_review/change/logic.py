@@ -1,7 +1,13 @@
-"""The changed code that deserves a test."""
+"""The changed code that deserves a test, and how much."""
+
+import re
+from collections import Counter
+
+from msgspec import Struct
 
 from moss_review.change.changes import ChangedSymbol
-from moss_review.change.drift import Aspect, differences
+from moss_review.change.drift import Aspect, comparison, differences
+from moss_review.change.essence import Essence
 from moss_review.change.review import Review
 from moss_review.model.facts import Trait
 from moss_review.model.paths import PathKind, is_kind
@@ -10,6 +16,27 @@ from moss_review.model.syntax import Form
 from moss_review.resolve.codebase import Codebase
 
 LOGIC = (Form.IF, Form.TERNARY, Form.LOOP, Form.TRY, Form.BINARY, Form.UNARY, Form.CALL, Form.LAMBDA)
+LEFT_OUT = re.compile(
+    r"(?i)pragma:? *no ?cover|(istanbul|[cv]8|node:coverage) ignore (next|file|start)|LCOV_EXCL_|coverage\(off\)"
+    r"|tarpaulin_include|ExcludeFromCodeCoverage|coverage[-:]ignore"
+)
+"""How the coverage tools are told to leave code out."""
+SWEEP = 20
+"""A change that edits this many functions, and the decisions of few, is tidying up."""
+
+
+class Logic(Struct, frozen=True):
+    """A function that is new, or whose essence changed. `essence.py` has the terms."""
+
+    change: ChangedSymbol
+    weight: int
+    """How many decisions the change wrote. To alter one counts two more, since old calls get other results."""
+    alters_result: bool = False
+    """Whether it changed what a `return` says."""
+
+    @property
+    def symbol(self) -> Symbol:
+        return self.change.symbol
 
 
 def is_product(code: Codebase, path: str) -> bool:
@@ -53,15 +80,92 @@ def only_renames_parameters(change: ChangedSymbol) -> bool:
     ]
 
 
-def changed_logic(review: Review) -> list[ChangedSymbol]:
+def is_left_out(code: Codebase, function: Symbol) -> bool:
+    """Whether the team marked it, or what holds it, as needing no coverage."""
+    lines = code.lines(function.path)
+    for symbol in (function, *function.enclosing()):
+        if not symbol.parent:
+            return any("ignore file" in line and LEFT_OUT.search(line) for line in lines[:10])
+        first, statements = symbol.lines.start, code.syntax(symbol).body.children
+        last = max(symbol.line, statements[0].line - 1) if statements else symbol.line
+        # A comment on the line above speaks of what follows only if it stands alone.
+        above = [line for line in lines[max(0, first - 2) : first - 1] if line.lstrip().startswith(("/", "#["))]
+        if any(map(LEFT_OUT.search, [*above, *lines[first - 1 : last]])):
+            return True
+    return False
+
+
+def essences(review: Review, change: ChangedSymbol, defaults: dict[str, str] | None = None) -> tuple[Essence, Essence]:
+    """Of an edited function's two versions, made alike where only names differ. `defaults` stand for new parameters."""
+    old, new = change.old or change.symbol, change.symbol
+    compared = comparison(review, change)
+    before, after = dict(compared.alignment.renames if compared else {}), dict(defaults or {})
+    for one, other in zip(old.definition.parameters, new.definition.parameters, strict=False):
+        # A destructured parameter has no name, and `size` in its place is the other version's `job.size`.
+        if one.name.isidentifier() and not other.name.isidentifier():
+            before[one.name] = ""
+        elif other.name.isidentifier() and not one.name.isidentifier():
+            after[other.name] = ""
+    return Essence(review.base, old, before), Essence(review.head, new, after)
+
+
+def changed_logic(review: Review) -> list[Logic]:
+    """The weightiest first."""
     head = review.head
-    return [
-        change
-        for change in review.changes
-        if change.symbol.is_callable
-        and is_product(head, change.symbol.path)
-        and not change.symbol.is_test_only
-        and changes_behaviour(review, change)
-        and not only_renames_parameters(change)
-        and (has_logic(head, change.symbol) or (change.old and has_logic(review.base, change.old)))
-    ]
+    found: list[Logic] = []
+    for change in review.changes:
+        function = change.symbol
+        if not function.is_callable or function.is_test_only or not is_product(head, function.path):
+            continue
+        if not changes_behaviour(review, change) or only_renames_parameters(change):
+            continue
+        if not has_logic(head, function) and not (change.old and has_logic(review.base, change.old)):
+            continue
+        logic = _edited(review, change) if change.old else _added(review, change)
+        if logic and not is_left_out(head, function):
+            found.append(logic)
+    return sorted(found, key=lambda logic: -logic.weight)
+
+
+def is_sweep(review: Review) -> bool:
+    """Whether the change makes small edits all over, as a linter or a move to another library does."""
+    edited = [change for change in review.changes if change.body_changed and change.symbol.is_callable]
+    edited = [change for change in edited if not review.head.is_test_code(change.symbol)]
+    deciding = [logic for logic in review.derived(changed_logic) if logic.weight]
+    return len(edited) >= max(SWEEP, 3 * len(deciding))
+
+
+def _added(review: Review, change: ChangedSymbol) -> Logic | None:
+    essence = Essence(review.head, change.symbol)
+    if not essence.tokens:
+        return None
+    is_extracted = not essence.decisions - _given_up(review, change.symbol.path)
+    return Logic(change, 0 if is_extracted else essence.decisions.total())
+
+
+def _given_up(review: Review, path: str) -> Counter[str]:
+    """The decisions that the old functions of a file lost."""
+    known = review.derived(_given_up_by_path)
+    if path not in known:
+        known[path] = Counter()
+        for change in review.changes:
+            if change.symbol.path == path and change.old and change.old.is_callable and change.kind != "cosmetic":
+                kept = Essence(review.head, change.new).decisions if change.new else Counter()
+                known[path] += Essence(review.base, change.old).decisions - kept
+    return known[path]
+
+
+def _given_up_by_path(review: Review) -> dict[str, Counter[str]]:
+    return {}
+
+
+def _edited(review: Review, change: ChangedSymbol) -> Logic | None:
+    old, new = essences(review, change)
+    aspects = {each.aspect for each in differences(review, change)}
+    if old.tokens == new.tokens:
+        return Logic(change, 1) if Aspect.DEFAULT in aspects else None
+    gained, lost = new.decisions - old.decisions, old.decisions - new.decisions
+    # `len(rows) == 0` for `not rows` is another spelling. `> 50` for `>= 50` is another rule.
+    is_altered = bool(gained.keys() - {"flag"} and lost.keys() - {"flag"}) or Aspect.OPERATOR in aspects
+    is_altered |= Aspect.GUARD_REMOVED in aspects and bool(lost)
+    return Logic(change, gained.total() + 2 * is_altered, old.results != new.results)

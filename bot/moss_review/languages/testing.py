@@ -16,6 +16,8 @@ SKIPPING_NAME = re.compile(r"(?i)skip(f|now|test)?|xit|xtest|xdescribe|todo|igno
 class Testing:
     common_members: ClassVar[frozenset[str]] = frozenset()
     """Member names of library types, which say little on a receiver of unknown type."""
+    interface_methods: ClassVar[frozenset[str]] = frozenset()
+    """The standard library calls these on any type that has them, with no declaration that says so."""
     inline_mark: ClassVar[str] = ""
     """The text that shows a test inside a product file."""
     process_words: ClassVar[tuple[str, ...]] = ()

@@ -78,6 +78,7 @@ FILES = {
     PathKind.MIGRATION_LIKE: (
         r"(?i)migrat|alembic|evolutions/|changelogs?/|(^|/)(upgrades?|deploy)/.*\.sql$|(^|/)v?\d[^/]*\.sql$"
     ),
+    PathKind.EXAMPLE: r"\.(stories|story)\.\w+$",
     PathKind.NOTEBOOK: r"\.ipynb$",
     PathKind.TOOLING: r"(^|/)(setup|noxfile|fabfile|manage|conf|\w+\.config)\.\w+$",
 }

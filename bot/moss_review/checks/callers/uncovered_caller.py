@@ -1,86 +1,73 @@
 from collections.abc import Iterator
+from itertools import islice
 
-from moss_review.change.changes import ChangedSymbol
-from moss_review.change.drift import Aspect, Difference, differences
-from moss_review.change.logic import is_product, only_renames_parameters
+from moss_review.change.custom import USUAL, Custom
+from moss_review.change.logic import Logic, changed_logic, is_left_out, is_product
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
-from moss_review.checks.callers._reshaped import narrowed
-from moss_review.checks.callers.changed_contract import FINDERS
+from moss_review.checks.callers._felt import Effect, effects_of
 from moss_review.checks.rule import rule
 from moss_review.graph.reach.suite import Suite
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Role
-from moss_review.model.links import Place
+from moss_review.model.links import Link, Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
 MOST_CALLERS = 3
+MOST_FUNCTIONS = 3
 
 
 @rule("uncovered-caller", Severity.SUGGESTION)
 def uncovered_caller(review: Review) -> Iterator[Claim]:
-    """A function changed, and a direct caller that the change left alone has no test.
+    """A function changed, and a direct caller that depends on the change has no test.
 
-    Nothing will show whether the caller still works. It is a warning if the function's contract changed: its
-    parameters or their defaults, the errors that it raises, or anything that `changed-contract` looks for.
+    Nothing will show whether the caller still works. It depends on the change if it leaves out a parameter whose
+    default now makes a difference, uses a result that is now worked out differently, or lets a new kind of error
+    through. The first is a warning, if tests reach at least half of the functions around the caller.
 
-    It stays quiet where the function only gained an optional parameter, where no test reaches the function either,
-    and in a project with no tests. It lists at most three callers of a function, and only certain ones.
+    It stays quiet about a caller that the change edits, where no test reaches the function either, and where none
+    reaches the code around the caller. It lists at most three certain callers, of at most three functions.
     """
+    by_function = (list(_callers_of(review, logic.symbol, effects_of(review, logic))) for logic in _edited(review))
+    for claims in islice(filter(None, by_function), MOST_FUNCTIONS):
+        yield from claims
+
+
+def _edited(review: Review) -> list[Logic]:
+    suite = review.head.derived(Suite)
+    return [logic for logic in review.derived(changed_logic) if logic.change.old and suite.exists_for(logic.symbol)]
+
+
+def _callers_of(review: Review, function: Symbol, effects: list[Effect]) -> Iterator[Claim]:
     reach = review.derived(ChangeReach)
-    for change in review.changes:
-        function = change.symbol
-        if not function.is_callable or function.is_test_only or not is_product(review.head, function.path):
+    if not effects or reach.is_untested(function):
+        return
+    said = 0
+    for call in reach.callers(function):
+        effect = next((each for each in effects if each.is_felt(call)), None)
+        if not effect or not _is_left_alone(review, call) or not reach.is_untested(call.source):
             continue
-        if not (found := _felt_by_callers(review, change)) or not review.head.derived(Suite).exists_for(function):
+        if not (share := review.derived(Custom).tested_share(call.source)):
             continue
-        is_contract = _breaks_contract(review, change, found)
-        if not is_contract and reach.of(function).verdict == "untested":
-            continue
-        calls = [
-            call
-            for call in reach.callers(function)
-            # A decorator runs when its module is loaded, whether or not a test reaches what it decorates.
-            if call.role is not Role.DECORATOR
-            if call.source.is_callable and is_product(review.head, call.source.path)
-            if review.added_lines(call.source.path).isdisjoint(call.source.lines) and not review.change_of(call.source)
-            if reach.is_untested(call.source)
-        ]
-        for call in calls[:MOST_CALLERS]:
-            yield Claim(
-                Place(call.source.path, call.place.line, call.place.line),
-                call.source.qualified,
-                f"No test reaches {code(call.source.qualified)}, which calls the changed {code(function.qualified)}.",
-                [Evidence(function.path, function.line, found[0].text)],
-                cause=f"{code(function.qualified)} changed, and has callers that no test reaches",
-                severity=Severity.WARNING if is_contract else None,
-            )
+        yield Claim(
+            Place(call.source.path, call.place.line, call.place.line),
+            call.source.qualified,
+            f"No test reaches {code(call.source.qualified)}, which calls the changed {code(function.qualified)}.",
+            [Evidence(function.path, function.line, effect.text)],
+            cause=f"{code(function.qualified)} changed, and has callers that no test reaches",
+            severity=Severity.WARNING if effect.is_certain and share >= USUAL else None,
+        )
+        said += 1
+        if said == MOST_CALLERS:
+            return
 
 
-def _felt_by_callers(review: Review, change: ChangedSymbol) -> list[Difference]:
-    """Code that depends on a new optional parameter is taken to leave the old calls as they were."""
-    old, new = change.old, change.new
-    found = [each for each in differences(review, change) if each.aspect < Aspect.TYPE]
-    if not (old and new and found):
-        return []
-    if only_renames_parameters(change):
-        # `broken-call` speaks for a caller that uses one of the names.
-        return [each for each in found if each.aspect is not Aspect.PARAMETER]
-    before, after = ({parameter.name for parameter in each.definition.parameters} for each in (old, new))
-    is_extended = before < after and not narrowed(review, old, new)
-    return [each for each in found if not is_extended or each.aspect is Aspect.DEFAULT]
-
-
-def _raised(function: Symbol) -> set[str]:
-    return {function.file.name_of(error) for error in function.definition.raises} - {""}
-
-
-def _breaks_contract(review: Review, change: ChangedSymbol, found: list[Difference]) -> bool:
-    old, new = change.old or change.symbol, change.symbol
-    return (
-        any(each.aspect in (Aspect.DEFAULT, Aspect.PARAMETER) for each in found)
-        or bool(_raised(new) - _raised(old))
-        or any(shift for find in FINDERS for shift in find(review, old, new))
-    )
+def _is_left_alone(review: Review, call: Link) -> bool:
+    caller = call.source
+    # A decorator runs when its module is loaded, whether or not a test reaches what it decorates.
+    if call.role is Role.DECORATOR or not caller.is_callable or not is_product(review.head, caller.path):
+        return False
+    is_edited = review.change_of(caller) or not review.added_lines(caller.path).isdisjoint(caller.lines)
+    return not is_edited and not is_left_out(review.head, caller)

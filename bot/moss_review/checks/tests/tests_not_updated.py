@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from moss_review.change.logic import changed_logic
+from moss_review.change.logic import changed_logic, is_sweep
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
+from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.search import Effort
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
@@ -12,6 +13,7 @@ from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
 THOROUGH = Effort(expansions=60, size=50_000)
+SUBSTANTIAL = 3
 
 
 @rule("tests-not-updated", Severity.SUGGESTION)
@@ -19,7 +21,8 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     """A function behaves differently, and none of the tests that reach it changed.
 
     Either the change keeps all that the tests check, or they never checked the part that changed. There is one
-    line for the whole change.
+    line for the whole change. A function counts if its decisions, its defaults or what it returns changed. Where a
+    browser suite may run the code, so does one with three new decisions or more, if the change edits no test at all.
 
     Where the change edits other tests, it speaks only if it can list every test that could reach the function.
     It cannot tell a fix from a refactoring that keeps the behaviour.
@@ -28,11 +31,14 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     edited = {file.path for file in review.files if review.head.is_test(file.path)}
     edited |= {change.symbol.path for change in review.changes if change.symbol.is_test_only}
     stale = [
-        change.symbol
-        for change in review.derived(changed_logic)
-        if change.old and reach.of(change.symbol).verdict == "tested" and reach.of(change.symbol).tests
-        if not edited or _is_out_of_reach(review, change.symbol, edited)
+        logic.symbol
+        for logic in review.derived(changed_logic)
+        if logic.change.old and (logic.weight or (logic.alters_result and not review.derived(is_sweep)))
+        if reach.of(logic.symbol).verdict == "tested" and reach.of(logic.symbol).tests
+        if not edited or _is_out_of_reach(review, logic.symbol, edited)
     ]
+    if not stale and not edited:
+        yield from _left_to_the_browser(review)
     if stale:
         names = listed((code(symbol.qualified) for symbol in stale), 3)
         pronoun = "it" if len(stale) == 1 else "them"
@@ -43,6 +49,21 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
         ]
         message = f"{names} changed, and none of the tests that reach {pronoun} did."
         yield Claim(Place.of(stale[0]), stale[0].qualified, message, evidence)
+
+
+def _left_to_the_browser(review: Review) -> Iterator[Claim]:
+    """We cannot tell what a browser test runs. But none that is older than some logic was written to check it."""
+    reach, drivers = review.derived(ChangeReach), review.head.derived(Drivers)
+    found = [
+        logic.symbol
+        for logic in review.derived(changed_logic)
+        if logic.weight >= SUBSTANTIAL and drivers.runs_in_browser(logic.symbol)
+        if reach.of(logic.symbol).verdict == "unknown"
+    ]
+    if found:
+        names = listed((code(symbol.qualified) for symbol in found), 3)
+        message = f"There is new logic in {names}, and no test changed. A browser test may run it; we cannot tell."
+        yield Claim(Place.of(found[0]), found[0].qualified, message)
 
 
 def _is_out_of_reach(review: Review, symbol: Symbol, edited: set[str]) -> bool:

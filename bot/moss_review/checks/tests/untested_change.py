@@ -1,62 +1,152 @@
 from collections.abc import Iterator
 
-from moss_review.change.changes import ChangedSymbol
+from msgspec.structs import replace
+
+from moss_review.change.custom import USUAL, Custom
 from moss_review.change.drift import describe
-from moss_review.change.logic import changed_logic
+from moss_review.change.logic import Logic, changed_logic, is_sweep
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.tests._missed import missed_lines
 from moss_review.checks.tests._trial import measure_by_running
+from moss_review.graph.liveness import dead_closure, users
+from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.suite import Suite
+from moss_review.graph.reach.triggers import declared_triggers
 from moss_review.model.claims import Claim
+from moss_review.model.facts import Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
+from moss_review.model.symbols import Symbol
+
+WEIGHTY = 2
+MOST_WARNINGS = 3
+MOST_LISTED = 8
 
 
 @rule("untested-change", Severity.WARNING, prepare=measure_by_running)
 def untested_change(review: Review) -> Iterator[Claim]:
     """A function is new or behaves differently, and no test can reach it.
 
-    A mistake in it would pass every test. Any possible path acquits: calls, fixtures, callbacks, overrides,
-    protocol methods, a route or command that a test names, reflection, or a name inside a string.
+    A mistake in it would pass every test. Any possible path acquits: calls, fixtures, callbacks, overrides, protocol
+    methods, a route or command that a test names, reflection, a registry, a name inside a string, or a suite that
+    drives the program through a browser or a shell.
 
-    It stays quiet about code that only hands back or stores a value, about examples and scripts, and where the
-    search was too wide to finish. A project with no tests gets one line in all, and a language with none gets
-    nothing. It cannot tell whether a test that reaches a function takes the changed branch; `--coverage` can. It
-    does not see tests kept in another repository.
+    It is a warning if tests reach at least half of the functions around it, and the change writes two decisions or
+    more, alters one, or adds a way in, such as a route or a public function. There is one for a file, and three at
+    most. All the rest share one suggestion, and so does a project with no tests.
+
+    It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, what is
+    marked as left out of coverage, what the change leaves unused, and a language with no tests. It cannot tell whether
+    a test that reaches a function takes the changed branch; `--coverage` can. It does not see tests kept in another
+    repository.
     """
-    reach, suite = review.derived(ChangeReach), review.head.derived(Suite)
-    changes = [change for change in review.derived(changed_logic) if not _is_measured(review, change)]
-    bare = [change.symbol for change in changes if not suite.exists_for(change.symbol)]
+    reach, suite, custom = review.derived(ChangeReach), review.head.derived(Suite), review.derived(Custom)
+    changes = [logic for logic in review.derived(changed_logic) if not _is_measured(review, logic.symbol)]
+    covered = [logic for logic in changes if suite.exists_for(logic.symbol)]
     # A project that tests only its main language has made a choice about the scripts beside it.
-    if bare and not suite.paths and len(bare) == len(changes):
-        names = listed((code(symbol.qualified) for symbol in bare), 3)
+    if not covered and not suite.paths:
+        yield from _no_tests(review, [logic.symbol for logic in changes if logic.weight])
+    untested = _in_use(review, _outermost([logic for logic in covered if reach.is_untested(logic.symbol)]))
+    warned: dict[str, list[Logic]] = {}
+    rest = []
+    for logic in untested:
+        path = logic.symbol.path
+        has_room = path in warned or len(warned) < MOST_WARNINGS
+        if has_room and _could_be_wrong(review, logic) and custom.tested_share(logic.symbol) >= USUAL:
+            warned.setdefault(path, []).append(logic)
+        elif len(rest) >= MOST_LISTED or logic.weight >= WEIGHTY or custom.tested_share(logic.symbol):
+            rest.append(logic)
+    for in_file in warned.values():
+        yield _claim(review, in_file)
+    # A new file with no tests is one gap, and its warning has said so.
+    new_files = {path for path in warned if not review.old_path(path)}
+    if rest := [logic for logic in rest if logic.symbol.path not in new_files]:
+        yield replace(_claim(review, rest), severity=Severity.SUGGESTION)
+
+
+def _no_tests(review: Review, functions: list[Symbol]) -> Iterator[Claim]:
+    if not functions:
+        return
+    drivers = review.head.derived(Drivers)
+    if not drivers.script_tests and not drivers.browser_tests:
+        first, names = functions[0], listed((code(symbol.qualified) for symbol in functions), 3)
         message = f"We found no tests in this project, so none reaches {names}."
-        yield Claim(Place.of(bare[0]), bare[0].qualified, message, identity="no tests")
-    untested = {
-        change.symbol: change
-        for change in changes
-        if change.symbol not in bare and reach.of(change.symbol).verdict == "untested"
-    }
-    for symbol, change in untested.items():
-        if not untested.keys().isdisjoint(symbol.enclosing()):
-            continue
-        what = f"which changed: {describe(review, change)[0]}" if change.old else "which is new"
+        yield Claim(Place.of(first), first.qualified, message, severity=Severity.SUGGESTION, identity="no tests")
+
+
+def _outermost(found: list[Logic]) -> list[Logic]:
+    """A function speaks for those inside it, and bears their weight."""
+    by_symbol = {logic.symbol: logic for logic in found}
+    weights: dict[Symbol, int] = {}
+    for logic in found:
+        outer = [each for each in (logic.symbol, *logic.symbol.enclosing()) if each in by_symbol][-1]
+        weights[outer] = weights.get(outer, 0) + logic.weight
+    merged = [replace(by_symbol[symbol], weight=weight) for symbol, weight in weights.items()]
+    return sorted(merged, key=lambda logic: -logic.weight)
+
+
+def _in_use(review: Review, found: list[Logic]) -> list[Logic]:
+    """Without what the change leaves unused, of which the `dead-code` check speaks."""
+    seeds = [each for logic in found for each in (logic.symbol, *logic.symbol.enclosing()) if each.parent]
+    dead = dead_closure(review.head, seeds)
+    # Whoever edits a function that was unused before most likely knows of a use that we do not.
+    was_dead = dead_closure(review.base, [old for symbol in dead if (old := review.in_base(symbol))])
+    left = {symbol for symbol in dead if review.in_base(symbol) not in was_dead}
+    return [logic for logic in found if left.isdisjoint([logic.symbol, *logic.symbol.enclosing()])]
+
+
+def _could_be_wrong(review: Review, logic: Logic) -> bool:
+    if logic.change.old:
+        return logic.weight >= WEIGHTY and not review.derived(is_sweep)
+    return logic.weight >= WEIGHTY or _is_way_in(review, logic.symbol)
+
+
+def _is_way_in(review: Review, function: Symbol) -> bool:
+    """A route, a command, or a function that is there for others to call. Nothing here has ever run it."""
+    if function.is_local or function.has(Trait.CONSTRUCTOR):
+        return False
+    if review.derived(ChangeReach).search.graph.calling_syntax(function) is not None:
+        return False
+    return bool(declared_triggers(review.head, function)) or not any(True for _ in users(review.head, function))
+
+
+def _claim(review: Review, found: list[Logic]) -> Claim:
+    first = found[0].symbol
+    if len(found) > 1:
+        names = listed((code(logic.symbol.qualified) for logic in found), 3)
+        verbs = [verb for verb, is_old in (("adds", False), ("edits", True)) if _has_any(found, is_old=is_old)]
         evidence = [
-            Evidence(
-                call.source.path,
-                call.place.line,
-                f"{code(call.source.qualified)} calls it, and no test reaches that either",
-            )
-            for call in reach.callers(symbol)[:2]
-            if call.source.is_callable
+            Evidence(each.symbol.path, each.symbol.line, f"{code(each.symbol.qualified)} {_what(review, each)}")
+            for each in found[:MOST_LISTED]
         ]
-        yield Claim(Place.of(symbol), symbol.qualified, f"No test reaches {code(symbol.qualified)}, {what}.", evidence)
+        them = "either" if len(found) == 2 else "any of them"
+        message = f"This change {' or '.join(verbs)} {names}, and no test reaches {them}."
+        return Claim(Place.of(first), first.qualified, message, evidence)
+    evidence = [
+        Evidence(
+            call.source.path,
+            call.place.line,
+            f"{code(call.source.qualified)} calls it, and no test reaches that either",
+        )
+        for call in review.derived(ChangeReach).callers(first)[:2]
+        if call.source.is_callable
+    ]
+    message = f"No test reaches {code(first.qualified)}, which {_what(review, found[0])}."
+    return Claim(Place.of(first), first.qualified, message, evidence)
 
 
-def _is_measured(review: Review, change: ChangedSymbol) -> bool:
+def _has_any(found: list[Logic], *, is_old: bool) -> bool:
+    return any(bool(logic.change.old) == is_old for logic in found)
+
+
+def _what(review: Review, logic: Logic) -> str:
+    return f"changed: {describe(review, logic.change)[0]}" if logic.change.old else "is new"
+
+
+def _is_measured(review: Review, symbol: Symbol) -> bool:
     """Whether `uncovered-lines` speaks for it."""
-    coverage, symbol = review.derived(ChangeReach).coverage, change.symbol
+    coverage = review.derived(ChangeReach).coverage
     return bool(coverage and any(line in symbol.lines for line in missed_lines(review, coverage, symbol.file)))

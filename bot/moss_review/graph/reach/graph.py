@@ -13,6 +13,8 @@ from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.keys import ADDRESSES, ROUTE_SPACES, address_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
+from moss_review.graph.reach.drivers import Drivers
+from moss_review.graph.reach.handed import is_handed_over
 from moss_review.graph.reach.hooks import hooked
 from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.remote import remote_ways
@@ -70,6 +72,8 @@ class ReachGraph:
         if not symbol.parent:
             yield from self._imported(symbol)
             return
+        if self.code.derived(Drivers).may_enter(symbol) or is_handed_over(self.code, symbol):
+            yield None
         # The search for mixins would read files that no budget counts.
         judge = Judge(self.code, symbol, finds_mixins=False)
         if symbol.has(Trait.CONSTRUCTOR) and judge.owner:
@@ -169,7 +173,7 @@ class ReachGraph:
                 paths = [file.path] if in_tests else self.code.containing(mention.alias)
                 if name == symbol.name:
                     yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, mention.alias))
-            elif mention.role is Role.TYPE and not (types_make_values or self._is_entry_point(symbol)):
+            elif mention.role is Role.TYPE and not (types_make_values or self._is_built_from_type(symbol, link)):
                 continue
             elif link.certainty is Certainty.POSSIBLE and self.paths_to(symbol):
                 # A string or a member that only shares a view's name.
@@ -222,6 +226,13 @@ class ReachGraph:
 
     def _is_entry_point(self, symbol: Symbol) -> bool:
         return self.code.derived(Knowledge).is_entry_point(symbol)
+
+    def _is_built_from_type(self, cls: Symbol, link: Link) -> bool:
+        """A library makes a model where it is the type of another's field, or of a route's parameter."""
+        if self._is_entry_point(cls):
+            return True
+        is_read = link.source.kind is Kind.FIELD or bool(declared_triggers(self.code, link.source))
+        return is_read and cls.kind is Kind.CLASS and self.code.derived(Knowledge).is_model(cls)
 
     def calling_syntax(self, symbol: Symbol) -> str | None:
         if not symbol.is_callable:

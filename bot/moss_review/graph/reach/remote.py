@@ -1,4 +1,4 @@
-"""The last ways to rule out: reflection, and a name in a template, a setting or another language."""
+"""The last ways to rule out: reflection, hooks, and a name in a template, a setting or another language."""
 
 import re
 from functools import partial
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from moss_review.frameworks.registry import runner_of
 from moss_review.graph.indirect import data_links, find_name, reflective_links, whole_word
 from moss_review.graph.reach import costs
+from moss_review.graph.reach.drivers import Drivers
+from moss_review.graph.reach.handed import may_be_hook
 from moss_review.graph.reach.hops import Hop, Work
 from moss_review.model.facts import Role, Trait
 from moss_review.model.links import Basis, Certainty
@@ -25,12 +27,20 @@ def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
         elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
             yield Hop(user, costs.REMOTE, Certainty.POSSIBLE)
     language, testing = graph.code.language(symbol.file), runner_of(symbol.file.language)
-    if _is_named_in_data(graph.code, symbol):
+    if _is_named_in_data(graph.code, symbol) or _is_called_unseen(graph.code, symbol):
         yield None
     if (holder := symbol.parent) and not language.liveness.is_private(symbol):
         for name in [holder.name] if holder.parent else language.modules.module_words(symbol.path):
             places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
             yield from graph.in_files(symbol, places, partial(_listers, places))
+
+
+def _is_called_unseen(code: Codebase, symbol: Symbol) -> bool:
+    if code.is_test_code(symbol):
+        return False
+    resolver = code.resolver(symbol.file)
+    owner = resolver.language.types.owner_of(resolver, symbol) if symbol.is_callable else None
+    return code.derived(Drivers).may_load(symbol) or (owner is not None and may_be_hook(code, symbol, owner))
 
 
 def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:

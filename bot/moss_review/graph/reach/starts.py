@@ -8,6 +8,7 @@ from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.paths import HOLE
 from moss_review.graph.reach import costs
+from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.hops import Hop, Work
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, requests_in, telling_words
 from moss_review.languages.registry import language_of
@@ -66,7 +67,10 @@ def _triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
     testing = runner_of(symbol.file.language)
     lists = testing.command_lists if trigger.url is None else testing.route_lists
     named_in_data = any(not language_of(path) and graph.code.is_test(path) for path in paths)
-    if not graph.suite.holds(symbol) and (not words or named_in_data or any(map(partial(_goes_through, graph), lists))):
+    is_driven = graph.code.derived(Drivers).may_request(words, is_route=trigger.url is not None)
+    if graph.suite.holds(symbol):
+        return
+    if not words or named_in_data or is_driven or any(map(partial(_goes_through, graph), lists)):
         yield None
 
 

@@ -1,4 +1,4 @@
-"""How `go test` skips."""
+"""How `go test` skips, and what the standard library may call on a test's behalf."""
 
 import re
 
@@ -11,6 +11,14 @@ SKIP = re.compile(r"\t(\w+\.Skip(?:f|Now)?)\(")
 
 
 class GoTesting(Testing):
+    interface_methods = frozenset(
+        """As Close Deadline Done Enabled Err Error Flush Format GobDecode GobEncode GoString Handle Header
+        Hijack Is Len Less LogValue MarshalBinary MarshalJSON MarshalText MarshalXML MarshalYAML Open Pop
+        Push Read ReadAt ReadFrom RoundTrip Scan Seek ServeHTTP Set String Swap Timeout UnmarshalBinary
+        UnmarshalJSON UnmarshalText UnmarshalXML UnmarshalYAML Unwrap Value WithAttrs WithGroup Write
+        WriteHeader WriteString WriteTo""".split()
+    )
+
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         lines = files.text(symbol.path).split("\n")
         return [

@@ -1,0 +1,81 @@
+"""Whether a team tests a kind of code, judged by the functions that lie nearest to it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from posixpath import commonprefix, dirname, splitext
+
+from moss_review.change.logic import is_product
+from moss_review.change.reach import ChangeReach
+from moss_review.change.review import Review
+from moss_review.graph.reach.search import Effort, Reach, Reached
+from moss_review.index.budget import Budget
+from moss_review.model.facts import Trait
+from moss_review.model.symbols import Symbol
+
+ONE_TEST = Effort(tests=1, expansions=80, size=150_000)
+SIBLING_BYTES = 600_000
+MOST_SIBLINGS = 6
+ENOUGH_SIBLINGS = 3
+MOST_FILES = 6
+FROM_EACH_FILE = 2
+USUAL = 0.5
+"""From this share on, the team tests such code."""
+
+
+class Custom:
+    """Share one: `review.derived(Custom)`."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        read = {file.path for _, _, file in review.sources if file}
+        self._search = Reach(review.head, Budget(SIBLING_BYTES, read))
+        self._scores: dict[Symbol, float | None] = {}
+
+    def tested_share(self, function: Symbol) -> float:
+        """From 0 to 1, how many of its siblings a test reaches: those in its file or, with few there, nearby."""
+        siblings = self._sample(function.path, MOST_SIBLINGS, function)
+        if len(siblings) < ENOUGH_SIBLINGS:
+            for path in islice(self._neighbours(function.path), MOST_FILES):
+                siblings += self._sample(path, FROM_EACH_FILE, function)
+                if len(siblings) >= MOST_SIBLINGS:
+                    break
+        scores = [score for score in map(self._score, siblings) if score is not None]
+        return sum(scores) / len(scores) if scores else 0
+
+    def _sample(self, path: str, size: int, without: Symbol) -> list[Symbol]:
+        """Spread over the file. What the change adds with no test says nothing of the team's custom."""
+        review, file = self._review, self._review.head.source(path)
+        functions = [
+            symbol
+            for symbol in (file.symbols if file else ())
+            if symbol.is_callable and not symbol.is_local and symbol.file.principal(symbol.qualified) is symbol
+            if not symbol.holds(without) and not symbol.has(Trait.STUB, Trait.ABSTRACT) and not symbol.is_test_only
+        ]
+        added = [each for each in functions if (change := review.change_of(each)) and not change.old]
+        old = [each for each in functions if each not in added]
+        spread = old[:: max(1, len(old) // size)][:size]
+        return spread + [each for each in added[: size - len(spread)] if self._score(each) == 1]
+
+    def _neighbours(self, path: str) -> Iterator[str]:
+        """The files of its kind, nearest first."""
+        head, folder, suffix = self._review.head, dirname(path), splitext(path)[1]
+        others = [other for other in head.source_paths if other != path and other.endswith(suffix)]
+        others.sort(key=lambda other: (dirname(other) != folder, -len(commonprefix([other, path])), other))
+        return (other for other in others if is_product(head, other))
+
+    def _score(self, sibling: Symbol) -> float | None:
+        if sibling not in self._scores:
+            if (ran := self._review.derived(ChangeReach).measured(sibling)) is not None:
+                self._scores[sibling] = ran
+            else:
+                self._scores[sibling] = _score_of(self._search.of(sibling, ONE_TEST))
+        return self._scores[sibling]
+
+
+def _score_of(reached: Reached) -> float | None:
+    """One that a test only may reach counts half. One whose search was too wide to finish does not count."""
+    if reached.verdict == "tested":
+        return 1
+    if reached.tests:
+        return 0.5
+    return None if reached.is_cut else 0
