@@ -17,6 +17,8 @@ from moss_review.model.symbols import Symbol
 
 MOST_CALLERS = 3
 MOST_FUNCTIONS = 3
+WIDELY_USED = 10
+"""With more callers than this, one that has no test is no sign of anything."""
 
 
 @rule("uncovered-caller", Severity.SUGGESTION)
@@ -28,7 +30,8 @@ def uncovered_caller(review: Review) -> Iterator[Claim]:
     through. The first is a warning, if tests reach at least half of the functions around the caller.
 
     It stays quiet about a caller that the change edits, where no test reaches the function either, and where none
-    reaches the code around the caller. It lists at most three certain callers, of at most three functions.
+    reaches the code around the caller. Of a function with more than ten callers, only a default counts. It lists at
+    most three certain callers, of at most three functions.
     """
     by_function = (list(_callers_of(review, logic.symbol, effects_of(review, logic))) for logic in _edited(review))
     for claims in islice(filter(None, by_function), MOST_FUNCTIONS):
@@ -42,6 +45,8 @@ def _edited(review: Review) -> list[Logic]:
 
 def _callers_of(review: Review, function: Symbol, effects: list[Effect]) -> Iterator[Claim]:
     reach = review.derived(ChangeReach)
+    if effects and reach.dependants(function) > WIDELY_USED:
+        effects = [effect for effect in effects if effect.is_certain]
     if not effects or reach.is_untested(function):
         return
     said = 0

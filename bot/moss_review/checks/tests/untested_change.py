@@ -3,13 +3,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from moss_review.change.custom import USUAL, Custom
-from moss_review.change.drift import describe
+from moss_review.change.drift import Aspect, describe, differences
 from moss_review.change.logic import Logic, changed_logic, is_sweep
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
 from moss_review.checks.tests._missed import missed_lines
 from moss_review.checks.tests._trial import measure_by_running
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.liveness import dead_closure, users
 from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.suite import Suite
@@ -23,7 +24,7 @@ from moss_review.model.symbols import Symbol
 
 WEIGHTY = 2
 MOST_WARNINGS = 3
-MOST_LISTED = 8
+MOST_LISTED = 5
 
 
 @rule("untested-change", Severity.WARNING, prepare=measure_by_running)
@@ -57,7 +58,7 @@ def untested_change(review: Review) -> Iterator[Claim]:
         has_room = path in warned or len(warned) < MOST_WARNINGS
         if has_room and _could_be_wrong(review, logic) and custom.tested_share(logic.symbol) >= USUAL:
             warned.setdefault(path, []).append(logic)
-        elif len(rest) >= MOST_LISTED or logic.weight >= WEIGHTY or custom.tested_share(logic.symbol):
+        elif _is_worth_a_line(review, logic):
             rest.append(logic)
     for in_file in warned.values():
         yield _claim(review, in_file)
@@ -102,6 +103,16 @@ def _could_be_wrong(review: Review, logic: Logic) -> bool:
     if logic.change.old:
         return logic.weight >= WEIGHTY and not review.derived(is_sweep)
     return logic.weight >= WEIGHTY or _is_way_in(review, logic.symbol)
+
+
+def _is_worth_a_line(review: Review, logic: Logic) -> bool:
+    """Not a call that a sweep spells anew, nor a script or a small edit where nothing around it is tested."""
+    aspects = {each.aspect for each in differences(review, logic.change) if each.aspect < Aspect.ORDER}
+    if logic.change.old and not logic.weight and aspects <= {Aspect.CALL_REMOVED} and review.derived(is_sweep):
+        return False
+    head, file = review.head, logic.symbol.file
+    is_script = head.text(file.path).startswith("#!/") or runner_of(file.language).program_lines(head, file)
+    return (logic.weight >= WEIGHTY and not is_script) or review.derived(Custom).tested_share(logic.symbol) > 0
 
 
 def _is_way_in(review: Review, function: Symbol) -> bool:
