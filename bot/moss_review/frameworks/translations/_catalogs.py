@@ -53,7 +53,9 @@ def read_catalog(code: Codebase, path: str) -> Catalog | None:
 def _read_json(catalog: Catalog, text: str) -> None:
     """The standard parser gives no lines, so it only vouches for the text."""
     try:
-        json.loads(text)
+        if not isinstance(json.loads(text), dict):
+            # A list in a folder of locales is data, such as the rows that seed a database.
+            return
     except (ValueError, RecursionError):
         catalog.is_read = False
         return

@@ -132,7 +132,7 @@ def _gives_promise(code: Codebase, file: SourceFile, call: Call, depth: int) -> 
 
 
 def _has_unknown_receiver(code: Codebase, file: SourceFile, call: Call) -> bool:
-    """An ORM's row counts as unknown, since it may be of a class of the repository."""
+    """An ORM's row or model counts as unknown, since it may be of a class of the repository."""
     method = file[call.target]
     if (
         not isinstance(method, Member)
@@ -141,7 +141,7 @@ def _has_unknown_receiver(code: Codebase, file: SourceFile, call: Call) -> bool:
     ):
         return False
     owners = code.resolver(file).values(file, method.owner)
-    return all(is_vague(each) or (isinstance(each, External) and each.name.endswith("()")) for each in owners)
+    return all(is_vague(each) or (isinstance(each, External) and "()" in each.name) for each in owners)
 
 
 class _Async:
