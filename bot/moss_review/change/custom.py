@@ -12,7 +12,7 @@ from moss_review.index.budget import Budget
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import Symbol
 
-ONE_TEST = Effort(tests=1, expansions=80, size=150_000)
+ONE_TEST = Effort(tests=1, expansions=200, size=300_000)
 SIBLING_BYTES = 600_000
 MOST_SIBLINGS = 6
 ENOUGH_SIBLINGS = 3
@@ -65,8 +65,12 @@ class Custom:
 
     def _score(self, sibling: Symbol) -> float | None:
         if sibling not in self._scores:
-            if (ran := self._review.derived(ChangeReach).measured(sibling)) is not None:
+            reach = self._review.derived(ChangeReach)
+            if (ran := reach.measured(sibling)) is not None:
                 self._scores[sibling] = ran
+            elif self._review.change_of(sibling):
+                # The report asks this anyway.
+                self._scores[sibling] = _score_of(reach.of(sibling))
             else:
                 self._scores[sibling] = _score_of(self._search.of(sibling, ONE_TEST))
         return self._scores[sibling]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.drift import Aspect, comparison, differences
@@ -125,6 +126,17 @@ def changed_logic(review: Review) -> list[Logic]:
         if logic and not is_left_out(head, function):
             found.append(logic)
     return sorted(found, key=lambda logic: -logic.weight)
+
+
+def outermost(found: list[Logic]) -> list[Logic]:
+    """A function speaks for those inside it, and bears their weight."""
+    by_symbol = {logic.symbol: logic for logic in found}
+    weights: dict[Symbol, int] = {}
+    for logic in found:
+        outer = [each for each in (logic.symbol, *logic.symbol.enclosing()) if each in by_symbol][-1]
+        weights[outer] = weights.get(outer, 0) + logic.weight
+    merged = [replace(by_symbol[symbol], weight=weight) for symbol, weight in weights.items()]
+    return sorted(merged, key=lambda logic: -logic.weight)
 
 
 def is_sweep(review: Review) -> bool:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from moss_review.change.logic import changed_logic, is_sweep
+from moss_review.change.logic import changed_logic, is_sweep, outermost
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
@@ -56,14 +56,15 @@ def _left_to_the_browser(review: Review) -> Iterator[Claim]:
     reach, drivers = review.derived(ChangeReach), review.head.derived(Drivers)
     found = [
         logic.symbol
-        for logic in review.derived(changed_logic)
+        for logic in outermost(review.derived(changed_logic))
         if logic.weight >= SUBSTANTIAL and drivers.runs_in_browser(logic.symbol)
         if reach.of(logic.symbol).verdict == "unknown"
     ]
     if found:
         names = listed((code(symbol.qualified) for symbol in found), 3)
         message = f"There is new logic in {names}, and no test changed. A browser test may run it; we cannot tell."
-        yield Claim(Place.of(found[0]), found[0].qualified, message)
+        evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} has new logic") for each in found[1:4]]
+        yield Claim(Place.of(found[0]), found[0].qualified, message, evidence)
 
 
 def _is_out_of_reach(review: Review, symbol: Symbol, edited: set[str]) -> bool:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from moss_review.change.custom import USUAL, Custom
 from moss_review.change.drift import Aspect, describe, differences
-from moss_review.change.logic import Logic, changed_logic, is_sweep
+from moss_review.change.logic import Logic, changed_logic, is_sweep, outermost
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
@@ -50,7 +50,7 @@ def untested_change(review: Review) -> Iterator[Claim]:
     # A project that tests only its main language has made a choice about the scripts beside it.
     if not covered and not suite.paths:
         yield from _no_tests(review, [logic.symbol for logic in changes if logic.weight])
-    untested = _in_use(review, _outermost([logic for logic in covered if reach.is_untested(logic.symbol)]))
+    untested = _in_use(review, outermost([logic for logic in covered if reach.is_untested(logic.symbol)]))
     warned: dict[str, list[Logic]] = {}
     rest = []
     for logic in untested:
@@ -78,17 +78,6 @@ def _no_tests(review: Review, functions: list[Symbol]) -> Iterator[Claim]:
         yield Claim(Place.of(first), first.qualified, message, severity=Severity.SUGGESTION, identity="no tests")
 
 
-def _outermost(found: list[Logic]) -> list[Logic]:
-    """A function speaks for those inside it, and bears their weight."""
-    by_symbol = {logic.symbol: logic for logic in found}
-    weights: dict[Symbol, int] = {}
-    for logic in found:
-        outer = [each for each in (logic.symbol, *logic.symbol.enclosing()) if each in by_symbol][-1]
-        weights[outer] = weights.get(outer, 0) + logic.weight
-    merged = [replace(by_symbol[symbol], weight=weight) for symbol, weight in weights.items()]
-    return sorted(merged, key=lambda logic: -logic.weight)
-
-
 def _in_use(review: Review, found: list[Logic]) -> list[Logic]:
     """Without what the change leaves unused, of which the `dead-code` check speaks."""
     seeds = [each for logic in found for each in (logic.symbol, *logic.symbol.enclosing()) if each.parent]
@@ -112,7 +101,8 @@ def _is_worth_a_line(review: Review, logic: Logic) -> bool:
         return False
     head, file = review.head, logic.symbol.file
     is_script = head.text(file.path).startswith("#!/") or runner_of(file.language).program_lines(head, file)
-    return (logic.weight >= WEIGHTY and not is_script) or review.derived(Custom).tested_share(logic.symbol) > 0
+    is_notable = logic.weight >= WEIGHTY or (not logic.change.old and _is_way_in(review, logic.symbol))
+    return (is_notable and not is_script) or review.derived(Custom).tested_share(logic.symbol) > 0
 
 
 def _is_way_in(review: Review, function: Symbol) -> bool:
