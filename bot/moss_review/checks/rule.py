@@ -36,6 +36,12 @@ class Rule(Struct, frozen=True):
     prepare: Callable[[Review], None] | None
     on_merge: bool
     confidence: Confidence | None
+    on_request: bool
+
+    @property
+    def level(self) -> str:
+        """As the `levels` setting would spell its default."""
+        return "off" if self.on_request else self.severity.value
 
     def view(self, review: Review) -> Review:
         """The review whose lines its claims count."""
@@ -70,16 +76,17 @@ def rule(
     prepare: Callable[[Review], None] | None = None,
     on_merge: bool = False,
     confidence: Confidence | None = None,
+    on_request: bool = False,
 ) -> Callable[[Finder], Finder]:
     """Declares a rule of the check whose folder it lies in. The function's docstring is its page in the docs.
 
     `prepare` runs before any rule does. With `on_merge`, it also judges the merge with the target branch.
-    `confidence` holds for the claims that state none.
+    `confidence` holds for the claims that state none. A rule `on_request` is off until `levels` or `--only` names it.
     """
 
     def declare(find: Finder) -> Finder:
         check = find.__module__.split(".")[2].replace("_", "-")
-        _RULES.append(Rule(name, check, severity, find, prepare, on_merge, confidence))
+        _RULES.append(Rule(name, check, severity, find, prepare, on_merge, confidence, on_request))
         return find
 
     return declare
@@ -143,6 +150,15 @@ class Selection:
         """Whether a finding stays, given its rule's name with and without the variant, and its check."""
         given = set(names)
         return (not self._only or bool(given & self._only)) and not given & self._skip
+
+    def asks_for(self, names: Iterable[str]) -> bool:
+        """Whether `--only` spells one of these names."""
+        return not self._only.isdisjoint(names)
+
+    def to_run(self, switched_on: set[str]) -> list[Rule]:
+        """Without the rules that are off by default and that nobody asked for."""
+        asked = self._only | switched_on
+        return [rule for rule in self.rules if not rule.on_request or asked & {rule.name, rule.check}]
 
     def has(self, check: str) -> bool:
         return any(rule.check == check for rule in self.rules)

@@ -25,9 +25,9 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.format == "markdown":
         write(manual(rules))
     elif arguments.rule:
-        write("\n\n".join(f"{rule.name} ({rule.check}, {rule.severity})\n\n{rule.doc}" for rule in rules))
+        write("\n\n".join(f"{rule.name} ({rule.check}, {rule.level})\n\n{rule.doc}" for rule in rules))
     else:
-        write("\n".join(f"{rule.check:<12}{rule.name:<20}{rule.severity:<12}{_summary(rule)}" for rule in rules))
+        write("\n".join(f"{rule.check:<12}{rule.name:<20}{rule.level:<12}{_summary(rule)}" for rule in rules))
     return 0
 
 
@@ -37,14 +37,15 @@ def _summary(rule: Rule) -> str:
 
 def manual(rules: list[Rule]) -> str:
     """The page `docs/rules.md`."""
-    rows = [f"| {rule.check} | [`{rule.name}`](#{rule.name}) | {rule.severity} | {_summary(rule)} |" for rule in rules]
+    rows = [f"| {rule.check} | [`{rule.name}`](#{rule.name}) | {rule.level} | {_summary(rule)} |" for rule in rules]
     return "\n".join(
         [
             "# Rules\n",
             "Generated from the rules by `moss-review explain --format markdown`.\n",
             "**Critical**: we can show that it fails or is exploitable.",
             "**Warning**: a reviewer would ask for a change.",
-            "**Suggestion**: worth a glance. Only what the change caused is reported, wherever it lands.\n",
+            "**Suggestion**: worth a glance. Only what the change caused is reported, wherever it lands.",
+            "A rule that is **off** runs when [`levels`](settings.md) or `--only` names it or its check.\n",
             "| Check | Rule | Usual level | Finds |\n|---|---|---|---|",
             *rows,
             *(f"\n## {rule.name}\n\n{rule.doc}" for rule in rules),

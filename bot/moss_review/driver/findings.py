@@ -11,6 +11,7 @@ from moss_review.change.review import Review
 from moss_review.checks.ignores import is_ignored
 from moss_review.checks.rule import Rule, Selection
 from moss_review.driver.duplicates import without_duplicates
+from moss_review.driver.folding import folded
 from moss_review.index.stored_lines import with_stored_lines
 from moss_review.languages.documents import format_of
 from moss_review.languages.registry import language_name, supports
@@ -34,7 +35,9 @@ def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[R
     shown = [
         (rule, claim)
         for rule, claim in claims
-        if selection.admits(_names(rule, claim)) and _severity(review, rule, claim)
+        if selection.admits(_names(rule, claim))
+        and _is_wanted(review, selection, rule, claim)
+        and _severity(review, rule, claim)
     ]
     for rule, claim in sorted(without_duplicates(review, shown), key=_order):
         names = _names(rule, claim)
@@ -50,7 +53,15 @@ def findings_from(review: Review, selection: Selection, claims: Iterable[tuple[R
         occurrences[finding.fingerprint] += 1
         digest = blake2b(f"{finding.fingerprint}{occurrences[finding.fingerprint]}".encode(), digest_size=16)
         findings[name, claim.place] = replace(finding, fingerprint=digest.hexdigest())
-    return list(findings.values())
+    return folded(list(findings.values()))
+
+
+def _is_wanted(review: Review, selection: Selection, rule: Rule, claim: Claim) -> bool:
+    """What is off by default must be asked for. A level for all of `bandit` does not ask for its weakest signs."""
+    if not (rule.on_request or claim.on_request):
+        return True
+    names = _names(rule, claim)[:1] if claim.on_request else _names(rule, claim)
+    return selection.asks_for(names) or review.settings.level(names, claim.place.path) is not None
 
 
 def _names(rule: Rule, claim: Claim) -> tuple[str, str, str]:

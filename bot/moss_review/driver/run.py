@@ -26,7 +26,8 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     has_source = False
     with _recording(errors, "Reading the changed files"):
         has_source = bool(review.sources)
-    for rule in selection.rules:
+    rules = selection.to_run(review.settings.switched_on())
+    for rule in rules:
         if rule.prepare:
             with _recording(errors, f"The rule `{rule.name}`"), _naming(review, rule.name):
                 rule.prepare(review)
@@ -34,10 +35,10 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     with _recording(errors, "Describing the changes"):
         changes = describe_changes(review, with_tests=selection.has("tests"))
     # The language model comes last, so that it can be told what is known already.
-    review.findings = _findings(review, selection, [rule for rule in selection.rules if rule.check != "llm"], errors)
-    opinions = _findings(review, selection, [rule for rule in selection.rules if rule.check == "llm"], errors)
+    review.findings = _findings(review, selection, [rule for rule in rules if rule.check != "llm"], errors)
+    opinions = _findings(review, selection, [rule for rule in rules if rule.check == "llm"], errors)
     findings = review.findings + opinions
-    on_merge = [rule for rule in selection.rules if rule.on_merge]
+    on_merge = [rule for rule in rules if rule.on_merge]
     with _recording(errors, "Checking the merge with the target branch"), _naming(review, "merge"):
         if on_merge and has_source and (merged := merge()):
             findings += only_in_merge(review, merged, findings, _findings(merged, selection, on_merge, errors))

@@ -33,6 +33,8 @@ class Claim(Struct, frozen=True):
     """The language that it is about, where that is not its file's, as with SQL in a string."""
     confidence: Confidence | None = None
     """Where it differs from the rule's. Doubt lowers the severity: see `Rule.weigh`."""
+    on_request: bool = False
+    """Whether it is too seldom useful to show, unless `levels` or `--only` names its variant."""
     fault: str = ""
     """What is wrong, in words that do not depend on who found it, such as `undefined:total` or `CWE-89`.
 

@@ -29,6 +29,11 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     mutation_seconds: Annotated[int, Meta(gt=0)] = 120
     references: dict[str, str] = {}
 
+    def switched_on(self) -> set[str]:
+        """The names that have a level other than `off`, for any path."""
+        tables = [self.levels, *(override.levels for override in self.overrides)]
+        return {name for table in tables for name, level in table.items() if level != "off"}
+
     def level(self, names: tuple[str, ...], path: str) -> Level | None:
         """The level set for the first of `names` that has one. The last override that fits wins."""
         tables = [override.levels for override in reversed(self.overrides) if matches(override.paths, path)]

@@ -53,6 +53,9 @@ def raised_errors(code: Codebase, file: SourceFile, symbols: Sequence[Symbol]) -
             cls = file[made.target] if isinstance(made, Call) else made
             if not isinstance(cls, Reference) or not cls.name[:1].isupper() or PROTOCOL_ERRORS.fullmatch(cls.name):
                 continue
+            # An error that its own function catches is only a jump.
+            if any(cls.name in block.errors for block in file.try_blocks_around(error)):
+                continue
             subject, is_vague = f"This raises a plain {quoted(cls.name)}", bool(ANY_ERROR.fullmatch(cls.name))
             way = "are a plain `Exception`" if is_vague else "are more specific than `Exception`"
             yield Choice("errors", way, symbol, cls.line, subject, not is_vague)

@@ -30,7 +30,10 @@ def public_api_break(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
     if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither
-    a parameter nor documented.
+    a parameter nor documented, and for a required parameter that only gets another name.
+
+    A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers.
+    Only the exports of a program's outermost package count.
     """
     for claim in _breaks(review):
         yield from after_changelog(review, claim)
@@ -56,7 +59,8 @@ def _withdrawn(
             word, lines = re.compile(rf"\b{re.escape(name)}\b"), review.base.lines(old.path)
             line = min((line for line in diff.removed_lines() if word.search(lines[line - 1])), default=1)
             message = f"{code(name)} is no longer exported, {HARM}"
-            claims = [Claim(Place(old.path, line, line, in_base=True), name, message, remedy=REMEDY)]
+            cause = f"{code(old.path)} lost exports, {HARM}".removesuffix(".")
+            claims = [Claim(Place(old.path, line, line, in_base=True), name, message, cause=cause, remedy=REMEDY)]
             for claim in after_deprecation(review.base, former, claims) if former else claims:
                 yield former or name, claim
 
@@ -102,7 +106,9 @@ def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim
     if cls and not only_declares and not is_incidental and lookup(review.head, cls, old.name).absent:
         message = f"{code(old.qualified)} is gone from an exported class, {HARM}"
         confidence = Confidence.POSSIBLE if _may_be_internal(old) else None
-        yield Claim(Place.of(old, in_base=True), old.qualified, message, remedy=REMEDY, confidence=confidence)
+        cause = f"The exported class {code(cls.name)} lost members, {HARM}".removesuffix(".")
+        place = Place.of(old, in_base=True)
+        yield Claim(place, old.qualified, message, cause=cause, remedy=REMEDY, confidence=confidence)
         return
     before, after = signatures_of(review.base, old) or [], (new and signatures_of(review.head, new)) or []
     # One that took anything at all unpacked its arguments itself, so its signature never said what it needs.
@@ -112,11 +118,30 @@ def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim
     if not new or took_anything or not len(before) == len(after) == 1:
         return
     fault = narrowing(before[0], after[0])
+    is_renaming = bool(fault and fault.kind == "unknown") and _only_renames(before[0], after[0])
     if what := demand(fault, after[0], changed=True) if fault else _displacement(before[0], after[0]):
         message = f"{code(called_as(new).name)} is exported and {what}, {HARM}"
         cause = f"An export {what}, {HARM}".removesuffix(".")
         evidence = [Evidence(old.path, old.line, "its former signature", review.base.id)]
-        yield Claim(Place.of(new), new.qualified, message, evidence, cause, remedy=REMEDY)
+        yield Claim(
+            Place.of(new),
+            new.qualified,
+            message,
+            evidence,
+            cause,
+            Severity.SUGGESTION if is_renaming else None,
+            remedy=REMEDY,
+        )
+
+
+def _only_renames(before: Signature, after: Signature) -> bool:
+    """Whether only required parameters got other names. Those are mostly passed by position, which still works."""
+    names = {parameter.name for parameter in after.parameters}
+    return len(before.parameters) == len(after.parameters) and all(
+        (was.passing, was.optional) == (now.passing, now.optional)
+        and (was.name == now.name or (was.passing is Passing.EITHER and not was.optional and was.name not in names))
+        for was, now in zip(before.parameters, after.parameters, strict=True)
+    )
 
 
 def _displacement(before: Signature, after: Signature) -> str | None:

@@ -7,7 +7,7 @@ from moss_review.model.claims import Claim
 from moss_review.model.report import Severity
 
 
-@rule("error-handling", Severity.SUGGESTION)
+@rule("error-handling", Severity.SUGGESTION, on_request=True)
 def error_handling(review: Review) -> Iterator[Claim]:
     """New code handles or raises errors with less care than nine in ten of its neighbours.
 

@@ -7,7 +7,7 @@ from moss_review.model.claims import Claim
 from moss_review.model.report import Severity
 
 
-@rule("imports", Severity.SUGGESTION)
+@rule("imports", Severity.SUGGESTION, on_request=True)
 def imports(review: Review) -> Iterator[Claim]:
     """A new import is written in another way than nine in ten of its neighbours.
 

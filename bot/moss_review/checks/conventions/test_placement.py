@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.change.conventions.placement import ASPECTS, GROUP, is_test_module
 from moss_review.change.conventions.tally import ENOUGH, habit_among, rings
 from moss_review.change.review import Review
@@ -18,14 +20,16 @@ def test_placement(review: Review) -> Iterator[Claim]:
     """A new test lies elsewhere, or is named or shaped otherwise, than nine in ten of its neighbours.
 
     A test file beside the code, where the others have a folder, may never be run. Nor may `cart_test.py` among
-    `test_*.py`, or a plain function among test classes.
+    `test_*.py`. A plain function among test classes is reported only if `levels` or `--only` names this rule.
 
-    It stays quiet with fewer than eight neighbours. It does not read the test runner's settings.
+    It stays quiet with fewer than eight neighbours, and if a test in the same folder does the same.
+    It does not read the test runner's settings.
     """
     for diff, _, new in review.sources:
         if new and diff.old_path is None and is_test_module(review.head, new.path):
             yield from _misplaced(review, new)
-    yield from breaches(review, "test-placement")
+    for claim in breaches(review, "test-placement"):
+        yield replace(claim, on_request=True)
 
 
 def _misplaced(review: Review, file: SourceFile) -> Iterator[Claim]:
@@ -36,7 +40,11 @@ def _misplaced(review: Review, file: SourceFile) -> Iterator[Claim]:
     nearest: list[str] = []
     for ring in rings(peers, file.path):
         nearest += ring if len(nearest) < ENOUGH else []
+    siblings = next(rings(peers, file.path))
     for aspect in ASPECTS:
+        # Its own folder is the nearest neighbour of all.
+        if any(aspect(path) == aspect(file.path) for path in siblings):
+            continue
         habit = habit_among(GROUP, (f"are {aspect(path)}" for path in nearest))
         is_breach = habit and habit.way != f"are {aspect(file.path)}"
         if habit and is_breach and any(language.liveness.is_test(resolver, symbol) for symbol in file.symbols):

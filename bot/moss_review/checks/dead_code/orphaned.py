@@ -35,7 +35,9 @@ def orphaned(review: Review) -> Iterator[Claim]:
             reason = f"only {code(through.qualified)} uses it, and that is unused too"
             evidence = Evidence(through.path, through.line, "its last user")
         message = f"{code(symbol.qualified)} is now unused: {reason}."
-        yield Claim(Place.of(symbol), symbol.qualified, message, [evidence])
+        origin = next(lost[each][0] for each in chain if each in lost)
+        cause = f"What was removed from {code(origin.path)} leaves code that nothing uses"
+        yield Claim(Place.of(symbol), symbol.qualified, message, [evidence], cause)
 
 
 def _how_it_was_lost(review: Review, symbol: Symbol, user: Symbol) -> str:

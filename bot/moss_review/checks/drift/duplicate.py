@@ -24,7 +24,8 @@ def duplicate(review: Review) -> Iterator[Claim]:
     """A new function is a copy of one that the repository already has.
 
     Two copies need every later fix twice. Bodies are compared token by token, so other names for variables,
-    other comments and another layout hide nothing.
+    other comments and another layout hide nothing. A near-copy, and a method that repeats its namesake in another
+    class, are reported only if `levels` or `--only` names this rule.
 
     It stays quiet for short functions, constructors, tests, examples and migrations, and for an async version
     of a plain function. It does not find the same idea written another way, and in a very large change it
@@ -36,6 +37,8 @@ def duplicate(review: Review) -> Iterator[Claim]:
         for copy in near_copies(head, new, LEAST_LIKENESS, budget):
             original = copy.symbol
             if review.in_base(original) and original.has(Trait.ASYNC) == new.has(Trait.ASYNC):
+                # Plug-ins and handlers are made alike on purpose, and differ in just what matters to each.
+                is_variation = copy.likeness < 1 or (original.is_member and original.name == new.name)
                 share = "has the same body as" if copy.likeness == 1 else "is a near-copy of"
                 where = "" if original.path == new.path else f" in {code(original.path)}"
                 yield Claim(
@@ -44,6 +47,7 @@ def duplicate(review: Review) -> Iterator[Claim]:
                     f"{code(new.qualified)} {share} {code(original.qualified)}{where}.",
                     [Evidence(original.path, original.line, "the existing function")],
                     remedy="Call the existing function, or move what they share into one.",
+                    on_request=is_variation,
                 )
                 break
 

@@ -30,13 +30,13 @@ NO_FIX = (Aspect.TYPE, Aspect.WORDING, Aspect.ORDER, Aspect.DECLARATION)
 REDESIGN = (Aspect.PARAMETER, Aspect.REWRITE, Aspect.EXTRACTION)
 
 
-@rule("twin-not-updated", Severity.WARNING)
+@rule("twin-not-updated", Severity.SUGGESTION)
 def twin_not_updated(review: Review) -> Iterator[Claim]:
     """One of two near-copies got a small fix, and the other still holds the statements that it replaced.
 
-    What was wrong in one copy is usually wrong in the other. It is a warning where a statement was edited
-    and the two had all but the same shape. For looser copies, for a statement that was only added or only
-    removed, and for an edit that starts to use something the change brings, it is a suggestion.
+    What was wrong in one copy is usually wrong in the other. By default it speaks where the two had all but the same
+    shape. Looser copies, and an edit that starts to use something the change brings, are reported only if `levels`
+    or `--only` names this rule.
 
     It stays quiet for a new signature, a large edit, a new wording, short functions and tests, and where the
     change edits the twin's body too. It cannot tell when two copies are meant to part ways.
@@ -56,19 +56,19 @@ def twin_not_updated(review: Review) -> Iterator[Claim]:
                 and _could_take(review, fix, twin)
                 and (line := _unfixed_line(review, fix, replaced, twin))
             ):
-                claims.setdefault(twin, _claim(fix, twin, line, _severity(review, fix, copy)))
+                claims.setdefault(twin, _claim(fix, twin, line, _carries_over(review, fix, copy)))
     yield from claims.values()
 
 
-def _severity(review: Review, fix: Comparison, copy: Copy) -> Severity:
-    """Copies that already differ in what they do often have their reasons, and so has an addition to one of them."""
+def _carries_over(review: Review, fix: Comparison, copy: Copy) -> bool:
+    """Copies that already differ in what they do often have their reasons."""
     shapes = [outline(review.base, symbol) for symbol in (fix.old, copy.symbol)]
     is_close = copy.likeness >= CLOSE_LIKENESS or likeness(*shapes) >= CLOSE_LIKENESS
     # An edit that switches to something which the change brings is a new feature of one copy, not a fix.
     brought = {change.symbol.name for change in review.changes if not change.old or change.moved}
     before, after = ({reference.name for _, reference in each.file.references(each)} for each in (fix.old, fix.new))
     is_feature = bool(brought & (after - before))
-    return Severity.WARNING if is_close and fix.alignment.edited and not is_feature else Severity.SUGGESTION
+    return is_close and not is_feature
 
 
 def _is_fix(review: Review, fix: Comparison) -> bool:
@@ -123,7 +123,7 @@ def _unfixed_line(review: Review, fix: Comparison, replaced: list[Step], twin: S
     return steps[keys.index(lost[0])].node.line if lost else twin.line
 
 
-def _claim(fix: Comparison, twin: Symbol, line: int, severity: Severity) -> Claim:
+def _claim(fix: Comparison, twin: Symbol, line: int, carries_over: bool) -> Claim:
     difference = next(each for each in fix.differences if each.aspect not in NO_FIX)
     name, fixed = (
         code(twin.qualified),
@@ -134,6 +134,6 @@ def _claim(fix: Comparison, twin: Symbol, line: int, severity: Severity) -> Clai
         twin.qualified,
         f"{name} is a near-copy of {fixed}, but did not get its change: {difference.text}.",
         [Evidence(fix.new.path, difference.new.line if difference.new else fix.new.line, "the copy that was changed")],
-        severity=severity,
+        on_request=not carries_over,
         remedy="Make the same change here, or let the two share their code.",
     )

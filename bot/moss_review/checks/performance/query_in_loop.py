@@ -10,6 +10,7 @@ from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Derivation, Derived
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -32,7 +33,8 @@ def query_in_loop(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the query ignores the loop's variable, if it fetches a batch or a page in each round, for a loop
     over a constant or a fixed list, and in tests and migrations. It does not see the query that an ORM sends when a
-    relation is read, nor an ORM's writes.
+    relation is read, nor an ORM's writes. A loop in a script or a management command, or with a query that lies two
+    functions away, is reported only if `levels` or `--only` names this rule.
     """
     head, base = (
         SlowCallFinder(side, "queries", partial(_uses_a_parameter, side)) for side in (review.head, review.base)
@@ -84,10 +86,13 @@ def _may_loop(function: Symbol) -> bool:
 def _claim(function: Symbol, loop: "Loop", chain: CallChain) -> Claim:
     through = f", through {code(chain.names[-1])}" if len(chain.links) > 1 else ""
     items = quote_text(loop.items)
+    is_job = is_kind(function.path, PathKind.SIDE_CODE) or "/management/commands/" in f"/{function.path}"
     return Claim(
         Place.at(function.file, chain.call),
         function.qualified,
         f"{code(chain.names[0])} sends a query for each item of {items}{through}.",
         [Evidence(function.path, loop.line, "the loop"), *chain.evidence()],
         remedy=chain.family.remedy,
+        # Nobody waits for a job, and a query that far down cannot be batched without a new design.
+        on_request=is_job or len(chain.links) > DEEPEST,
     )

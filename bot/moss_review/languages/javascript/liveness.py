@@ -87,6 +87,9 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
         return True
     if symbol.definition.decorators or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD):
         return True
+    # A call of `require` is read as an import, so one that `createRequire` made has no mentions.
+    if symbol.name == "require":
+        return True
     # Scripts share their globals with the page.
     if symbol.file.facts.exports is None and not is_private(symbol) and not symbol.is_local and not symbol.is_member:
         return True

@@ -73,7 +73,11 @@ def _is_passed_on(resolver: Resolving, symbol: Symbol) -> bool:
 
 
 def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
-    if not _is_public_path(file.path) or not _published_project(resolver, file.path):
+    if not _is_public_path(file.path) or not (project := _published_project(resolver, file.path)):
+        return []
+    # A program's inner modules export to each other. Only its outermost package speaks to other projects.
+    above = [path for path in package_files(file.path) if path != file.path and path in resolver.files.paths]
+    if above and project.is_program:
         return []
     if file.facts.exports is not None:
         return [name for name in file.facts.exports if not name.startswith("_")]
@@ -84,7 +88,16 @@ def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
         if isinstance(source := file[bindings[-1].value], Import) and source.name and not name.startswith("_")
         if not file.is_type_only(bindings[-1].value)
         if source.role is Role.EXPORTED or (package and source.module.startswith((".", f"{package}.")))
+        if source.role is Role.EXPORTED or not _is_mounted(file, name, source)
     ]
+
+
+def _is_mounted(package: SourceFile, name: str, source: Import) -> bool:
+    """After `from . import jars`, a package that reads `jars.ROUTES` imported the submodule for its own use."""
+    is_submodule = source.module == "." or f"/{package.path}".endswith(
+        f"/{source.module.replace('.', '/')}/__init__.py"
+    )
+    return is_submodule and any(each.role is Role.OWNER for _, each in package.references_to(name))
 
 
 def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:

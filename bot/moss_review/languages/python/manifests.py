@@ -15,6 +15,8 @@ REQUIREMENTS = re.compile(r"(^|/)(Pipfile|requirements[^/]*(/[^/]+)?\.(txt|in))$
 LISTS = re.compile(r"dependenc|requires|_require$|^(dev-)?packages$|^deps$")
 """The keys under which the many tools list requirements."""
 PRIVATE = "Private :: "
+FOR_IMPORTING = ("Intended Audience :: Developers", "Software Development :: Libraries", "Typing :: Typed")
+DEPLOYMENTS = ("Dockerfile", "docker/Dockerfile", "Procfile")
 
 
 def manifest_paths(files: Files) -> list[str]:
@@ -86,12 +88,23 @@ class PythonProject:
         given = [*(table.get("name") for table in self._metadata), *self._passed("name")]
         return {_as_module(name) for name in given if isinstance(name, str)}
 
+    @property
+    def _classifiers(self) -> list[str]:
+        return [*(str(table.get("classifiers")) for table in self._metadata), *self._passed("classifiers")]
+
+    @cached_property
+    def is_program(self) -> bool:
+        """Whether it is run, as a command or in a container, and does not say that it is for importing too."""
+        if any(mark in each for each in self._classifiers for mark in FOR_IMPORTING):
+            return False
+        has_command = any(table.get("scripts") for table in self._metadata) or self._passed("entry_points")
+        return bool(has_command) or any(join(self.folder, name) in self._files.paths for name in DEPLOYMENTS)
+
     @cached_property
     def published(self) -> bool:
-        classifiers = [*(str(table.get("classifiers")) for table in self._metadata), *self._passed("classifiers")]
         switches = [_at(self._toml, "tool", "uv", "package"), _at(self._toml, "tool", "poetry", "package-mode")]
         is_site = join(self.folder, "manage.py") in self._files.paths
-        if is_site or False in switches or any(PRIVATE in each for each in classifiers):
+        if is_site or False in switches or any(PRIVATE in each for each in self._classifiers):
             return False
         return bool(self._metadata or self._setup)
 

@@ -93,6 +93,9 @@ class RustLiveness(Liveness):
         above = map(resolver.files.source, found.lineage(symbol.path))
         modules = [*symbol.enclosing(), *(file.module for file in above if file)]
         is_kept = any(module.has(Trait.REGISTERED) for module in modules if module.is_namespace)
+        # `write!` and `writeln!` expand to a call of this method.
+        if symbol.is_member and symbol.name == "write_fmt":
+            return True
         # Generic code runs a trait's methods without naming the `impl`, as a macro does with what it registers.
         return is_kept or symbol.has(Trait.REGISTERED) or symbol.is_namespace or is_listed_entry_point(symbol, settings)
 
