@@ -2,7 +2,7 @@
 
 from moss_review.checks.callers._reshaped import expects, lookup
 from moss_review.graph.graph import graph_of
-from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Reference, Role, Trait
+from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Receiver, Reference, Role, Trait
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Instance, Module, Super, is_vague
@@ -61,9 +61,19 @@ def is_incomplete(head: Codebase, cls: Symbol) -> bool:
     has_constructor = any(
         child.has(Trait.CONSTRUCTOR) for base in head.inheritance.own_ancestors(cls) for child in base.children
     )
-    return not has_constructor and not any(
-        link.call for link in graph_of(head).links_to(cls, down_to=Certainty.CERTAIN)
-    )
+    if has_constructor and not _is_made_for_inheriting(head, cls):
+        return False
+    return not any(link.call for link in graph_of(head).links_to(cls, down_to=Certainty.CERTAIN))
+
+
+def _is_made_for_inheriting(head: Codebase, cls: Symbol) -> bool:
+    """Whether it names `ABC` as its base, or has no base and yet hands arguments on to `super()`, as a mixin does."""
+    file = cls.file
+    if cls.definition.bases:
+        return any(External("abc.ABC") in head.resolver(file).values(file, base) for base in cls.definition.bases)
+    targets = [file[call.target] for _, call in file.calls(cls) if call.arguments or call.keywords or call.spreads]
+    owners = [file[target.owner] for target in targets if isinstance(target, Member)]
+    return any(isinstance(owner, Receiver) and owner.inherited for owner in owners)
 
 
 def is_fallback(symbol: Symbol) -> bool:

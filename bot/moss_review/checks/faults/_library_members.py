@@ -1,10 +1,12 @@
 """Judges the missing members that only ty can see: those of the standard library, and of types that it infers."""
 
 import sys
+from functools import cache
+from importlib.resources import files as package_files
 
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
-from moss_review.checks.faults._members import absence_claim
+from moss_review.checks.faults._members import absence_claim, computed_assignments
 from moss_review.checks.faults._site import Site
 from moss_review.checks.faults._types import (
     BUILTIN_TYPES,
@@ -61,17 +63,42 @@ def witnessed_claim(site: Site) -> Claim | None:
 
 
 def is_missing_from_library(site: Site, module: str, name: str) -> bool:
-    """The stubs leave out private names, and the modules that a module imports for itself."""
+    """The stubs leave out private and undocumented names, and what a module imports for itself."""
     if not is_standard(module) or module in OPEN_MODULES or name.startswith("_") or name in sys.stdlib_module_names:
         return False
-    return not _is_assigned_somewhere(site, name)
+    if name in _unstubbed_names().get(module, ()):
+        return False
+    return not _is_assigned_somewhere(site, name) and not _is_extended(site, module)
+
+
+@cache
+def _unstubbed_names() -> dict[str, list[str]]:
+    text = package_files(__package__).joinpath("unstubbed_names.txt").read_text(encoding="utf-8")
+    return {module: names for module, *names in map(str.split, text.splitlines()[1:])}
+
+
+def _is_extended(site: Site, module: str) -> bool:
+    """Whether the repository sets the module's members by computed names, as it does to add a level to `logging`."""
+    head = site.head
+    paths = set(head.containing("setattr")) & set(head.containing(module.rpartition(".")[2]))
+    return any(
+        External(module) in head.resolver(file).values(file, call.arguments[0])
+        for file in head.load(sorted(path for path in paths if path.endswith(".py"))[:MOST_SEARCHED])
+        for call in computed_assignments(file.module)
+    )
+
+
+def _is_fallback(site: Site) -> bool:
+    """Whether it runs only where something else is missing, and so may be meant for a Python older than ty knows."""
+    handlers = [node for node in site.around if isinstance(node, tree.CatchClause)]
+    if handlers and not site.scope.is_callable:
+        return True
+    caught = tree.names_in(error for handler in handlers for error in handler.errors)
+    return not caught.isdisjoint(site.head.language(site.file).semantics.absence_errors)
 
 
 def module_claim(site: Site, module: str, name: str) -> Claim | None:
-    # A fallback may be meant for a Python older than any that ty knows.
-    if any(isinstance(node, tree.CatchClause) and not site.scope.is_callable for node in site.around):
-        return None
-    if not is_missing_from_library(site, module, name) or not site.fails_on_every_python():
+    if _is_fallback(site) or not is_missing_from_library(site, module, name) or not site.fails_on_every_python():
         return None
     return site.claim(f"The module {code(module)} has no {code(name)}.", f"undefined:{name}", is_certain=True)
 
@@ -99,7 +126,8 @@ def _object_claim(site: Site, node: tree.MemberExpr, type: str, name: str) -> Cl
         return None
     if kind == METHOD and any(each.definition.decorators for each in site.flow.lookup(node.owner).symbols):
         return None
-    if not site.fails_on_every_python():
+    # A method shows the attributes that were set on its function.
+    if (kind == METHOD and _is_assigned_somewhere(site, name)) or not site.fails_on_every_python():
         return None
     subject = code(site.flow.text(node.owner), 40)
     if site.diagnostic.message.startswith("Class "):

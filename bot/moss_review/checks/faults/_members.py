@@ -8,7 +8,7 @@ from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.faults._site import confidence_at, is_told
 from moss_review.model.claims import Claim
-from moss_review.model.facts import ExprId, Member, Name, Receiver, Role, Trait
+from moss_review.model.facts import Call, ExprId, Member, Name, Receiver, Role, Text, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence
@@ -111,9 +111,35 @@ def _may_be_supplied(head: Codebase, file: SourceFile, owner: absence.Owner, nam
     heirs = absence.subclasses_of(head, owner)
     if absence.suppliers(head, heirs, name) or absence.is_assigned_from_outside(head, file, owner, name):
         return True
+    if any(_has_itself_filled(head, cls) for cls in head.inheritance.own_ancestors(owner.symbol)):
+        return True
     # A mixin that nothing here uses counts on what its users bring.
     is_exact = isinstance(owner, Class | Instance) and owner.exact
     return not is_exact and not heirs and absence.is_incomplete(head, owner.symbol)
+
+
+def computed_assignments(scope: Symbol) -> Iterator[Call]:
+    """The calls of `setattr` in a scope whose name is not written out."""
+    file = scope.file
+    for _, call in file.calls(scope):
+        is_setattr = file.name_of(call.target) == "setattr" and len(call.arguments) == 3
+        if is_setattr and not isinstance(file[call.arguments[1]], Text):
+            yield call
+
+
+def _has_itself_filled(head: Codebase, cls: Symbol) -> bool:
+    """Whether a method hands `self` to a function that sets members on it by computed names: `load(self, options)`."""
+    file, resolver = cls.file, head.resolver(cls.file)
+    for _, call in file.calls(cls):
+        positions = [position for position, each in enumerate(call.arguments) if _is_receiver(file, each)]
+        if not positions:
+            continue
+        for signature in resolver.signatures(resolver.callees(file, call)) or []:
+            function = signature.symbol
+            given = {each.name for position, each in enumerate(signature.parameters) if position in positions}
+            if any(function.file.name_of(each.arguments[0]) in given for each in computed_assignments(function)):
+                return True
+    return False
 
 
 def is_built(head: Codebase, module: str) -> bool:

@@ -7,6 +7,7 @@ from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.faults._site import Site
 from moss_review.checks.faults._types import is_standard
 from moss_review.flow import tree
+from moss_review.flow.control import control_flow
 from moss_review.languages.python.modules import BUILTINS, is_special
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Member, Name, Role, Trait
@@ -37,6 +38,8 @@ def undefined_claim(site: Site) -> Claim | None:
     found = site.reference(name)
     if not found or not isinstance(found[1], Name) or _may_be_supplied(site, name):
         return None
+    if _is_deleted_later(site, name):
+        return None
     is_type_only = site.file.is_type_only(found[0])
     if name in site.file.module.definition.bindings:
         # Annotations may name what comes later, and a notebook's cells run in any order.
@@ -51,6 +54,14 @@ def undefined_claim(site: Site) -> Claim | None:
 def _is_local(site: Site, name: str) -> bool:
     declared = [node for node in site.flow.nodes if isinstance(node, tree.NamesStmt)] if site.flow else []
     return site.flow is not None and not any(name in each.names and each.kind != "import" for each in declared)
+
+
+def _is_deleted_later(site: Site, name: str) -> bool:
+    """ruff reads an inner function as if the outer one had ended, though it may well run before a `del`."""
+    outers = [each for each in site.scope.enclosing() if each.is_callable and name in each.definition.bindings]
+    flows = filter(None, (control_flow(site.head, outer) for outer in outers))
+    deletions = [node for flow in flows for node in flow.nodes if isinstance(node, tree.DeleteStmt)]
+    return any(each.line > site.place.line and name in tree.names_in([each.target]) for each in deletions)
 
 
 def _runs_in_order(site: Site, name: str) -> bool:

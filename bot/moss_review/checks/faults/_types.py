@@ -99,7 +99,7 @@ def rests_on_a_default(site: Site, node: "FlowNode") -> bool:
     """Whether ty took the type from a value that a subclass, a loader or a caller is free to replace."""
     from moss_review.flow import tree
 
-    if not site.flow:
+    if not site.flow or _reads_a_replaced_element(site.flow, node):
         return True
     names = [part for part in tree.walk(node) if isinstance(part, tree.NameExpr | tree.MemberExpr)]
     return any(
@@ -109,6 +109,21 @@ def rests_on_a_default(site: Site, node: "FlowNode") -> bool:
         for part in names
         for symbol in site.flow.lookup(part).symbols
     )
+
+
+def _reads_a_replaced_element(flow: "ControlFlow", node: "FlowNode") -> bool:
+    """After `cells[i] = int(cells[i])`, ty still takes each of the cells for text."""
+    from moss_review.flow import tree
+
+    read = {tree.path_of(part.owner) for part in tree.walk(node) if isinstance(part, tree.IndexExpr)}
+    for each in flow.nodes if read else ():
+        match each:
+            case tree.AssignExpr(tree.IndexExpr(owner)) | tree.CallExpr(tree.MemberExpr(owner, "update")):
+                # An assignment cannot excuse what it reads itself.
+                is_apart = each.end <= node.start or node.end <= each.start
+                if is_apart and tree.path_of(owner) and tree.path_of(owner) in read:
+                    return True
+    return False
 
 
 def _is_set_once(site: Site, name: str) -> bool:

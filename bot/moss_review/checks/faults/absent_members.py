@@ -15,6 +15,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NULL, Instance, Values
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.names import bindings_of
+from moss_review.resolve.references import nominated
 
 
 @extends("missing-attribute")
@@ -65,7 +66,7 @@ def _in_some_subclasses(review: Review, file: SourceFile, member: Member) -> tup
         for each in subclasses
         if resolver.member((Instance(each),), member.name).absent and not head.inheritance.subclasses(each)
         if method in resolver.member((Instance(each),), method.name).symbols
-        if not any(child.is_unimplemented for child in each.children)
+        if not any(child.is_unimplemented for child in each.children) and not _is_named_as_base(head, each)
     ]
     if not having or not lacking or _is_for_some_only(head, file, member, having):
         return None
@@ -76,6 +77,12 @@ def _in_some_subclasses(review: Review, file: SourceFile, member: Member) -> tup
     return message, [
         Evidence(lacking[0].path, lacking[0].line, f"{code(lacking[0].name)} inherits {code(method.name)}")
     ]
+
+
+def _is_named_as_base(head: Codebase, cls: Symbol) -> bool:
+    """A class that is loaded by its name, and then inherited from, has subclasses that we cannot trace."""
+    files = head.load(nominated(head, cls.file, cls.name))
+    return any(each.role is Role.BASE for file in files for _, each in file.references_to(cls.name))
 
 
 def _is_for_some_only(head: Codebase, file: SourceFile, member: Member, having: list[Symbol]) -> bool:

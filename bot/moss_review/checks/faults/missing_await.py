@@ -34,6 +34,10 @@ def _unawaited(site: Site) -> Claim | None:
     if not flow or not site.node or site.expects("TypeError", "AttributeError"):
         return None
     names = tree.names_in([site.node])
+    # A coroutine that is kept in a variable may be tested first, and awaited afterwards.
+    awaited = [tree.path_of(each.value) for each in flow.nodes if isinstance(each, tree.AwaitExpr)]
+    if site.diagnostic.code == "redundant-condition" and any((name,) in awaited for name in names):
+        return None
     assigned = [
         each.value for each in flow.nodes if isinstance(each, tree.AssignExpr) and tree.names_in([each.target]) & names
     ]
