@@ -225,7 +225,16 @@ def _lost_accessors(review: Review, path: str, name: str) -> Iterator[Claim]:
 def _all_lack(head: Codebase, classes: list[Symbol], name: str) -> bool:
     if any(_may_have(head, cls, name) or not member_of(head, cls, name).absent for cls in classes):
         return False
+    if any(_has_keys(head, cls) for cls in classes):
+        return False
     return not _is_in_a_subclass(head, classes, name) and not _is_supplied(head, name)
+
+
+def _has_keys(head: Codebase, cls: Symbol) -> bool:
+    """Whether it inherits indexing from a library's class, such as `dict`, so that any name may be a key."""
+    resolver = head.resolver(cls.file)
+    bases = [base for base in resolver.ancestors(cls) if base and not isinstance(base, Symbol)]
+    return any(resolver.language.library.external_base_has(base, "__getitem__") for base in bases)
 
 
 def _lack(review: Review, attribute: TemplateAttribute, cls: Symbol, lacks: str, reads: str) -> Claim:
