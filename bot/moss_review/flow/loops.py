@@ -15,25 +15,17 @@ from moss_review.flow import tree
 from moss_review.flow.body import last_name
 from moss_review.flow.control import ControlFlow, control_flow
 from moss_review.flow.tree import FlowNode, Statements, names_in
+from moss_review.frameworks.support import batching
+from moss_review.frameworks.support.batching import BATCHERS
 from moss_review.frameworks.support.names import Names
 from moss_review.model.facts import Call, Collection, Kind, Literal, Text
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, External
 from moss_review.resolve.codebase import Codebase
 
-BATCHERS = Names(
-    "itertools.batched",
-    "more_itertools.(i?chunked(_even)?|batched|sliced|grouper|divide|distribute)",
-    "(toolz|cytoolz)(.itertoolz)?.partition(_all)?",
-    "boltons.iterutils.chunked(_iter)?",
-    r"django.core.paginator.Paginator()(.page_range)?",
-    r"boto3\S*.paginate",
-)
 ADAPTERS = Names("enumerate|sorted|reversed|list|tuple|set|tqdm(.tqdm)?")
 """They give as many items as their first argument has."""
 MEASURES = Names("list|tuple|set|sorted")
-MANY_ROWS = ("in_", "in_bulk", "ain_bulk")
-PAGING = ("offset", "skip", "paginate")
 
 
 Head = tree.ForStmt | tree.ForClause
@@ -104,7 +96,7 @@ def _dependent_calls(parts: Iterable[FlowNode], names: set[str]) -> dict[int, tr
 def _takes_many(call: tree.CallExpr, names: set[str], batches: set[str]) -> bool:
     """Whether a query fetches a batch or a page for one of these variables, which is the cure for one query a row."""
     for node in tree.walk(call):
-        is_paging = isinstance(node, tree.CallExpr) and last_name(node) in PAGING
+        is_paging = isinstance(node, tree.CallExpr) and last_name(node) in batching.PAGING
         if is_paging and names & names_in(list(node.children())[1:]):
             return True
     return bool(batches)
@@ -119,14 +111,16 @@ def _used_as_batches(flow: ControlFlow, body: Statements, names: set[str]) -> se
 def _collections_in(flow: ControlFlow, node: FlowNode, names: set[str]) -> Iterator[FlowNode]:
     """The parts that a node treats as many rows or keys."""
     match node:
-        case tree.ForClause(_, source) | tree.PairExpr(tree.TextExpr("$in"), source):
+        case tree.ForClause(_, source):
+            yield source
+        case tree.PairExpr(tree.TextExpr(key), source) if key in batching.MANY_ROWS_KEYS:
             yield source
         case tree.CallExpr(_, arguments, keywords) if names & names_in([node]):
-            yield from (value for name, value in keywords.items() if name.endswith("__in"))
+            yield from (value for name, value in keywords.items() if name.endswith(batching.MANY_ROWS_SUFFIX))
             match arguments:
                 case [tree.TextExpr(sql), *values] if "ANY(" in sql.upper().replace(" ", ""):
                     yield from tree.walk(*values)
-                case [first] if last_name(node) in MANY_ROWS or flow.qualified_name(node) in MEASURES:
+                case [first] if last_name(node) in batching.MANY_ROWS or flow.qualified_name(node) in MEASURES:
                     yield first
 
 
@@ -157,7 +151,7 @@ def _is_constant(flow: ControlFlow, node: tree.NameExpr | tree.MemberExpr) -> bo
     if lookup.symbols:
         return all(symbol.kind in (Kind.CONSTANT, Kind.CLASS) or _is_fixed_field(symbol) for symbol in lookup.symbols)
     if isinstance(node, tree.MemberExpr) and any(isinstance(each, Class) for each in flow.lookup(node.owner).values):
-        return node.name not in ("objects", "query")
+        return node.name not in batching.MANAGERS
     names = [value.name if isinstance(value, External) else "()" for value in lookup.values]
     return all("()" not in name or name.removesuffix("()") in BATCHERS or name in BATCHERS for name in names)
 

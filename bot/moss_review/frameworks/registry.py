@@ -9,6 +9,7 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 from moss_review.frameworks.framework import Framework, Usage
+from moss_review.frameworks.support.views import ViewStyle
 from moss_review.languages.registry import language_name, language_named
 from moss_review.languages.testing import Testing, testing_of
 from moss_review.model.symbols import SourceFile
@@ -120,12 +121,21 @@ def frameworks_among(code: Codebase, dependencies: frozenset[str]) -> list[Frame
     ]
 
 
+def _helpers_named(name: str, language: str) -> Iterator[ModuleType]:
+    for framework, usage in _known().items():
+        module = f"{framework.__name__}.{name}"
+        if usage.language == language and hasattr(framework, "__path__") and find_spec(module):
+            yield import_module(module)
+
+
 @cache
 def runner_of(language: str) -> Testing:
     """How a language's tests are run: the `RUNNER` in a framework's `_runner.py`, or else the language's own way."""
-    for framework, usage in _known().items():
-        module = f"{framework.__name__}._runner"
-        if usage.language == language and hasattr(framework, "__path__") and find_spec(module):
-            runner: Testing = import_module(module).RUNNER
-            return runner
-    return testing_of(language)
+    runners: Iterator[Testing] = (module.RUNNER for module in _helpers_named("_runner", language))
+    return next(runners, None) or testing_of(language)
+
+
+@cache
+def view_styles() -> list[ViewStyle]:
+    """How Python's web frameworks call views: the `VIEWS` in each one's `_views.py`."""
+    return [module.VIEWS for module in _helpers_named("_views", "python")]

@@ -1,18 +1,19 @@
 """Where to begin looking for new flows. Most reviews end here, without loading the interpreter."""
 
-import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.registry import view_styles
 from moss_review.frameworks.support.handlers import handler_inputs
+from moss_review.frameworks.support.views import REQUEST, packages_of
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
-from moss_review.model.facts import Combined, Kind, Role
+from moss_review.model.facts import Combined, Kind, Member, Role
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function
 from moss_review.resolve.codebase import Codebase
 
-FRAMEWORKS = ("flask", "quart", "django", "rest_framework", "fastapi", "starlette")
 SERVER_WORDS = frozenset(
     "query execute exec execSync spawn spawnSync raw prepare unsafe $queryRawUnsafe $executeRawUnsafe eval".split()
 )
@@ -89,12 +90,12 @@ def _changed(review: Review) -> Iterator[Symbol]:
             continue
         if is_python(new) and (not review.head.is_test(new.path) or _may_be_view(review.head, new)):
             yield new
-        elif change.old and new.kind is Kind.FIELD and new.parent and "pydantic" in review.head.text(new.path):
+        elif change.old and new.kind is Kind.FIELD and new.parent and _may_hold_models(new.file):
             yield from filter(
                 is_python, (use.source for use in graph_of(review.head).links_to(new.parent, Budget(SEARCHED_BYTES)))
             )
     for diff, _, file in review.sources:
-        if file and file.language == "python" and "urlpatterns" in file.module.definition.bindings:
+        if file and file.language == "python" and _lists_routes(file):
             for expr, reference in file.references():
                 if reference.line in review.added_lines(diff.path) and reference.role is not Role.IMPORTED:
                     for view in review.head.resolver(file).values(file, expr):
@@ -102,14 +103,39 @@ def _changed(review: Review) -> Iterator[Symbol]:
                             yield from filter(is_python, [view.symbol, *view.symbol.children])
 
 
+def _may_hold_models(file: SourceFile) -> bool:
+    return any(style.validation and style.validation.package in packages_of(file) for style in view_styles())
+
+
+def _lists_routes(file: SourceFile) -> bool:
+    return any(style.route_list in file.module.definition.bindings for style in view_styles() if style.route_list)
+
+
 def _may_be_view(code: Codebase, function: Symbol) -> bool:
-    source = "\n".join(code.lines(function.path)[function.lines.start - 1 : function.lines.stop - 1])
-    return bool(re.search(r"""\brequest\.|\A\s*@\S+\(\s*["']/""", source))
+    if _request_members(function):
+        return True
+    return any(route.url.startswith("/") for route in code.derived(Knowledge).routes_of(function))
+
+
+def _request_members(scope: Symbol) -> set[str]:
+    """Those that a function or a module reads."""
+    file = scope.file
+    members = (each for _, each in file.references(scope) if isinstance(each, Member))
+    return {member.name for member in members if file.name_of(member.owner) == REQUEST}
 
 
 def _serves_requests(code: Codebase, changed: list[Symbol]) -> bool:
-    sign = re.compile(rf"(?m)^\s*(?:from|import) (?:{'|'.join(sorted(FRAMEWORKS))})\b|\brequest\.(?:GET|POST)\b")
-    if any(sign.search(code.text(path)) for path in {symbol.path for symbol in changed}):
+    packages = {package for style in view_styles() for package in style.packages}
+    telling = {member for style in view_styles() for member in style.telling_members}
+
+    def serves(file: SourceFile | None) -> bool:
+        return file is not None and bool(packages & packages_of(file) or telling & _request_members(file.module))
+
+    if any(serves(file) for file in {symbol.file for symbol in changed}):
         return True
-    named = (path for name in sorted(FRAMEWORKS) for path in code.containing(name))
-    return any(path.endswith(".py") and not code.is_test(path) and sign.search(code.text(path)) for path in named)
+    # A file that only speaks of a framework is not worth parsing.
+    signs = [f"{word} {package}" for word in ("from", "import") for package in packages]
+    signs += [f"{REQUEST}.{member}" for member in telling]
+    named = (path for package in sorted(packages) for path in code.containing(package))
+    own = (path for path in named if path.endswith(".py") and not code.is_test(path))
+    return any(serves(code.source(path)) for path in own if any(sign in code.text(path) for sign in signs))

@@ -9,6 +9,7 @@ on an argument. A *check* clears an input of a hazard for as long as control sta
     os.system("show " + name)         # a sink of commands, which neither path reaches with that hazard
 
 A *study* interprets one function, and enters those to which it passes its inputs. `tracer.py` is the way in.
-`frameworks/*/taint.py` name the requests, sinks and sanitisers. `sources.py`, `results.py` and `formatting.py` know
-Python, and `javascript.py` JavaScript; the rest works on the tree that all languages share.
+`frameworks/*/taint.py` name the requests, sinks and sanitisers, and `frameworks/*/_views.py` say what a view is
+passed. `sources.py`, `results.py` and `formatting.py` know Python, and `javascript.py` JavaScript;
+the rest works on the tree that all languages share.
 """

@@ -9,10 +9,10 @@ from moss_review.flow.taint.calls import call
 from moss_review.flow.taint.frame import TaintFrame, merged
 from moss_review.flow.taint.sources import (
     attribute_request,
-    django_request,
     model_field,
     named_request,
     request_member,
+    telltale_request,
 )
 from moss_review.flow.taint.values import (
     CLEAN,
@@ -172,7 +172,7 @@ def _attribute(frame: TaintFrame, node: tree.MemberExpr) -> AbstractValue:
         return field
     if request := attribute_request(frame.flow, node):
         return request
-    owner = django_request(frame.flow, owner, name) or owner
+    owner = telltale_request(frame.flow, owner, name) or owner
     match owner.shape:
         case ValueShape.REQUEST:
             return request_member(frame, owner, node, name) or frame.unknown(node)

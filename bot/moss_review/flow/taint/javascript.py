@@ -8,7 +8,7 @@ from moss_review.flow.body import last_name
 from moss_review.flow.taint.conditions import membership
 from moss_review.flow.taint.formatting import joined
 from moss_review.flow.taint.frame import TaintFrame
-from moss_review.flow.taint.library import SQL_TEXT, Invocation
+from moss_review.flow.taint.library import Invocation
 from moss_review.flow.taint.results import looked_up, replaced
 from moss_review.flow.taint.sources import member_value, named_request, request_member
 from moss_review.flow.taint.values import CLEAN, AbstractValue, concatenated, mixed, text_value
@@ -16,6 +16,7 @@ from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.support.handlers import handler_inputs
 from moss_review.frameworks.support.names import origin_of, qualified_name
 from moss_review.frameworks.support.security import Hazard, Sink, ValueShape
+from moss_review.frameworks.support.sql_calls import SQL_TEXT
 from moss_review.model.facts import OPAQUE
 
 HTML_MEMBERS = ("innerHTML", "outerHTML")

@@ -1,6 +1,5 @@
 """Which arguments of a library's call are at risk."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -16,6 +15,7 @@ from moss_review.frameworks.support.security import (
     Sink,
     ValueShape,
 )
+from moss_review.frameworks.support.sql_calls import CLAUSE_KEYWORDS, QUERY_KEYWORDS, runs_sql
 
 
 class Invocation(Struct, frozen=True):
@@ -42,12 +42,6 @@ class Invocation(Struct, frozen=True):
         return next((self.keywords[name] for name in names if name in self.keywords), None)
 
 
-_SQL_METHODS = r"execute(many|script)?|exec_driver_sql|raw|fetch(row|val|_all|_one)?"
-SQL_TEXT = (
-    r"(?is)\s*\(?(select|with\s.*\sas|insert\s+(or\s+\w+\s+)?into|update\s.*\sset|delete\s+from"
-    r"|(drop|create|alter)\s+table)\s"
-)
-_SQL_OWNER = r"(?i)sqlite|psycopg|mysql|asyncpg|django\.db|\b(cur|cursor|objects)\.\w+$"
 _CLIENT_OPTIONS = frozenset({"transport", "connector", "base_url", "proxies", "proxy"})
 _PATH_METHODS = ("read_text", "read_bytes", "write_text", "write_bytes", "open", "unlink")
 
@@ -124,12 +118,10 @@ def _method_risks(call: Invocation) -> Iterator[tuple[Hazard, AbstractValue | No
     """A connection or an upload seldom has a declared type, so the method and its argument must tell."""
     if call.receiver is None:
         return
-    query = call.argument(0, "sql", "query", "statement", "operation", "raw_query")
-    if query and re.fullmatch(_SQL_METHODS, call.name):
-        is_database = re.search(_SQL_OWNER, f"{call.library} {call.spelling}") and "fetch" not in call.name
-        if re.match(SQL_TEXT, query.text) or is_database:
-            yield Hazard.SQL, query
-    if call.name == "extra" and (clauses := [call.keywords[k] for k in ("where", "select") if k in call.keywords]):
+    query = call.argument(0, *QUERY_KEYWORDS)
+    if query and runs_sql(call.name, f"{call.library} {call.spelling}", query.text):
+        yield Hazard.SQL, query
+    if clauses := [call.keywords[name] for name in CLAUSE_KEYWORDS.get(call.name, ()) if name in call.keywords]:
         yield Hazard.SQL, either(clauses)
     if call.name in _PATH_METHODS and call.receiver.shape is ValueShape.PATH:
         yield Hazard.PATH, call.receiver

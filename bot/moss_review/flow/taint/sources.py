@@ -1,44 +1,45 @@
-"""Where Flask, Django and FastAPI hand a function what the client sent."""
+"""Where a Python web framework hands a function what the client sent. `frameworks/*/_views.py` describe each."""
 
 import re
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from moss_review.flow import tree
 from moss_review.flow.body import last_name, library_name, sole, spelling
 from moss_review.flow.control import ControlFlow, control_flow
 from moss_review.flow.taint.frame import TaintFrame
-from moss_review.flow.taint.values import CLEAN, SENT, URL_HAZARDS, AbstractValue, InputKey, Taint, TaintOrigin
+from moss_review.flow.taint.values import CLEAN, SENT, AbstractValue, InputKey, Taint, TaintOrigin
 from moss_review.flow.tree import FlowNode
 from moss_review.frameworks.knowledge import Knowledge
-from moss_review.frameworks.support.routes import Route
+from moss_review.frameworks.registry import view_styles
 from moss_review.frameworks.support.security import (
     EVERY_HAZARD,
     NO_HAZARD,
-    Hazard,
     Hazards,
     RequestMember,
     ValueShape,
 )
-from moss_review.model.facts import Call, Kind, Member, Text
+from moss_review.frameworks.support.views import (
+    ONE_SEGMENT,
+    REQUEST,
+    VERBS,
+    Validation,
+    ViewStyle,
+    captured_hazards,
+    packages_of,
+)
+from moss_review.model.facts import Kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import Class, Function
-
-FLASK = {"flask", "quart"}
-DJANGO = {"django", "rest_framework"}
-FASTAPI = {"fastapi", "starlette"}
-_DJANGO_REQUEST = "django.http.HttpRequest()"
-_STARLETTE_REQUEST = "starlette.requests.Request()"
-_VERBS = ("route", "get", "post", "put", "patch", "delete", "api_route", "websocket")
-_ONE_SEGMENT = EVERY_HAZARD - URL_HAZARDS - {Hazard.PATH}
-_HARMLESS_TYPES = {"int", "float", "bool", "UUID", "date", "datetime"}
-_PLAIN_TYPES = {"str", "bytes", "dict", "list", "set", "Any", "Dict", "List", "Optional", "Union", "UploadFile"}
+from moss_review.model.values import Class
 
 
-def packages_of(file: SourceFile) -> set[str]:
-    return {imported.module.partition(".")[0] for _, imported in file.imports()}
+class _ViewRoute(Struct, frozen=True):
+    decorator: tree.CallExpr
+    url: str
+    style: ViewStyle | None
 
 
 def named_request(flow: ControlFlow, qualified: str) -> AbstractValue | None:
@@ -71,56 +72,72 @@ def member_value(frame: TaintFrame, member: RequestMember, node: FlowNode, key: 
     return AbstractValue((taint,), member.shape)
 
 
-def django_request(flow: ControlFlow, owner: AbstractValue, member: str) -> AbstractValue | None:
-    """Members in capitals, such as `request.GET`, give a view away even in a file that imports nothing of Django's."""
-    is_named_so = any(taint.origin is TaintOrigin.PARAMETER and taint.key[-1] == "request" for taint in owner.taints)
-    request = named_request(flow, _DJANGO_REQUEST) if is_named_so and member.isupper() else None
-    return request if request and request.request and member in request.request.members else None
+def may_read_request(file: SourceFile) -> bool:
+    """Whether its functions may read the request without being passed it."""
+    if REQUEST not in file.facts.mentions:
+        return False
+    return any(style.is_request_global and style.packages & packages_of(file) for style in view_styles())
+
+
+def telltale_request(flow: ControlFlow, owner: AbstractValue, member: str) -> AbstractValue | None:
+    """A member such as `request.GET` gives a view away even in a file that imports nothing of its framework."""
+    if not any(taint.origin is TaintOrigin.PARAMETER and taint.key[-1] == REQUEST for taint in owner.taints):
+        return None
+    style = next((style for style in view_styles() if member in style.telling_members), None)
+    return named_request(flow, style.request) if style else None
 
 
 def attribute_request(flow: ControlFlow, node: tree.MemberExpr) -> AbstractValue | None:
-    """A class-based view of Django's holds its request."""
-    is_held = tree.path_of(node) == ("self", "request") and packages_of(flow.file) & DJANGO
-    return named_request(flow, _DJANGO_REQUEST) if is_held else None
+    """A class-based view may hold its request."""
+    if tree.path_of(node) != ("self", REQUEST):
+        return None
+    packages = packages_of(flow.file)
+    style = next((style for style in view_styles() if style.is_request_held and style.packages & packages), None)
+    return named_request(flow, style.request) if style else None
 
 
 def returns_html(flow: ControlFlow) -> bool:
     """Whether a text that it returns is sent as a page."""
-    if not (found := _route(flow)):
+    route = _route(flow)
+    if route is None or route.style is None:
         return False
-    decorator, route = found
-    if route.framework == "fastapi":
-        return any(flow.qualified_name(value).endswith(".HTMLResponse") for value in decorator.keywords.values())
+    if route.style.page_keepers is None:
+        options = route.decorator.keywords.values()
+        return any(flow.qualified_name(option) in route.style.page_classes for option in options)
     # A decorator below the route may turn the result into something else.
-    below = flow.tree.decorators[flow.tree.decorators.index(decorator) + 1 :]
-    is_wrapped = any(not re.search(r"route|get|post|required|cache|limit", spelling(mark)) for mark in below)
-    return route.framework == "flask" and not is_wrapped
+    below = flow.tree.decorators[flow.tree.decorators.index(route.decorator) + 1 :]
+    return all(spelling(mark) in route.style.page_keepers for mark in below)
 
 
 def entry_values(flow: ControlFlow) -> dict[str, AbstractValue]:
     """What a framework passes for the parameters of a view. For any other function, nothing."""
     parameters = [parameter for parameter in flow.tree.parameters if not parameter.is_rest]
-    _, route = _route(flow) or (None, None)
+    route = _route(flow)
     pattern = route.url if route else ""
-    takes_request = any(parameter.name == "request" for parameter in parameters)
+    validation = route.style.validation if route and route.style else None
+    takes_request = any(parameter.name == REQUEST for parameter in parameters)
     if takes_request and not route and len(parameters) > 1 + flow.symbol.is_member:
-        pattern = " ".join(_django_routes(flow))
+        finders = [style.routes_to for style in view_styles() if style.routes_to]
+        pattern = " ".join(url for routes_to in finders for url in routes_to(flow.code, flow.symbol))
     values = {}
     for parameter in parameters:
         value = _passed_request(flow, parameter)
-        if not value and route and route.framework == "fastapi":
-            sent = _input(flow, parameter, is_segment=f"{{{parameter.name}}}" in pattern)
-            value = _declared(flow, parameter.annotation, parameter.default, sent)
-        elif not value:
-            value = _captured(flow, parameter, pattern)
+        if not value and validation:
+            sent = _input(flow, parameter, ONE_SEGMENT if f"{{{parameter.name}}}" in pattern else EVERY_HAZARD)
+            value = _declared(flow, validation, parameter, sent)
+        elif not value and (hazards := captured_hazards(pattern, parameter.name)) is not None:
+            value = _input(flow, parameter, hazards) if hazards else CLEAN
         if value:
             values[parameter.name] = value
     return values
 
 
 def model_field(frame: TaintFrame, model: AbstractValue, name: str) -> AbstractValue | None:
-    """A field of a pydantic model, unless its type or a validator restricts it."""
-    if model.model is None or _has_validator(model.model, name):
+    """A field of a validated body, unless its type or a validator restricts it."""
+    if model.model is None:
+        return None
+    validation = _validation_of(frame.flow, model.model)
+    if validation is None or validation.has_validator(model.model, name):
         return None
     field = next((child for child in model.model.children if child.name == name and child.kind is Kind.FIELD), None)
     flow = control_flow(frame.flow.code, field) if field else None
@@ -129,98 +146,88 @@ def model_field(frame: TaintFrame, model: AbstractValue, name: str) -> AbstractV
     sent = AbstractValue(tuple(taint.member(name) for taint in model.taints))
     match flow.tree.body:
         case [tree.AssignExpr(_, default, _, annotation)] if annotation:
-            return _plain_type(annotation, default, sent)
+            return _plain_type(validation, annotation, default, sent)
         case [tree.DeclareStmt(_, annotation)]:
-            return _plain_type(annotation, None, sent)
+            return _plain_type(validation, annotation, None, sent)
     return None
 
 
-def _has_validator(model: Symbol, field: str) -> bool:
-    file = model.file
-    if any(reference.name in ("model_validator", "root_validator") for _, reference in file.references(model)):
-        return True
-    validators = [call for _, call in file.calls(model) if file.name_of(call.target).endswith("validator")]
-    named = (file[argument] for call in validators for argument in call.arguments)
-    return any(isinstance(text, Text) and text.value in (field, "*") for text in named)
+def _validation_of(flow: ControlFlow, model: Symbol) -> Validation | None:
+    bases = [library_name(base) for base in flow.resolver.ancestors(model) if not isinstance(base, Symbol)]
+    validations = (style.validation for style in view_styles() if style.validation)
+    return next((each for each in validations if any(base in each.model_bases for base in bases)), None)
 
 
-def _route(flow: ControlFlow) -> tuple[tree.CallExpr, Route] | None:
+def _route(flow: ControlFlow) -> _ViewRoute | None:
     """The first decorator that declares one. Where the application does not resolve, the imports name its framework."""
     for mark in flow.tree.decorators:
         if not isinstance(mark, tree.CallExpr) or not (call := flow.call_of(mark)):
             continue
         route = flow.code.derived(Knowledge).route(flow.file, call)
         if route and route.framework:
-            return mark, route
+            styles = (style for style in view_styles() if style.framework == route.framework)
+            return _ViewRoute(mark, route.url, next(styles, None))
         match mark:
-            case tree.CallExpr(tree.MemberExpr(_, verb), [tree.TextExpr(url), *_]) if verb in _VERBS and url[:1] in "/":
+            case tree.CallExpr(tree.MemberExpr(_, verb), [tree.TextExpr(url), *_]) if verb in VERBS and url[:1] in "/":
                 packages = packages_of(flow.file)
-                framework = "fastapi" if packages & FASTAPI else "flask" if packages & FLASK else ""
-                return mark, Route(url, (), framework)
+                styles = (style for style in view_styles() if not style.route_list and style.packages & packages)
+                return _ViewRoute(mark, url, next(styles, None))
     return None
 
 
 def _passed_request(flow: ControlFlow, parameter: tree.ParameterNode) -> AbstractValue | None:
     if parameter.annotation and (declared := flow.qualified_name(parameter.annotation)):
         return named_request(flow, f"{declared}()")
-    packages = packages_of(flow.file) if parameter.name == "request" else set()
-    if packages & DJANGO:
-        return named_request(flow, _DJANGO_REQUEST)
-    return named_request(flow, _STARLETTE_REQUEST) if "starlette" in packages else None
+    if parameter.name != REQUEST:
+        return None
+    packages = packages_of(flow.file)
+    style = next((style for style in view_styles() if style.request_packages & packages), None)
+    return named_request(flow, style.request) if style else None
 
 
-def _input(flow: ControlFlow, parameter: tree.ParameterNode, is_segment: bool) -> AbstractValue:
-    hazards: Hazards = _ONE_SEGMENT if is_segment else EVERY_HAZARD
+def _input(flow: ControlFlow, parameter: tree.ParameterNode, hazards: Hazards) -> AbstractValue:
     trail = (Evidence(flow.symbol.path, parameter.line, f"{code(parameter.name)} comes from the request"),)
     return AbstractValue(
         (Taint(TaintOrigin.REQUEST, ("route", parameter.name), hazards, parameter.name, trail),), ValueShape.TEXT
     )
 
 
-def _captured(flow: ControlFlow, parameter: tree.ParameterNode, pattern: str) -> AbstractValue | None:
-    """A part of the URL, as Flask and Django write it: `<name>` or `<converter:name>`."""
-    converters = set(re.findall(rf"(?<!\?P)<(?:([^<>:]+):)?{parameter.name}>", pattern))
-    if converters & {"", "str", "string", "path"}:
-        return _input(flow, parameter, "path" not in converters)
-    return CLEAN if converters and converters <= {"int", "float", "uuid", "slug"} else None
-
-
 def _declared(
-    flow: ControlFlow, annotation: FlowNode | None, default: FlowNode | None, sent: AbstractValue
+    flow: ControlFlow, validation: Validation, parameter: tree.ParameterNode, sent: AbstractValue
 ) -> AbstractValue | None:
-    """What FastAPI lets through for a parameter."""
-    value = _plain_type(annotation, default, sent)
-    if value or annotation is None or _is_supplied(annotation, default):
+    """What is let through for a parameter, which may be a whole body."""
+    annotation, default = parameter.annotation, parameter.default
+    value = _plain_type(validation, annotation, default, sent)
+    if value or annotation is None or _is_supplied(validation, annotation, default):
         return value
     model = sole(flow.lookup(_bare(annotation)))
-    if not isinstance(model, Class):
-        return None
-    bases = [base for base in flow.resolver.ancestors(model.symbol) if not isinstance(base, Symbol)]
-    is_validated = any(library_name(base).endswith(("BaseModel", "SQLModel")) for base in bases)
-    return replace(sent, shape=ValueShape.MODEL, model=model.symbol) if is_validated else None
+    if isinstance(model, Class) and _validation_of(flow, model.symbol):
+        return replace(sent, shape=ValueShape.MODEL, model=model.symbol)
+    return None
 
 
-def _plain_type(annotation: FlowNode | None, default: FlowNode | None, sent: AbstractValue) -> AbstractValue | None:
-    """What pydantic lets through for a declared type. None unless it is made of built-in ones."""
+def _plain_type(
+    validation: Validation, annotation: FlowNode | None, default: FlowNode | None, sent: AbstractValue
+) -> AbstractValue | None:
+    """What is let through for a declared type. None unless it is made of built-in ones."""
     calls = [node for node in tree.walk(annotation, default) if isinstance(node, tree.CallExpr)]
-    if any("pattern" in call.keywords or "regex" in call.keywords for call in calls):
+    if any(validation.restricting_keywords & call.keywords.keys() for call in calls):
         return CLEAN
-    if _is_supplied(annotation, default):
+    if _is_supplied(validation, annotation, default):
         return None
     types = (_type_names(_bare(annotation)) if annotation else {"str"}) - {"None", "Optional", "Union"}
-    if "Literal" in types or (types & _HARMLESS_TYPES and types <= _HARMLESS_TYPES | {"list", "List"}):
+    harmless = validation.harmless_types
+    if "Literal" in types or (types & harmless and types <= harmless | validation.containers):
         return CLEAN
-    return (
-        replace(sent, shape=ValueShape.TEXT if types == {"str"} else ValueShape.OTHER)
-        if types <= _PLAIN_TYPES
-        else None
-    )
+    if types <= validation.free_types:
+        return replace(sent, shape=ValueShape.TEXT if types == {"str"} else ValueShape.OTHER)
+    return None
 
 
-def _is_supplied(annotation: FlowNode | None, default: FlowNode | None) -> bool:
+def _is_supplied(validation: Validation, annotation: FlowNode | None, default: FlowNode | None) -> bool:
     """Whether a dependency or a validator decides what the value is."""
     calls = [node for node in tree.walk(annotation, default) if isinstance(node, tree.CallExpr)]
-    return any(re.search(r"Depends|Security|Validator", spelling(call)) for call in calls)
+    return any(spelling(call) in validation.suppliers for call in calls)
 
 
 def _bare(annotation: FlowNode) -> FlowNode:
@@ -237,20 +244,3 @@ def _type_names(annotation: FlowNode) -> set[str]:
         case tree.TextExpr(text):
             return {word.rpartition(".")[2] for word in re.findall(r"[\w.]+", text)}
     return {name for part in annotation.children() for name in _type_names(part)}
-
-
-def _django_routes(flow: ControlFlow) -> list[str]:
-    resolver, view = flow.resolver, flow.symbol
-    view = view.parent if view.is_member and view.name in _VERBS and view.parent else view
-    routes = []
-    for path in sorted(set(resolver.files.containing("urlpatterns")) & set(resolver.files.containing(view.name))):
-        file = resolver.files.source(path)
-        for _, call in file.calls() if file else ():
-            if file and file.name_of(call.target) == "path" and len(call.arguments) > 1:
-                route, target = file[call.arguments[0]], call.arguments[1]
-                if isinstance(made := file[target], Call) and isinstance(method := file[made.target], Member):
-                    target = method.owner
-                found = sole(resolver.lookup(file, target))
-                if isinstance(route, Text) and isinstance(found, Function | Class) and found.symbol is view:
-                    routes.append(route.value)
-    return routes

@@ -13,7 +13,7 @@ from moss_review.flow.taint import javascript
 from moss_review.flow.taint.conditions import branches, verdict
 from moss_review.flow.taint.expressions import evaluate
 from moss_review.flow.taint.frame import CallSummary, SinkUse, TaintFrame, TaintState, merged
-from moss_review.flow.taint.sources import FLASK, entry_values, packages_of, returns_html
+from moss_review.flow.taint.sources import entry_values, may_read_request, returns_html
 from moss_review.flow.taint.values import (
     NO_CHECKS,
     SENT,
@@ -107,7 +107,7 @@ class _Interpreter(TaintFrame):
             return
         value = self.evaluate(node.value)
         if node.value and self.depth == 0 and self.state.reachable and not self.is_javascript:
-            # A third part of Flask's tuple, or a second that is no status, sets headers.
+            # A third part of a view's tuple, or a second that is no status, sets headers.
             has_status = len(value.fields) == 2 and value.item("1").shape is ValueShape.LITERAL
             page = value.item("0") if has_status and isinstance(node.value, tree.SequenceExpr) else value
             if page.shape is ValueShape.TEXT and returns_html(self.flow):
@@ -209,7 +209,7 @@ class _Interpreter(TaintFrame):
             return True
         taints = [taint for value in given.values() for taint in value.taints if taint.hazards]
         is_near = function.file is self.flow.symbol.file and not self.is_javascript
-        reads_request = "request" in function.file.facts.mentions and packages_of(function.file) & FLASK
+        reads_request = may_read_request(function.file)
         if not (is_near or reads_request or any(taint.origin is TaintOrigin.PARAMETER for taint in taints)):
             return False
         study.speculative_calls += 1
