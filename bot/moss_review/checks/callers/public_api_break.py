@@ -1,6 +1,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.change.review import Review
 from moss_review.checks.callers._announced import after_changelog, after_deprecation
 from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
@@ -30,7 +32,8 @@ def public_api_break(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
     if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither
-    a parameter nor documented, and for a required parameter that only gets another name.
+    a parameter nor documented, for a required parameter that only gets another name, and where named parameters
+    replace `*args` or `**kwargs` that were handed on to another function.
 
     A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers.
     Only the exports of a program's outermost package count.
@@ -117,9 +120,12 @@ def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim
     )
     if not new or took_anything or not len(before) == len(after) == 1:
         return
-    fault = narrowing(before[0], after[0])
-    is_renaming = bool(fault and fault.kind == "unknown") and _only_renames(before[0], after[0])
-    if what := demand(fault, after[0], changed=True) if fault else _displacement(before[0], after[0]):
+    named = _without_forwarded(before[0], after[0])
+    fault, moved = narrowing(named, after[0]), _displacement(named, after[0])
+    is_doubtful = bool(fault and fault.kind == "unknown") and _only_renames(named, after[0])
+    if not fault and not moved:
+        fault, is_doubtful = narrowing(before[0], after[0]), True
+    if what := demand(fault, after[0], changed=True) if fault else moved:
         message = f"{code(called_as(new).name)} is exported and {what}, {HARM}"
         cause = f"An export {what}, {HARM}".removesuffix(".")
         evidence = [Evidence(old.path, old.line, "its former signature", review.base.id)]
@@ -129,9 +135,19 @@ def _narrowed(review: Review, old: Symbol, new: Symbol | None) -> Iterator[Claim
             message,
             evidence,
             cause,
-            Severity.SUGGESTION if is_renaming else None,
+            Severity.SUGGESTION if is_doubtful else None,
             remedy=REMEDY,
         )
+
+
+def _without_forwarded(before: Signature, after: Signature) -> Signature:
+    """`*args` that was handed on never took more than its callee does, and new parameters may spell that out."""
+    function, names = before.symbol, {parameter.name for parameter in before.parameters}
+    if all(parameter.name in names for parameter in after.parameters):
+        return before
+    forwarded = {function.file.name_of(each) for _, call in function.file.calls(function) for each in call.spreads}
+    kept = [each for each in before.parameters if each.passing < Passing.REST or each.name not in forwarded]
+    return replace(before, parameters=tuple(kept))
 
 
 def _only_renames(before: Signature, after: Signature) -> bool:
