@@ -6,7 +6,7 @@ from importlib.resources import files as package_files
 
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
-from moss_review.checks.faults._members import absence_claim, computed_assignments
+from moss_review.checks.faults._members import absence_claim, is_extended
 from moss_review.checks.faults._site import Site
 from moss_review.checks.faults._types import (
     BUILTIN_TYPES,
@@ -68,24 +68,13 @@ def is_missing_from_library(site: Site, module: str, name: str) -> bool:
         return False
     if name in _unstubbed_names().get(module, ()):
         return False
-    return not _is_assigned_somewhere(site, name) and not _is_extended(site, module)
+    return not _is_assigned_somewhere(site, name) and not is_extended(site.head, External(module))
 
 
 @cache
 def _unstubbed_names() -> dict[str, list[str]]:
     text = package_files(__package__).joinpath("unstubbed_names.txt").read_text(encoding="utf-8")
     return {module: names for module, *names in map(str.split, text.splitlines()[1:])}
-
-
-def _is_extended(site: Site, module: str) -> bool:
-    """Whether the repository sets the module's members by computed names, as it does to add a level to `logging`."""
-    head = site.head
-    paths = set(head.containing("setattr")) & set(head.containing(module.rpartition(".")[2]))
-    return any(
-        External(module) in head.resolver(file).values(file, call.arguments[0])
-        for file in head.load(sorted(path for path in paths if path.endswith(".py"))[:MOST_SEARCHED])
-        for call in computed_assignments(file.module)
-    )
 
 
 def _is_fallback(site: Site) -> bool:

@@ -7,6 +7,7 @@ from moss_review.change.review import Review
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.faults._site import confidence_at, is_told
+from moss_review.checks.faults._types import is_standard
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, ExprId, Member, Name, Receiver, Role, Text, Trait
 from moss_review.model.links import Place
@@ -17,6 +18,7 @@ from moss_review.model.values import NULL, Class, External, Instance, Module
 from moss_review.resolve.codebase import Codebase
 
 Use = tuple[SourceFile, ExprId, Member]
+MOST_SEARCHED = 25
 
 
 def new_mistakes(review: Review) -> Iterator[Claim]:
@@ -105,26 +107,47 @@ def _may_be_supplied(head: Codebase, file: SourceFile, owner: absence.Owner, nam
         modules = head.language(file).modules
         if any(modules.may_gain_names(head.resolver(each), each) for each in head.load(owner.paths)):
             return True
+        if is_extended(head, owner):
+            return True
         return (bool(owner.folders) and is_built(head, name)) or absence.is_assigned_from_outside(
             head, file, owner, name
         )
     heirs = absence.subclasses_of(head, owner)
     if absence.suppliers(head, heirs, name) or absence.is_assigned_from_outside(head, file, owner, name):
         return True
-    if any(_has_itself_filled(head, cls) for cls in head.inheritance.own_ancestors(owner.symbol)):
+    ancestors = head.inheritance.own_ancestors(owner.symbol)
+    if any(_has_itself_filled(head, cls) or _is_set_when_made(cls, name) for cls in ancestors):
         return True
     # A mixin that nothing here uses counts on what its users bring.
     is_exact = isinstance(owner, Class | Instance) and owner.exact
     return not is_exact and not heirs and absence.is_incomplete(head, owner.symbol)
 
 
-def computed_assignments(scope: Symbol) -> Iterator[Call]:
+def is_extended(head: Codebase, module: Module | External) -> bool:
+    """Whether the repository sets a module's members by computed names, as it does to add a level to `logging`."""
+    paths = set(head.containing("setattr")) & set(head.containing(module.name.rpartition(".")[2]))
+    searched = sorted(path for path in paths if path.endswith(".py") and not head.is_test(path))
+    return any(
+        module in head.resolver(file).values(file, call.arguments[0])
+        for file in head.load(searched[:MOST_SEARCHED])
+        for call in _computed_assignments(file.module)
+    )
+
+
+def _computed_assignments(scope: Symbol) -> Iterator[Call]:
     """The calls of `setattr` in a scope whose name is not written out."""
     file = scope.file
     for _, call in file.calls(scope):
         is_setattr = file.name_of(call.target) == "setattr" and len(call.arguments) == 3
         if is_setattr and not isinstance(file[call.arguments[1]], Text):
             yield call
+
+
+def _is_set_when_made(cls: Symbol, name: str) -> bool:
+    """`__new__` has no `self`, and sets members on the object that it returns."""
+    makers = [child for child in cls.children if child.name == "__new__"]
+    references = [each for maker in makers for _, each in cls.file.references(maker)]
+    return any(isinstance(each, Member) and each.role is Role.WRITTEN and each.name == name for each in references)
 
 
 def _has_itself_filled(head: Codebase, cls: Symbol) -> bool:
@@ -137,7 +160,7 @@ def _has_itself_filled(head: Codebase, cls: Symbol) -> bool:
         for signature in resolver.signatures(resolver.callees(file, call)) or []:
             function = signature.symbol
             given = {each.name for position, each in enumerate(signature.parameters) if position in positions}
-            if any(function.file.name_of(each.arguments[0]) in given for each in computed_assignments(function)):
+            if any(function.file.name_of(each.arguments[0]) in given for each in _computed_assignments(function)):
                 return True
     return False
 
@@ -160,9 +183,23 @@ def _is_proven(
     # Code that we cannot follow may set a field by a computed name. It seldom sets a method, or a near twin.
     if member.role is not Role.CALLED and not is_slip:
         return False
+    if _is_open_to_a_library(head, owner.symbol):
+        return False
     if isinstance(owner, Class | Instance) and owner.exact:
         return isinstance(file[member.owner], Name) or isinstance(owner, Class)
     return _is_receiver(file, member.owner) and not absence.is_incomplete(head, owner.symbol)
+
+
+def _is_open_to_a_library(head: Codebase, cls: Symbol) -> bool:
+    """Whether its methods hand `self` to a library, which may add members, as a loader of forms does."""
+    file, resolver = cls.file, head.resolver(cls.file)
+    calls = [
+        call
+        for _, call in file.calls(cls)
+        if any(_is_receiver(file, each) for each in (*call.arguments, *call.keywords.values()))
+    ]
+    callees = [callee for call in calls for callee in resolver.callees(file, call)]
+    return any(isinstance(callee, External) and not is_standard(callee.name) for callee in callees)
 
 
 def _is_receiver(file: SourceFile, expr: ExprId) -> bool:

@@ -21,6 +21,8 @@ from moss_review.resolve.references import nominated
 MOST_SEARCHED = 25
 OF_PYTHON_2 = frozenset("unicode basestring long xrange unichr raw_input reload execfile buffer file cmp".split())
 OF_IPYTHON = frozenset({"get_ipython", "display", "In", "Out"})
+OF_JUPYTER_SETTINGS = frozenset({"c", "get_config", "load_subconfig"})
+OF_DATABRICKS = frozenset({"spark", "sc", "sqlContext", "dbutils", "display", "displayHTML"})
 OF_GETTEXT = frozenset({"_", "gettext", "ngettext", "pgettext", "npgettext"})
 
 
@@ -94,12 +96,37 @@ def _may_be_supplied(site: Site, name: str) -> bool:
         return True
     if name in OF_IPYTHON and (is_conditional or is_kind(file.path, PathKind.NOTEBOOK)):
         return True
-    if name == "tags" and file.path.endswith("conf.py"):
+    if _is_given_by_a_known_host(site, name):
         return True
     if name in OF_GETTEXT and _installs_gettext(site):
         return True
     others = site.head.load(nominated(site.head, file, name)[:MOST_SEARCHED])
     return any(_injects(other, name) or _relied_on_injection(site, other, name) for other in others)
+
+
+def _is_given_by_a_known_host(site: Site, name: str) -> bool:
+    """Whether the file is one that a program runs with this name already defined."""
+    head, path = site.head, site.file.path
+    if name == "tags":  # Sphinx
+        return path.endswith("conf.py")
+    if name in OF_JUPYTER_SETTINGS:
+        return path.endswith("_config.py")
+    if name in OF_DATABRICKS and head.lines(path)[0].startswith("# Databricks notebook source"):
+        return True
+    if name == "snakemake":
+        return any(each.endswith(("Snakefile", ".smk")) for each in head.paths)
+    return name.isupper() and _is_a_shared_setting(site, name)
+
+
+def _is_a_shared_setting(site: Site, name: str) -> bool:
+    """django-split-settings runs the files that it includes in one namespace."""
+    head = site.head
+    includers = [path for path in head.containing("split_settings") if path.endswith(".py")]
+    folders = tuple(path[: path.rfind("/") + 1] for path in includers)
+    if not site.file.path.startswith(folders):
+        return False
+    parts = head.load([path for path in head.containing(name) if path.startswith(folders) and path != site.file.path])
+    return any(name in part.module.definition.bindings for part in parts)
 
 
 def _is_absent(site: Site, name: str) -> bool:
