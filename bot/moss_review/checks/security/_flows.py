@@ -1,15 +1,16 @@
 """Finds the flows from a request to a dangerous call that head has and base lacks."""
 
-import re
 from collections import deque
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.security._flow_starts import SEARCHED_BYTES, entry_of, is_followed
 from moss_review.flow.taint.frame import SinkUse
-from moss_review.flow.taint.tracer import VALIDATING, Study, TaintTracer
+from moss_review.flow.taint.names import VALIDATING
+from moss_review.flow.taint.tracer import Study, TaintTracer
 from moss_review.flow.taint.values import SENT, Taint, TaintOrigin
 from moss_review.frameworks.support.handlers import calls_given
 from moss_review.frameworks.support.names import applied_name
@@ -17,6 +18,7 @@ from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
 from moss_review.model.facts import Call, Collection, Kind, Role, Trait
 from moss_review.model.links import Link, Place
+from moss_review.model.report import Severity
 from moss_review.model.symbols import Symbol
 
 HIGHEST_CALLER = 6
@@ -28,6 +30,8 @@ class TaintFlow(Struct, frozen=True):
     """The function that holds both ends: the data passes through it on its way to the call."""
     use: SinkUse
     taint: Taint
+    unless: tuple[str, ...] = ()
+    """The functions that clear it if they are the checks that their names suggest."""
 
 
 def tracers(review: Review) -> tuple[TaintTracer, TaintTracer]:
@@ -45,17 +49,30 @@ def flows_in(study: Study) -> list[TaintFlow]:
     return list(flows.values())
 
 
+def _all_flows(tracer: TaintTracer, study: Study) -> list[TaintFlow]:
+    """Also those that only a name stands against."""
+    certain = flows_in(study)
+    reached = {(flow.use.hazard, flow.use.function, flow.use.lines) for flow in certain}
+    possible = [
+        replace(flow, unless=tuple(study.believed))
+        for flow in flows_in(tracer.without_names(study))
+        if (flow.use.hazard, flow.use.function, flow.use.lines) not in reached
+    ]
+    return certain + possible
+
+
 def new_flows(review: Review, starts: list[Symbol]) -> list[TaintFlow]:
+    before, after = review.derived(tracers)
     studied = _climb(review, starts)
 
     def in_base(_: list[str]) -> list[TaintFlow]:
-        before = review.derived(tracers)[0]
         formers = [former for study in studied for former in _formers(review, study.function)]
         formers += [change.old for change in review.changes if change.old and not change.new]
         followed = [former for former in dict.fromkeys(formers) if is_followed(review.base, former)]
-        return [flow for former in followed for flow in flows_in(before.study(former))]
+        return [flow for former in followed for flow in _all_flows(before, before.study(former))]
 
-    return introduced(review, [flow for study in studied for flow in flows_in(study)], in_base, _occurrence)
+    found = [flow for study in studied for flow in _all_flows(after, study)]
+    return sorted(introduced(review, found, in_base, _occurrence), key=lambda flow: bool(flow.unless))
 
 
 def _formers(review: Review, function: Symbol) -> list[Symbol]:
@@ -86,7 +103,7 @@ def may_be_validated(review: Review, flow: TaintFlow) -> bool:
             # express-validator and its like take a list of rules.
             if isinstance(file[middleware], Collection):
                 return True
-            if re.search(VALIDATING, f"{file.name_of(middleware)} {applied_name(review.head, file, middleware)}"):
+            if file.name_of(middleware) in VALIDATING or applied_name(review.head, file, middleware) in VALIDATING:
                 return True
     return False
 
@@ -95,7 +112,8 @@ def _occurrence(flow: TaintFlow) -> Occurrence:
     """The view answers for a flow, so a new view that reaches an old call is new."""
     use = flow.use
     place = Place(use.function.path, use.lines[0], use.lines[-1])
-    return Occurrence(use.hazard, place, owner=named(flow.entry), detail=(flow.taint.key, use.name))
+    severity = Severity.SUGGESTION if flow.unless else Severity.CRITICAL
+    return Occurrence(use.hazard, place, severity, owner=named(flow.entry), detail=(flow.taint.key, use.name))
 
 
 def is_only_given_safe_values(review: Review, use: SinkUse) -> bool:

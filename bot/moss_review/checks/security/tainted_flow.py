@@ -26,6 +26,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
 
     Bound parameters, casts, quoting, typed routes and allow-lists clear the data. So does any step that is
     not certain: a library call that is not modelled, a call whose target is unknown, or a pattern match.
+    Where only the name of a call or a decorator says that it checks the data, the finding is a suggestion.
 
     It cannot see data that goes through a database, a global variable, a Python closure or a Django form, nor a
     check made by middleware. In JavaScript and TypeScript it follows callbacks that are written in place, and
@@ -48,10 +49,14 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
         entry, around = named(flow.entry), named(use.function)
         origin = "" if entry is around or entry.kind is Kind.MODULE else f", from {code(entry.qualified)},"
         evidence = [*flow.taint.trail, Evidence(place.path, place.line, f"reaches {sink}")]
-        claim = _claim(
-            use.hazard, place, around.qualified, f"{code(flow.taint.label)}{origin} reaches {sink}", evidence
-        )
-        confidence = Confidence.LIKELY if may_be_validated(review, flow) else None
+        way = f"{code(flow.taint.label)}{origin} reaches {sink}"
+        if flow.unless:
+            way += f", unless {' or '.join(map(code, flow.unless))} makes it safe"
+            confidence: Confidence | None = Confidence.POSSIBLE
+        else:
+            way += " unchecked"
+            confidence = Confidence.LIKELY if may_be_validated(review, flow) else None
+        claim = _claim(use.hazard, place, around.qualified, way, evidence)
         yield replace(claim, severity=_severity(review, flow.entry.path, use.hazard), confidence=confidence)
 
 
@@ -60,7 +65,7 @@ def _in_markup(review: Review) -> Iterator[Claim]:
 
     for written in new_markup_flows(review):
         reached = Evidence(written.place.path, written.place.line, f"reaches {code(written.directive)}")
-        path = f"{code(written.label)} reaches {code(written.directive)}"
+        path = f"{code(written.label)} reaches {code(written.directive)} unchecked"
         yield _claim(Hazard.HTML, written.place, "", path, [*written.trail, reached])
 
 
@@ -69,7 +74,7 @@ def _claim(hazard: Hazard, place: Place, symbol: str, way: str, evidence: list[E
     return Claim(
         place,
         symbol,
-        f"{name}: {way} unchecked.",
+        f"{name}: {way}.",
         evidence,
         remedy=remedy if language_name(place.path) == "python" else SCRIPT_REMEDIES.get(hazard, remedy),
         cwe=cwe_name(cwe),

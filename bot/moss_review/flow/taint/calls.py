@@ -1,7 +1,5 @@
 """Interprets a call: it enters the repository's own functions, and notes the dangerous ones of libraries."""
 
-import re
-
 from msgspec.structs import replace
 
 from moss_review.flow import tree
@@ -10,6 +8,7 @@ from moss_review.flow.taint import javascript, library
 from moss_review.flow.taint.conditions import predicate
 from moss_review.flow.taint.frame import TaintFrame
 from moss_review.flow.taint.library import Invocation
+from moss_review.flow.taint.names import PREDICATE, RAISING_CHECK
 from moss_review.flow.taint.results import library_result, method_result, sanitised
 from moss_review.flow.taint.sources import named_request
 from moss_review.flow.taint.values import CLEAN, NO_CHECKS, AbstractValue, TaintOrigin, collection, mixed
@@ -20,8 +19,6 @@ from moss_review.frameworks.support.security import (
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import Class, External, Function
-
-RAISING_CHECK = r"(?i)validate|ensure|assert|require|verify|check"
 
 
 def call(frame: TaintFrame, node: tree.CallExpr) -> AbstractValue:
@@ -94,7 +91,7 @@ def _opaque(frame: TaintFrame, node: tree.CallExpr, call: Invocation) -> Abstrac
         if value.shape is ValueShape.COLLECTION and not call.library:
             frame.update(argument, value.storing(None, unknown))
     test = predicate(frame, call)
-    if test and test.tests and re.search(RAISING_CHECK, call.name):
+    if test and test.tests and test.tests[0] and call.name in RAISING_CHECK and frame.believes(call.name):
         frame.state.checks |= test.tests[0]
     return replace(unknown, tests=test.tests) if test else unknown
 
@@ -148,10 +145,12 @@ def _enter(
             frame.update(place, value)
     result = outcome.result
     frame.tested |= outcome.tested
-    if re.search(RAISING_CHECK, call.name) and function.definition.raises:
+    is_unproven = bool(outcome.tested - frame.state.checks)
+    if is_unproven and function.definition.raises and call.name in RAISING_CHECK and frame.believes(call.name):
         frame.state.checks |= outcome.tested
     is_opaque = any(taint.origin is TaintOrigin.UNKNOWN for taint in result.taints)
-    if (outcome.tested or is_opaque) and not result.is_followed and re.search(r"(?i)valid|safe|allow", call.name):
+    may_be_verdict = (outcome.tested or is_opaque) and not result.is_followed
+    if may_be_verdict and call.name in PREDICATE and frame.believes(call.name):
         # It is meant as a check, and may be a sound one by means that we do not model.
         subject = outcome.tested | (mixed(call.given).checked() if is_opaque else NO_CHECKS)
         result = replace(result, tests=(subject, subject))

@@ -106,6 +106,10 @@ class TaintFrame(ForwardAnalysis[TaintState]):
         """What a pattern takes out of a value under a key."""
 
     @abstractmethod
+    def believes(self, name: str) -> bool:
+        """Whether to take a function for the check that its name says it is."""
+
+    @abstractmethod
     def use(self, hazard: Hazard, value: AbstractValue, node: FlowNode, name: str) -> None: ...
 
     def join(self, states: list[TaintState]) -> TaintState:

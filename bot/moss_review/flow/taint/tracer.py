@@ -1,6 +1,5 @@
 """Studies one function: interprets it, and the functions to which it hands its inputs."""
 
-import re
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from moss_review.flow.taint import javascript
 from moss_review.flow.taint.conditions import branches, verdict
 from moss_review.flow.taint.expressions import evaluate
 from moss_review.flow.taint.frame import CallSummary, SinkUse, TaintFrame, TaintState, merged
+from moss_review.flow.taint.names import validating_decorator
 from moss_review.flow.taint.sources import entry_values, may_read_request, returns_html
 from moss_review.flow.taint.values import (
     NO_CHECKS,
@@ -36,7 +36,6 @@ from moss_review.model.report import Evidence
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
-VALIDATING = r"(?i)valid|schema|sanit|expect|celebrate"
 DEEPEST_CALL = 8
 DEEPEST_REPEATED_LOOP = 2
 MOST_CALLS = 200
@@ -48,6 +47,9 @@ class Study(Struct):
     function: Symbol
     wanted: tuple[Symbol, ...] = ()
     """Callees to follow whatever they are passed."""
+    believes_names: bool = True
+    believed: list[str] = []
+    """The functions that it took for checks by their names alone."""
     uses: list[SinkUse] = []
     outputs: list[Taint] = []
     """What it returns, or stores in its arguments."""
@@ -70,6 +72,10 @@ class TaintTracer:
             self._studies[function, wanted] = self._study(Study(function, wanted))
         return self._studies[function, wanted]
 
+    def without_names(self, study: Study) -> Study:
+        """The same study, had it taken nothing for a check by its name."""
+        return self._study(Study(study.function, study.wanted, believes_names=False)) if study.believed else study
+
     def _study(self, study: Study) -> Study:
         flow = control_flow(self._code, study.function)
         if flow is None:
@@ -84,7 +90,7 @@ class TaintTracer:
             return Study(study.function, is_whole=False)
         study.outputs = list(mixed([outcome.result, *outcome.filled.values()]).taints)
         study.checks = outcome.tested | outcome.state.checks
-        if _validates(flow):
+        if frame.is_validated(flow):
             study.uses = [replace(use, taints=tuple(map(_doubted, use.taints))) for use in study.uses]
         return study
 
@@ -139,6 +145,15 @@ class _Interpreter(TaintFrame):
         name = name or ".".join(spelling(node).strip(".").split(".")[-2:])
         self._study.uses.append(SinkUse(hazard, self.flow.symbol, node.lines, name, taints))
 
+    def believes(self, name: str) -> bool:
+        if self._study.believes_names and name not in self._study.believed:
+            self._study.believed.append(name)
+        return self._study.believes_names
+
+    def is_validated(self, flow: ControlFlow) -> bool:
+        decorator = validating_decorator(flow)
+        return bool(decorator) and self.believes(decorator)
+
     def element(self, value: AbstractValue, target: FlowNode, name: str | None) -> AbstractValue:
         return javascript.member(self, value, target, name) if self.is_javascript and name else value.item(name)
 
@@ -179,7 +194,7 @@ class _Interpreter(TaintFrame):
         flow = control_flow(self.flow.code, function)
         if flow is None and _holds_request(given):
             self._study.is_whole = False
-        if flow is None or _validates(flow):
+        if flow is None or self.is_validated(flow):
             return None
         passed = self.step(call, f"passed to {code(function.qualified)}")
         variables = {name: _moved(value, passed, self.depth) for name, value in given.items()}
@@ -230,11 +245,6 @@ def _moved(value: AbstractValue, step: Evidence, depth: int) -> AbstractValue:
         return replace(taint, trail=(*taint.trail, step), depth=min(taint.depth, depth))
 
     return value.mapped(move)
-
-
-def _validates(flow: ControlFlow) -> bool:
-    """Whether a decorator's name says that it looks at the input before the function does."""
-    return any(re.search(VALIDATING, spelling(mark)) for mark in flow.tree.decorators)
 
 
 def _doubted(taint: Taint) -> Taint:

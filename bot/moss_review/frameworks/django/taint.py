@@ -39,6 +39,7 @@ class DjangoDataFlow(Framework):
         Sanitiser(Names("django.urls.reverse"), gives=None),
         Sanitiser(Names("django.utils.html.(conditional_)?escape"), frozenset({Hazard.HTML, Hazard.SQL})),
         Sanitiser(Names("django.utils.text.slugify")),
+        Sanitiser(Names("django.core.validators.validate_(slug|integer|ipv4_address)"), gives=None, rejects=True),
     )
 
 
