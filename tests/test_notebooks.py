@@ -92,6 +92,14 @@ def test_a_query_gives_stored_lines(repo):
     assert f"study.ipynb:{line_of(stored, '[1], 2')} " in repo.run("impact", "total").stdout
 
 
+def test_edges_and_skeletons_give_stored_lines(repo):
+    stored = notebook(IMPORT, "def spent():\n    return total([1], 2)")
+    repo.commit(LIBRARY | {"study.ipynb": stored})
+    [edge] = json.loads(repo.run("graph", "--format", "json").stdout)["edges"]
+    assert (edge["from"], edge["line"]) == ("study.ipynb::spent", line_of(stored, "[1], 2"))
+    assert f" {line_of(stored, 'def spent')} def spent()" in repo.run("show", "study.ipynb").stdout
+
+
 @pytest.mark.parametrize(
     ("before", "after", "reason", "exit_code"),
     [

@@ -61,5 +61,6 @@ def _edges(code: Codebase) -> list[GraphEdge]:
         if kind == "reference" and target is link.source:
             continue
         if ends not in best or link.is_certain > best[ends].certain:
-            best[ends] = GraphEdge(source_address, target_address, kind, link.is_certain, link.place.line)
+            line = code.stored_line(link.place.path, link.place.line)
+            best[ends] = GraphEdge(source_address, target_address, kind, link.is_certain, line)
     return sorted(best.values(), key=lambda edge: (edge.source.partition("::")[0], edge.line))

@@ -77,7 +77,7 @@ def _skeleton(code: Codebase, holder: Symbol) -> list[str]:
         if holder.holds(each) and each.kind is not Kind.LAMBDA and not each.has(Trait.ASSIGNED) and not is_inner:
             heading = "" if each.kind is Kind.MODULE else signature(code, each)
             if text := "  -- ".join(filter(None, [heading, summary(each)])):
-                lines.append(f"{each.line:>5} {text}")
+                lines.append(f"{code.stored_line(each.path, each.line):>5} {text}")
     return lines
 
 
