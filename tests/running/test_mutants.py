@@ -5,6 +5,7 @@ import pytest
 
 from moss_review.api import Project, review
 from moss_review.change.mutation import mutants
+from moss_review.frameworks.support.reporting import reporting_calls
 
 SHOP = """
     import logging
@@ -86,7 +87,8 @@ def wordings(repo, body, before="pass", changed=range(100)):
     with Project(repo.path) as project:
         code = project.workspace().code
         new, old = (code.syntax(code.symbol("it.py", name)).body for name in "fg")
-    found = mutants(new, changed, old)
+        reporting = reporting_calls(code, code.symbol("it.py", "f"))
+    found = mutants(new, changed, old, reporting)
     for mutant in found:
         assert ast.dump(ast.parse(mutant.source)) != ast.dump(ast.parse(new.source))
     return [mutant.wording.replace("`", "") for mutant in found]
@@ -111,6 +113,8 @@ def wordings(repo, body, before="pass", changed=range(100)):
             "a.login()\na.catalog.add(b)\naudit_log.append(a)",
             ["a.login() is dropped", "a.catalog.add(b) is dropped", "audit_log.append(a) is dropped"],
         ),
+        ("import logging\naudit = logging.getLogger()\naudit.info(a)\nb.info(a)", ["b.info(a) is dropped"]),
+        ("from time import sleep as pause\nif a:\n    pause(b)", []),
         ("if sys.version_info >= (3, 12):\n    x = 1", []),
         ("a.go()  # pragma: no mutate\na._cache[b] = 1", []),
         ("x = a if a > b else b", ["the condition a > b is negated"]),

@@ -13,6 +13,7 @@ from moss_review.model.syntax import Form, Node
 BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 OPPOSITES = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
 # Calls that report on the work, or only tidy up and pace it. Nobody expects a test to pin them.
+# A logger is often passed in, or is the project's own, and then only the spelling tells.
 INCIDENTAL_CALL = re.compile(
     r"(log|logger|logging|getlogger\(.*\))\.(info|error|exception|critical|fatal|success)$"
     r"|(^|[._])(metrics?|statsd|tracer|span|telemetry|sentry_sdk|traceback|gc)\."
@@ -53,12 +54,17 @@ class Mutant(Struct, frozen=True):
         return node.source[: node.start] + self.replacement.encode() + node.source[node.end :]
 
 
-def mutants(body: Node, changed: Collection[int], before: Node | None = None) -> list[Mutant]:
-    """The mutants on the changed lines. Code that `before` held too was only indented or moved, and is left."""
+def mutants(
+    body: Node, changed: Collection[int], before: Node | None = None, reporting: Collection[int] = ()
+) -> list[Mutant]:
+    """The mutants on the changed lines. Code that `before` held too was only indented or moved, and is left.
+
+    So are the calls that end at the bytes in `reporting`.
+    """
     fresh = _keys(body) - _keys(before) if before else None
     found = [
         mutant
-        for mutant, subject in _within(body, body)
+        for mutant, subject in _within(body, body, reporting)
         if (fresh is None or subject.key() in fresh)
         and not (mutant.operator is Operator.BOUNDARY and _equality_is_taken(subject, body))
         and any(line in changed for line in range(mutant.node.line, mutant.node.end_line + 1))
@@ -73,7 +79,7 @@ def _keys(body: Node) -> Counter[tuple[object, ...]]:
     return Counter(node.key() for node in {*statements, *tests, *conditions} if not _blocks(node))
 
 
-def _within(node: Node, body: Node) -> Iterator[tuple[Mutant, Node]]:
+def _within(node: Node, body: Node, reporting: Collection[int]) -> Iterator[tuple[Mutant, Node]]:
     """Each mutant, with the statement or condition that it alters."""
     condition = _condition(node)
     if condition and not CIRCUMSTANCE.search(condition.text):
@@ -81,13 +87,13 @@ def _within(node: Node, body: Node) -> Iterator[tuple[Mutant, Node]]:
     if node.form == Form.BINARY:
         yield from _of_comparison(node, None)
     for child in node.children:
-        if child is condition or (node.form == Form.BLOCK and _is_incidental(child)) or _is_excused(child):
+        if child is condition or (node.form == Form.BLOCK and _is_incidental(child, reporting)) or _is_excused(child):
             continue
         if node.form == Form.BLOCK and (mutant := _of_statement(child, body)):
             yield mutant, child
         # What goes into an error's message is no logic.
         if child.form != Form.RAISE:
-            yield from _within(child, body)
+            yield from _within(child, body, reporting)
 
 
 def _condition(node: Node) -> Node | None:
@@ -195,16 +201,19 @@ def _of_return(value: Node) -> Mutant | None:
     return Mutant(Operator.RETURN_VALUE, value, f" {new}", f"`{new}` is returned instead of {code(value.text, 60)}")
 
 
-def _is_incidental(node: Node) -> bool:
+def _is_incidental(node: Node, reporting: Collection[int]) -> bool:
     """Logging and the like, and a branch or loop that does nothing else."""
     if node.form == Form.AWAIT:
-        return _is_incidental(node.children[-1])
+        return _is_incidental(node.children[-1], reporting)
     if node.form == Form.CALL:
         called = node.children[0].text
-        return bool(INCIDENTAL_CALL.search(called)) or node.text == "super().__init__()"
+        return node.end in reporting or bool(INCIDENTAL_CALL.search(called)) or node.text == "super().__init__()"
     if node.form in (Form.IF, Form.ELSE, Form.LOOP):
-        return all(_is_incidental(part) for part in node.children if part.form in (Form.BLOCK, Form.IF, Form.ELSE))
-    return all(map(_is_incidental, node.children)) if node.form == Form.BLOCK else node.form == Form.ASSERT
+        branches = [part for part in node.children if part.form in (Form.BLOCK, Form.IF, Form.ELSE)]
+        return all(_is_incidental(branch, reporting) for branch in branches)
+    if node.form == Form.BLOCK:
+        return all(_is_incidental(statement, reporting) for statement in node.children)
+    return node.form == Form.ASSERT
 
 
 def _is_excused(node: Node) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from moss_review.change.mutation import Mutant, mutants
 from moss_review.change.review import Review
 from moss_review.checks.tests._trial import Trial, trial_of
+from moss_review.frameworks.support.reporting import reporting_calls
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.running import Order, Outcome, Result
 from moss_review.model.symbols import Symbol
@@ -72,7 +73,12 @@ def _candidates(review: Review, trial: Trial) -> Iterator[tuple[Symbol, list[Mut
         found = [
             mutant
             for twin in function.file.named[function.qualified]
-            for mutant in mutants(review.head.syntax(twin).body, review.added_lines(function.path), before)
+            for mutant in mutants(
+                review.head.syntax(twin).body,
+                review.added_lines(function.path),
+                before,
+                reporting_calls(review.head, twin),
+            )
             # A line that no test runs is for `uncovered-lines`.
             if _lines_of(mutant) & trial.run.executed.get(function.path, set())
         ]
