@@ -1,0 +1,143 @@
+"""Measures cold reviews of unusual changes, as a share of the CPU time of a full `index` of the same repository.
+
+python benchmarks/tail.py CLONE PACKAGE --vendor FOLDER    PACKAGE is the clone's main folder, such as `src/flask`
+python benchmarks/tail.py --generate 10000                 a made-up repository of that many files
+
+It exits 1 if a review passes its share, or 1 GB in one process. The clone is left as it is.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+PROGRAMS = Path(sys.executable).parent
+MOST_MEGABYTES = 1024
+SMALL_MOVE_FILES = 15
+PLUGIN_FILES = {
+    "__init__.py": "from .const import DOMAIN\nfrom .sensor import Sensor\n\n\n"
+    'def setup(hub):\n    return hub.add(DOMAIN, Sensor("{name}"))\n',
+    "const.py": 'DOMAIN = "{name}"\nLIMIT = {number}\n',
+    "sensor.py": "from app.core import Entity\n\nfrom .client import fetch\n\n\nclass Sensor(Entity):\n"
+    '    def update(self):\n        self.state = fetch(self.name).get("{name}", "unknown")\n',
+    "client.py": "from .const import LIMIT\n\n\ndef fetch(name):\n    if len(name) > LIMIT:\n"
+    '        raise ValueError("too long for {name}")\n    return dict(name=name)\n',
+}
+
+
+def git(clone: Path, *arguments: str) -> str:
+    command = ["git", "-c", "user.name=Tail", "-c", "user.email=tail@example.com", "-c", "gc.auto=0", *arguments]
+    return subprocess.run(command, cwd=clone, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(clone: Path) -> None:
+    git(clone, "add", "--all", "--force")
+    git(clone, "commit", "--quiet", "--message", "Change")
+
+
+def generate(clone: Path, files: int) -> None:
+    """Many plug-ins that all use the same names, which is the worst case for a search by words."""
+    for number in range(files // len(PLUGIN_FILES)):
+        folder = clone / f"app/plugins/p{number}"
+        folder.mkdir(parents=True)
+        for name, text in PLUGIN_FILES.items():
+            (folder / name).write_text(text.format(name=folder.name, number=number))
+    (clone / "app/core.py").write_text("class Entity:\n    def __init__(self, name):\n        self.name = name\n")
+    (clone / "app/__init__.py").touch()
+    (clone / "app/plugins/__init__.py").touch()
+    git(clone, "init", "--quiet")
+    commit(clone)
+
+
+def move_a_folder(package: Path, _: Path) -> None:
+    """The largest subpackage that is still small or, if there is none, the smallest module."""
+    sizes = {each.parent: len(list(each.parent.rglob("*.py"))) for each in sorted(package.glob("*/**/__init__.py"))}
+    small = [folder for folder, size in sizes.items() if size <= SMALL_MOVE_FILES]
+    if small:
+        moved = max(small, key=lambda folder: sizes[folder])
+    else:
+        moved = min(sorted(package.glob("[!_]*.py")), key=lambda file: file.stat().st_size)
+    (package / "extras").mkdir()
+    moved.rename(package / "extras" / moved.name)
+
+
+def move_the_package(package: Path, _: Path) -> None:
+    (package.parent / "lib").mkdir()
+    package.rename(package.parent / "lib" / package.name)
+
+
+def vendor(package: Path, library: Path) -> None:
+    shutil.copytree(library, package / "_vendor" / library.name, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def reformat(package: Path, _: Path) -> None:
+    style = ["--line-length", "70", "--config", "format.quote-style = 'single'"]
+    subprocess.run([PROGRAMS / "ruff", "format", "--isolated", "--no-cache", "--quiet", *style, package], check=True)
+
+
+CASES: dict[str, tuple[Callable[[Path, Path], None], float]] = {
+    "small-move": (move_a_folder, 0.5),
+    "package-move": (move_the_package, 1.2),
+    "vendored": (vendor, 2.5),
+    "reformat": (reformat, 2.5),
+}
+"""Each with the share that it may cost."""
+
+
+def cold_cost(clone: Path, *command: str) -> tuple[float, float]:
+    """The CPU seconds of a command with its children, and the megabytes of the largest of them."""
+    with tempfile.TemporaryDirectory() as cache:
+        process = subprocess.Popen([*command, "--cache-dir", cache], cwd=clone, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # A review exits 1 for its findings. Anything worse would make the figure meaningless.
+    if process.returncode not in (0, 1):
+        sys.exit(f"{command} exited {process.returncode}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+
+
+def measure(clone: Path, arguments: argparse.Namespace) -> bool:
+    """Prints a row for each case, and says whether all are within their limits."""
+    base = git(clone, "rev-parse", "HEAD")
+    indexing, megabytes = cold_cost(clone, arguments.program, "index")
+    print("| Case | CPU seconds | Share of `index` | At most | MB |\n|---|---|---|---|---|")
+    print(f"| index | {indexing:.1f} | 1 | | {megabytes:.0f} |", flush=True)
+    passed = True
+    for name in arguments.only or CASES:
+        change, most = CASES[name]
+        git(clone, "checkout", "--quiet", "--detach", base)
+        change(clone / arguments.package, arguments.vendor)
+        commit(clone)
+        seconds, megabytes = cold_cost(clone, arguments.program, "--base", base, "--head", "HEAD")
+        print(f"| {name} | {seconds:.1f} | {seconds / indexing:.2f} | {most} | {megabytes:.0f} |", flush=True)
+        passed &= seconds / indexing <= most and megabytes <= MOST_MEGABYTES
+    return passed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clone", type=Path, nargs="?")
+    parser.add_argument("package", nargs="?", default="app")
+    parser.add_argument("--generate", type=int, metavar="FILES")
+    parser.add_argument("--vendor", type=Path, default=Path(sysconfig.get_path("stdlib"), "asyncio"))
+    parser.add_argument("--only", choices=CASES, action="append")
+    parser.add_argument("--program", default=str(PROGRAMS / "moss-review"))
+    arguments = parser.parse_args()
+    if bool(arguments.clone) == bool(arguments.generate):
+        parser.error("give either a clone or --generate")
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = Path(scratch, "clone")
+        if arguments.generate:
+            generate(clone, arguments.generate)
+        else:
+            git(Path(scratch), "clone", "--quiet", "--shared", str(arguments.clone.resolve()), "clone")
+        sys.exit(0 if measure(clone, arguments) else 1)
+
+
+if __name__ == "__main__":
+    main()
