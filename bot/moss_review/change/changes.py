@@ -21,6 +21,15 @@ class ChangedSymbol(Struct, frozen=True):
     moved: bool = False
     signature_changed: bool = False
     body_changed: bool = False
+    locals_renamed: bool = False
+    is_verbatim: bool = False
+    """Whether it moved with its file, of which no byte changed."""
+
+    @property
+    def is_only_laid_out(self) -> bool:
+        """Whether both versions have the same code, down to the names of its variables."""
+        is_edited = self.signature_changed or self.body_changed or self.locals_renamed
+        return bool(self.old and self.new) and not self.moved and not is_edited
 
     @property
     def kind(self) -> ChangeKind:
@@ -74,11 +83,12 @@ def _compare_file(
     base: Codebase, head: Codebase, diff: FileDiff, pairs: list[tuple[Symbol, Symbol]]
 ) -> Iterator[ChangedSymbol]:
     added_lines, removed_lines = diff.added_lines(), diff.removed_lines()
+    is_verbatim = base.blobs[diff.old_path or ""] == head.blobs[diff.path]
     for old, new in pairs:
         renamed_file = old.path != new.path and new.kind is not Kind.MODULE
         if new.has(Trait.ASSIGNED) and old.has(Trait.ASSIGNED):
             continue
-        if _source(base, old) == _source(head, new) and _secrets(base, old) == _secrets(head, new):
+        if is_verbatim or (_source(base, old) == _source(head, new) and _secrets(base, old) == _secrets(head, new)):
             is_reordered = (
                 new.kind is not Kind.MODULE
                 and new.line in added_lines
@@ -86,7 +96,7 @@ def _compare_file(
                 and _neighbour(old) != _neighbour(new)
             )
             if renamed_file or is_reordered:
-                yield ChangedSymbol(new, old, new, moved=True)
+                yield ChangedSymbol(new, old, new, moved=True, is_verbatim=is_verbatim)
             continue
         change = compare(base, head, old, new, moved=renamed_file)
         if change.kind != "cosmetic" or (new.kind is not Kind.MODULE and _own_text(base, old) != _own_text(head, new)):
@@ -136,10 +146,10 @@ def compare(base: Codebase, head: Codebase, old: Symbol, new: Symbol, *, moved: 
 
     if old.has(Trait.ASSIGNED) or new.has(Trait.ASSIGNED):
         return ChangedSymbol(new, old, new, moved, signature_changed=old.has(Trait.ASSIGNED) != new.has(Trait.ASSIGNED))
-    same_body = bodies(base, old, False) == bodies(head, new, False) or (
-        bodies(base, old, True) == bodies(head, new, True) and _same_parameter_order(old, new)
-    )
-    return ChangedSymbol(new, old, new, moved, headers(base, old) != headers(head, new), not same_body)
+    differs = bodies(base, old, False) != bodies(head, new, False)
+    is_renamed = differs and bodies(base, old, True) == bodies(head, new, True) and _same_parameter_order(old, new)
+    signature_changed = headers(base, old) != headers(head, new)
+    return ChangedSymbol(new, old, new, moved, signature_changed, differs and not is_renamed, is_renamed)
 
 
 def _same_parameter_order(old: Symbol, new: Symbol) -> bool:

@@ -126,6 +126,14 @@ class Review:
             self._added_lines[path] = self._by_new_path[path].added_lines() if path in self._by_new_path else set()
         return self._added_lines[path]
 
+    def rewritten_lines(self, file: SourceFile) -> set[int]:
+        """The added lines, without those of functions that were only laid out anew."""
+        return {line for line in self.added_lines(file.path) if file.symbol_at(line) not in self._laid_out}
+
+    @cached_property
+    def _laid_out(self) -> set[Symbol]:
+        return {change.symbol for change in self.changes if change.is_only_laid_out and change.symbol.is_callable}
+
     def removed_lines(self, old_path: str) -> set[int]:
         if old_path not in self._removed_lines:
             file = self._by_old_path.get(old_path)

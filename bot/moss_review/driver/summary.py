@@ -39,6 +39,9 @@ def _describe(review: Review, change: ChangedSymbol, with_tests: bool) -> Change
     is_edited = change.new and (not change.old or change.signature_changed or change.body_changed)
     if described.in_test or not is_edited or symbol.kind is Kind.MODULE:
         return described
+    # Nobody is asked to test generated or vendored code, and a library holds thousands of functions.
+    if not change.old and review.head.is_generated(symbol.path):
+        return described
     reach = review.derived(ChangeReach)
     if with_tests and (symbol.is_callable or change.old):
         reached = reach.of(symbol)

@@ -92,6 +92,8 @@ def _is_made_unreadable(review: Review, file: FileDiff, reason: str) -> bool:
 
 def _damage_in_change(review: Review, path: str, damaged: list[tuple[int, int]]) -> int | None:
     """The first line of unknown syntax that lies in changed code."""
+    if not damaged:
+        return None
     spans = [
         change.new.lines for change in review.changes if change.new and change.new.path == path and change.new.parent
     ]

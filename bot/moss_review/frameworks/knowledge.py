@@ -65,8 +65,11 @@ class Knowledge:
         if path not in self._linked:
             parts = frameworks_reading(self._code, path)
             self._linked[path] = [link for part in parts for link in part.links(file_at(self._code, path))]
-            self._linked[path] += [link for use in self.field_uses(path) for link in use.links()]
         return self._linked[path]
+
+    def field_links(self, path: str) -> list[Link]:
+        """They all lead to members, and finding them resolves every query in the file. So they are asked for apart."""
+        return [link for use in self.field_uses(path) for link in use.links()]
 
     def costly_paths(self, target: Symbol) -> list[str]:
         return [path for part in frameworks_of(self._code) for path in part.costly_paths(target)]
@@ -87,7 +90,13 @@ class Knowledge:
 
     def links_to(self, target: Symbol | Key) -> list[Link]:
         paths = self._holding(self.words(target))
-        return [link for path in paths for link in self.links_in(path) if link.target == target]
+        links = [link for path in paths for link in self.links_in(path)]
+        if self.may_be_named_as_field(target):
+            links += [link for path in paths for link in self.field_links(path)]
+        return [link for link in links if link.target == target]
+
+    def may_be_named_as_field(self, target: Symbol | Key) -> bool:
+        return isinstance(target, Symbol) and target.is_member and target.name in self.words(target)
 
     def _holding(self, words: Iterable[str]) -> list[str]:
         holding = {path for word in words for path in self._code.containing(word)}

@@ -22,10 +22,18 @@ def _identity(target: Symbol | Key) -> str | Key:
     return target if isinstance(target, Key) else target.address
 
 
+def _by_target(links: list[Link]) -> dict[str | Key, list[Link]]:
+    groups = defaultdict[str | Key, list[Link]](list)
+    for link in links:
+        groups[_identity(link.target)].append(link)
+    return groups
+
+
 class TaughtLinks:
     def __init__(self, code: Codebase) -> None:
         self._code, self._knowledge = code, code.derived(Knowledge)
         self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
+        self._by_field: dict[str, dict[str | Key, list[Link]]] = {}
         self._keys: dict[str, dict[str, list[Key]]] = {}
         self._declarations: dict[Key, list[Symbol]] = {}
 
@@ -49,11 +57,12 @@ class TaughtLinks:
     def links_in(self, path: str, end: Symbol | Key, target: Symbol | Key) -> list[Link]:
         """A file's links to `end`, which is the target or a key that is declared with it."""
         if path not in self._by_target:
-            by_target = defaultdict[str | Key, list[Link]](list)
-            for link in self._knowledge.links_in(path):
-                by_target[_identity(link.target)].append(link)
-            self._by_target[path] = by_target
+            self._by_target[path] = _by_target(self._knowledge.links_in(path))
         links = self._by_target[path].get(_identity(end), [])
+        if self._knowledge.may_be_named_as_field(end):
+            if path not in self._by_field:
+                self._by_field[path] = _by_target(self._knowledge.field_links(path))
+            links = [*links, *self._by_field[path].get(_identity(end), [])]
         if isinstance(end, Key) and end.space == ADDRESSES.name:
             groups = self._by_target[path].items()
             links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
@@ -72,7 +81,8 @@ class TaughtLinks:
         return self._keys[path].get(symbol.address, [])
 
     def links_from(self, source: Symbol) -> Iterator[Link]:
-        for link in (*self._knowledge.links_in(source.path), *self._knowledge.costly_links(source.path, None)):
+        knowledge, path = self._knowledge, source.path
+        for link in (*knowledge.links_in(path), *knowledge.field_links(path), *knowledge.costly_links(path, None)):
             if source.holds(link.source):
                 yield link
                 if isinstance(key := link.target, Key):

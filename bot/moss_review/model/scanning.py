@@ -57,6 +57,9 @@ class Scanner(Protocol):
     def is_available(self) -> bool:
         """False on a platform for which its makers publish no build."""
 
+    def reads_alike(self, path: str, other: str) -> bool:
+        """Whether the same text gets the same alerts at both paths."""
+
     def could_flag(self, source: Source) -> bool:
         """A quick look at the text. Where it says no, a scan would find nothing."""
 

@@ -30,6 +30,8 @@ class Codebase(Snapshot):
         self.supplier = self.derived(supplier)
         self._resolvers: dict[str, Resolver] = {}
         self._plain_files: dict[str, SourceFile] = {}
+        self._tests: dict[str, bool] = {}
+        self._says_generated: dict[str, bool] = {}
 
     def resolver(self, file: SourceFile) -> Resolver:
         return self._resolvers.get(file.language) or self.resolver_named(file.language)
@@ -60,11 +62,13 @@ class Codebase(Snapshot):
 
     def is_test(self, path: str) -> bool:
         """Whether a file is part of the tests, their helpers and their data."""
-        language = language_name(path)
-        by_convention = (
-            language_named(language).liveness.is_test_file(path) if language else is_kind(path, PathKind.TEST)
-        )
-        return by_convention or matches(self.settings.tests, path)
+        if path not in self._tests:
+            language = language_name(path)
+            by_convention = (
+                language_named(language).liveness.is_test_file(path) if language else is_kind(path, PathKind.TEST)
+            )
+            self._tests[path] = by_convention or matches(self.settings.tests, path)
+        return self._tests[path]
 
     def is_test_code(self, symbol: Symbol) -> bool:
         """Some languages keep tests in the file that they test."""
@@ -74,5 +78,7 @@ class Codebase(Snapshot):
         """Whether a file is generated or vendored, so that nobody would act on advice about it."""
         if matches(self.settings.generated, path):
             return True
-        looks_it = is_kind(path, PathKind.NOT_OURS) or (language_of(path) and says_generated(self.read(path)))
-        return bool(looks_it) and not self.was_hand_written(path)
+        if path not in self._says_generated:
+            looks_it = is_kind(path, PathKind.NOT_OURS) or (language_of(path) and says_generated(self.read(path)))
+            self._says_generated[path] = bool(looks_it)
+        return self._says_generated[path] and not self.was_hand_written(path)

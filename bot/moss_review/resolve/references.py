@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
-from moss_review.model.facts import Call, ExprId, Import, Member, Placed, Role, Trait
+from moss_review.model.facts import Call, ExprId, Import, Kind, Member, Placed, Role, Trait
 from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Instance, Value
@@ -41,6 +41,8 @@ class Spelling(Struct, frozen=True):
     name: str
     origin: SourceFile
     is_local: bool
+    holder: str = ""
+    """A word that a file must hold too: the name of the class whose attribute this is."""
 
 
 def nominated(code: "Codebase", near: SourceFile, word: str, hints: Iterable[str] = ()) -> list[str]:
@@ -113,10 +115,10 @@ class ReferenceSearch:
                         asked.add(self._extent(alias))
                         pending.append(alias)
 
-    def _extent(self, spelling: Spelling) -> tuple[str, SourceFile | None]:
+    def _extent(self, spelling: Spelling) -> tuple[str, SourceFile | str | None]:
         """Equal for spellings whose searches look at the same mentions."""
         depends_on_origin = spelling.is_local or spelling.name == self._resolver.language.semantics.default_export
-        return spelling.name, spelling.origin if depends_on_origin else None
+        return spelling.name, spelling.origin if depends_on_origin else spelling.holder or None
 
     def _alias(self, link: Link) -> Spelling | None:
         """The other name that a mention gives the target."""
@@ -127,7 +129,11 @@ class ReferenceSearch:
         if not is_renamed and not any(map(self._judge.is_target, self._resolver.values(link.file, link.expr))):
             return None
         scope = link.file.symbols[mention.scope]
-        return Spelling(mention.alias, link.file, scope.is_callable and mention.alias in scope.definition.bindings)
+        is_local = scope.is_callable and mention.alias in scope.definition.bindings
+        # An attribute is a base only as `Holder.attribute`. Without that, `model` would nominate every file.
+        outermost = [each.name for each in (scope, *scope.enclosing()) if each.kind is Kind.CLASS][-1:]
+        holder = outermost[0] if self._as_base and scope.kind is Kind.CLASS else ""
+        return Spelling(mention.alias, link.file, is_local, holder)
 
     def _files_with(self, spelling: Spelling) -> Iterator[SourceFile]:
         """Loads in growing batches: most searches stop early, and long ones keep the workers busy."""
@@ -137,7 +143,10 @@ class ReferenceSearch:
             return
         hints = [self._judge.owner.name] if self._judge.owner else language.modules.module_words(own.path)
         batch, size, limit = list[str](), 0, FIRST_BATCH
-        for path in nominated(self.code, own, word, hints):
+        paths = self.code.containing(spelling.holder) if spelling.holder else nominated(self.code, own, word, hints)
+        if spelling.holder:
+            paths = [path for path in paths if language_of(path) is language_of(own.path)]
+        for path in paths:
             if path == own.path or path in self._without:
                 continue
             if self._as_base and not language.types.may_inherit(self.code, path, word):

@@ -8,11 +8,12 @@ the CPU time that the process and its children have used, and one that is killed
         finished = command.finish()
 """
 
+import os
 import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -32,6 +33,26 @@ class Finished(Struct, frozen=True):
     status: int
     output: bytes
     errors: str
+
+
+class Watchdog:
+    """Kills a process if ours ends first, even by SIGKILL. It waits on a pipe, which the system then closes.
+
+    Close it once the process has ended, since the same id may go to another. Windows has none.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._process = None
+        if os.name == "posix":
+            words = ["/bin/sh", "-c", f"read line; kill -9 {pid}"]
+            nowhere = subprocess.DEVNULL
+            with suppress(FileNotFoundError):
+                self._process = subprocess.Popen(words, env={}, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere)
+
+    def close(self) -> None:
+        if self._process:
+            with self._process:
+                self._process.kill()
 
 
 class Command:
@@ -63,6 +84,7 @@ class Command:
                 stdout=self._output,
                 stderr=self._errors,
             )
+            self._watchdog = stack.enter_context(closing(Watchdog(self._process.pid)))
             self._files = stack.pop_all()
 
     def finish(self) -> Finished:
@@ -72,6 +94,7 @@ class Command:
                 self.close()
                 self._start()
             status = self._wait()
+            self._watchdog.close()
             if status >= 0 or is_crash(status):
                 self._output.seek(0)
                 self._errors.seek(0)

@@ -1,6 +1,9 @@
 """The names that a change took away, and the references that may still ask for them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
+from posixpath import basename
 
 from msgspec import Struct
 
@@ -8,11 +11,15 @@ from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import lookup
 from moss_review.graph.graph import graph_of
-from moss_review.model.facts import ExprId, Import, Kind, Reference
+from moss_review.languages.registry import language_name
+from moss_review.model.facts import ExprId, Import, Injected, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ABSENT, Instance, Module, is_vague
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.references import nominated
+
+COMMON_WORD = 40
+"""A module's name in more files than this is looked for only where its package is named too."""
 
 
 class Loss(Struct, frozen=True):
@@ -47,7 +54,8 @@ def _symbol_losses(review: Review, change: ChangedSymbol) -> Iterator[Loss]:
     for name in review.base.supplier.other_names(old):
         if name not in kept:
             yield Loss(name, old.file.module, old.line, nominated(review.head, old.file, name), old, is_injected=True)
-    if change.kind in ("removed", "moved") and (cls := resolver.language.types.owner_of(resolver, old)):
+    may_be_lost = change.kind in ("removed", "moved") and not (change.is_verbatim and old.is_member)
+    if may_be_lost and (cls := resolver.language.types.owner_of(resolver, old)):
         yield from _member_losses(review, cls, [old])
     if old.kind is Kind.CLASS and change.signature_changed:
         inherited = [member for base in review.base.inheritance.own_ancestors(old)[1:] for member in base.children]
@@ -65,8 +73,9 @@ def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterat
 def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> Iterator[Loss]:
     language = review.base.language(old)
     words = language.modules.module_words(old.path)
+    importers_by = cache(lambda word: _importers(review, old, word))
     if not new or new.path != old.path:
-        yield from (Loss(word, old.module, 1, _importers(review, old, word)) for word in words)
+        yield from (Loss(word, old.module, 1, importers_by(word)) for word in words)
     for name, bindings in old.module.definition.bindings.items():
         is_bound = new is not None and name in new.module.definition.bindings
         if (
@@ -78,7 +87,7 @@ def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> I
         paths, symbol = nominated(review.head, old, name), old.principal(name)
         if isinstance(source := old[bindings[-1].value], Import):
             # Most modules import `os`, and few take it from here. Those that do must name this module.
-            importers = {(new or old).path, *(path for word in words for path in _importers(review, old, word))}
+            importers = {(new or old).path, *(path for word in words for path in importers_by(word))}
             yield Loss(name, old.module, source.line, [path for path in paths if path in importers])
         else:
             yield Loss(name, old.module, symbol.line if symbol else 1, paths, symbol)
@@ -99,10 +108,29 @@ def _wildcard_losses(review: Review, old: SourceFile, new: SourceFile | None) ->
 def _importers(review: Review, module: SourceFile, word: str) -> list[str]:
     """A package's own files can import it without naming it."""
     folder, _, name = module.path.rpartition("/")
-    inside = (
-        [] if name.startswith(word) else [path for path in review.head.source_paths if path.startswith(f"{folder}/")]
-    )
-    return [*nominated(review.head, module, word), *inside]
+    head = review.head
+    inside = [] if name.startswith(word) else _within(head.derived(_sorted_sources), folder)
+    holding = head.containing(word)
+    is_common = len(holding) > COMMON_WORD
+    package = head.language(module).modules.package_around(review.base, module.path) if is_common else None
+    if not package:
+        return [*nominated(head, module, word), *inside]
+    naming = [path for path in head.containing(basename(package)) if _is_among(holding, path)]
+    return [path for path in (*naming, *_within(holding, package), *inside) if language_name(path) == module.language]
+
+
+def _sorted_sources(code: Codebase) -> list[str]:
+    return sorted(code.source_paths)
+
+
+def _within(sorted_paths: list[str], folder: str) -> list[str]:
+    """In code point order, `0` follows the slash."""
+    return sorted_paths[bisect_left(sorted_paths, f"{folder}/") : bisect_left(sorted_paths, f"{folder}0")]
+
+
+def _is_among(sorted_paths: list[str], path: str) -> bool:
+    position = bisect_left(sorted_paths, path)
+    return sorted_paths[position : position + 1] == [path]
 
 
 def deleted_module(review: Review, file: SourceFile, imported: Import) -> str | None:
@@ -134,11 +162,16 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
             yield from ((file, index) for index, imported in file.imports() if name in imported.module)
     for diff, _, new in review.sources:
         if new:
-            yield from ((new, index) for index, _ in new.each_on(Reference, review.added_lines(new.path)))
+            yield from ((new, index) for index, _ in new.each_on(Reference, review.rewritten_lines(new)))
             yield from ((new, index) for index, _ in new.imports() if diff.old_path != diff.new_path)
+    keeps_meaning = cache(lambda old, new: _keeps_its_meaning(review, old, new))
     for change in review.changes:
         old, now = change.old, change.new
-        if old and now and change.kind != "cosmetic" and now.kind not in (Kind.MODULE, Kind.CLASS):
+        if old and now and change.is_verbatim and keeps_meaning(old.file, now.file):
+            # What a framework injects depends on the folder.
+            if now.is_callable and review.head.is_test(now.path):
+                yield from ((now.file, index) for index, each in now.file.references(now) if isinstance(each, Injected))
+        elif old and now and change.kind != "cosmetic" and now.kind not in (Kind.MODULE, Kind.CLASS):
             users = (
                 [use.source for use in graph_of(review.head).links_to(now)]
                 if _gives_another_class(review, old, now)
@@ -146,6 +179,24 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
             )
             for user in dict.fromkeys([now, *users]):
                 yield from ((user.file, index) for index, _ in user.file.references(user))
+
+
+def _keeps_its_meaning(review: Review, old: SourceFile, new: SourceFile) -> bool:
+    """Whether no import of a moved file leads to another of our files now. Elsewhere, neighbours need no import."""
+    if new.language != "python":
+        return False
+
+    def loaded(code: Codebase, file: SourceFile, specifier: str) -> set[str]:
+        found = code.language(file).modules.find_module(code, file.path, specifier)
+        return {path for module in found if isinstance(module, Module) for path in module.paths}
+
+    packages = {imported.module for _, imported in new.imports()}
+    # `from . import models` may load a submodule.
+    submodules = {f"{each.module.removesuffix('.')}.{each.name}" for _, each in new.imports() if each.name}
+    return all(
+        loaded(review.head, new, specifier) <= set(map(review.new_path, loaded(review.base, old, specifier)))
+        for specifier in packages | submodules
+    )
 
 
 def _gives_another_class(review: Review, old: Symbol, new: Symbol) -> bool:

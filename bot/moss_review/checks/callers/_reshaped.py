@@ -45,7 +45,7 @@ def reshaped_symbols(review: Review) -> list[Symbol]:
     """The functions and classes of head that take other arguments than what their names stood for in base."""
     found: list[Symbol] = []
     for change in review.changes:
-        if change.kind != "cosmetic":
+        if change.kind != "cosmetic" and not change.is_verbatim:
             found += _reshaped_by(review, change)
     for _, old, new in review.sources:
         if old and new:
@@ -93,7 +93,7 @@ def _rebound(review: Review, old_scope: Symbol, new_scope: Symbol, name: str) ->
 def new_calls(review: Review) -> Iterator[tuple[SourceFile, Call]]:
     for _, _, file in review.sources:
         if file:
-            yield from ((file, call) for _, call in file.each_on(Call, review.added_lines(file.path)))
+            yield from ((file, call) for _, call in file.each_on(Call, review.rewritten_lines(file)))
 
 
 def former_references(

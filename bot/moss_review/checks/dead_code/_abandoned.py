@@ -53,5 +53,9 @@ def _targets(review: Review, file: SourceFile, index: ExprId, reference: Referen
 def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:
     """What is dead among the added and the abandoned, and what only those use."""
     added = [change.new for change in review.changes if change.new and not change.old]
-    judged = [symbol for symbol in added if not may_override_library(review.head, symbol)]
+    own = {symbol for symbol in added if not review.head.is_generated(symbol.path)}
+    # No advice is given on generated code. It only matters where it may be the last user of other code.
+    names = {symbol.name for symbol in (*own, *review.derived(abandoned))}
+    wanted = [symbol for symbol in added if symbol in own or not symbol.file.facts.mentions.keys().isdisjoint(names)]
+    judged = [symbol for symbol in wanted if not may_override_library(review.head, symbol)]
     return dead_closure(review.head, [*judged, *review.derived(abandoned)])

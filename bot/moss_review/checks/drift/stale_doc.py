@@ -112,12 +112,11 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     if new:
         what = f"is now {code(new.qualified)}" if new.qualified != old.qualified else f"is now in {code(new.path)}"
     prefix = owner.name if owner else _module_word(review, old)
-    qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
-    found = list(passages(review, [old.name, prefix], qualified, budget))
-    if found and _has_left(review, old, owner):
+    found = []
+    if _has_left(review, old, owner):
+        qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
+        found = list(passages(review, [old.name, prefix], qualified, budget))
         yield from (_claim(review, passage, old, [f"{prefix}.{old.name}"], what) for passage in found)
-    else:
-        found = []
     if new and new.name == old.name:
         return
     marked = rf":\w+:`~?\.?{word}`" + ("" if owner else rf"|`{word}\([^`]*\)`")
@@ -142,8 +141,12 @@ def _has_left(review: Review, old: Symbol, owner: Symbol | None) -> bool:
     if file := head.source(old.path):
         return head.resolver(file).member((head.language(file).modules.module_of(head, file.path),), old.name).absent
     # The module may have become a package, or moved with its folder.
-    stem = _module_word(review, old)
-    return not any(re.search(rf"(^|/){re.escape(stem)}[./]", path) for path in head.source_paths)
+    stem, paths = _module_word(review, old), head.derived(_joined_paths)
+    return f"/{stem}." not in paths and f"/{stem}/" not in paths
+
+
+def _joined_paths(head: Codebase) -> str:
+    return "\n".join(f"/{path}" for path in head.source_paths)
 
 
 def _files_naming(head: Codebase, name: str, budget: Budget) -> Iterator[SourceFile | None]:

@@ -36,7 +36,8 @@ def written(review: Review, kind: type[P]) -> Iterator[tuple[SourceFile, ExprId,
 
 def edited_functions(review: Review) -> list[Symbol]:
     files = set(edited_files(review))
-    changed = [change.new for change in review.changes if change.new and change.kind != "cosmetic"]
+    edits = [change for change in review.changes if change.kind != "cosmetic" and not change.is_verbatim]
+    changed = [change.new for change in edits if change.new]
     return [symbol for symbol in changed if symbol.is_callable and symbol.file in files]
 
 

@@ -86,7 +86,12 @@ class Witnesses:
         review, path = self._review, file.path
         if review.head.is_test(path) or is_kind(path, PathKind.NOTEBOOK) or review.head.is_generated(path):
             return False
-        return path in self._altered or any(review.edits(path, imported) for _, imported in file.imports())
+        if path in self._altered:
+            return True
+        old = review.base.source(path) if review.old_path(path) == path else None
+        if old and _imports(old) == _imports(file):
+            return False
+        return any(review.edits(path, imported) for _, imported in file.imports())
 
     @cached_property
     def _altered(self) -> set[str]:
@@ -182,6 +187,14 @@ class Witnesses:
         # It must see all that it saw of head, or an old fault would seem new.
         also = [old for path, _ in like.files if (old := self._review.old_path(path))]
         return ImportClosure(base, files, also).job(like.python)
+
+
+def _imports(file: SourceFile) -> list[object]:
+    """Each with what decides whether it runs first, or may fail: its scope, the code before it, and its `try`."""
+    return [
+        (each.module, each.name, each.alias, each.scope, index, len(file.try_blocks_around(index)))
+        for index, each in file.imports()
+    ]
 
 
 def _first_syntax_errors(diagnostics: list[Diagnostic]) -> dict[str, Diagnostic]:

@@ -29,7 +29,8 @@ def missing_key(review: Review) -> Iterator[Claim]:
     changes = [change for change in review.changes if change.new and change.new.file in files]
     for change in changes:
         old, new = change.old, change.new
-        if old and new and new.kind is not Kind.CLASS and new.kind is not Kind.MODULE and _lost_a_string(review, old):
+        is_maker = change.body_changed and change.symbol.kind not in (Kind.CLASS, Kind.MODULE)
+        if old and new and is_maker and _lost_a_string(review, old):
             from moss_review.checks.faults._keys import reads_of_lost_keys
 
             yield from reads_of_lost_keys(review, old, new)

@@ -56,11 +56,28 @@ class _Side:
         return [Source(self.path, next(texts), next(texts), self.is_test)] if self.path else []
 
 
+def _laid_out_anew(review: Review, old: _Side, new: _Side) -> set[Function]:
+    """Both versions of each function of which only the layout changed."""
+
+    def is_same_code(symbol: Symbol) -> bool:
+        change = review.change_of(symbol)
+        return (not change or change.is_only_laid_out) and all(map(is_same_code, symbol.children))
+
+    found = set()
+    for symbol, function in new.functions.items():
+        change = review.change_of(symbol)
+        former = change.old if change and change.new is symbol else None
+        if former and former in old.functions and is_same_code(symbol) and is_same_code(former):
+            found |= {function, old.functions[former]}
+    return found
+
+
 def sources_of(review: Review, diff: FileDiff) -> tuple[list[Source], list[Source]]:
     """The file in base and in head, where it exists and is text."""
     old, new = _Side(review.base, diff.old_path or ""), _Side(review.head, diff.new_path or "")
     same_kind = (language_of(old.path), old.is_test) == (language_of(new.path), new.is_test)
     settled = {*old.functions.values()} & {*new.functions.values()} if same_kind else set()
+    settled |= _laid_out_anew(review, old, new) if same_kind else set()
     # `from pickle import loads` in place of `from json import loads` changes functions that it does not touch.
     before = old.globals()
     if redefined := {name for name, meaning in new.globals().items() if before.get(name, meaning) != meaning}:

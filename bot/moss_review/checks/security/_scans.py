@@ -11,7 +11,7 @@ from moss_review.checks.security._alerts import claim_of
 from moss_review.checks.security._focus import sources_of
 from moss_review.checks.security._weaknesses import HAZARDS, lowered
 from moss_review.model.claims import Claim
-from moss_review.model.report import Severity, Skipped
+from moss_review.model.report import FileDiff, Severity, Skipped
 from moss_review.model.scanning import Alert, Scanner, Source, language_of
 from moss_review.resolve.codebase import Codebase
 
@@ -28,6 +28,7 @@ class Scans:
     def start(self, name: str) -> None:
         for scanner in (scanner for scanner in self._review.tools.scanners if scanner.name == name):
             diffs = [diff for diff in self._review.files if scanner.reads(diff.path)]
+            diffs = [diff for diff in diffs if not self._is_only_moved(scanner, diff)]
             for diff in diffs:
                 if diff.path not in self._sides:
                     self._sides[diff.path] = sources_of(self._review, diff)
@@ -41,6 +42,13 @@ class Scans:
                 old = [source for sources, _ in sides for source in sources]
                 scanner.start([*new, *old])
                 self._started.append((scanner, old, new))
+
+    def _is_only_moved(self, scanner: Scanner, diff: FileDiff) -> bool:
+        """Whether the scanner is sure to say of the file what it said in its old place."""
+        base, head, old, new = self._review.base, self._review.head, diff.old_path, diff.new_path
+        if not old or not new or base.blobs.get(old) != head.blobs.get(new):
+            return False
+        return base.is_test(old) == head.is_test(new) and scanner.reads_alike(old, new)
 
     def report(self, name: str) -> Iterator[Claim]:
         for scanner, old, new in self._started:

@@ -25,6 +25,10 @@ class Modules(ABC):
         """The module that a file is, or is part of."""
         return Module(path, (path,))
 
+    def package_around(self, files: Files, path: str) -> str | None:
+        """A folder whose name any importer of this module must spell, unless it lies within that folder."""
+        return None
+
     def files_naming(self, files: Files, path: str, name: str) -> list[str]:
         """The files that may refer to what this file offers under a name."""
         return files.containing(name)

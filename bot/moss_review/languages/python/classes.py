@@ -4,6 +4,7 @@ import builtins
 import enum
 import operator
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 
@@ -47,7 +48,12 @@ EMPTY_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC"
 ENUM_BASES = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag")
 PLAIN_METACLASSES = (External("builtins.type"), External("abc.ABCMeta"))
 LONGEST_HEADER = 2000
+AFTER_NAME = re.compile(r"(?![\w(.])(\s+as\b)?")
+BASES = re.compile(r"class \w+(?:\[[^\n]*\])?\s*\(([^:]*)")
 ASSIGNED = re.compile(r"=\s*[\w.]*\Z")
+ATTRIBUTE = re.compile(r"\n[ \t]+(\w+) ?= ?[\w.]*\Z")
+DEFINITION_START = re.compile(r"(?s).*\n(?:(?:class|def|async def) (\w+)|[^\s#)])")
+"""The last line that is not indented, with its name if it starts a definition."""
 NAMED_TUPLE = "typing.NamedTuple"
 TUPLE_MEMBERS = frozenset({"_asdict", "_replace", "_make", "_fields", "_field_defaults", *dir(tuple)})
 ENUM_MEMBERS = frozenset(
@@ -172,13 +178,51 @@ def _binds_no_receiver(resolver: Resolving, cls: Symbol) -> bool:
 
 def may_inherit(files: Files, path: str, name: str) -> bool:
     text = files.text(path)
-    for found in re.finditer(rf"{re.escape(name)}\b(?![(.])(\s+as\b)?", text):
-        start = text.rfind("class ", max(0, found.start() - LONGEST_HEADER), found.start())
-        header = text[start : found.start()] if start >= 0 else ""
-        is_assigned = ASSIGNED.search(text, max(0, found.start() - 80), found.start())
-        if found[1] or is_assigned or header.count("(") > header.count(")"):
+    for found in _bare_mentions(text, name):
+        start = found.start() - len(name)
+        if found[1] or _is_in_header(text, start):
             return True
+        nearby = max(0, start - 80), start
+        if ASSIGNED.search(text, *nearby):
+            inner = ATTRIBUTE.search(text, *nearby)
+            around = DEFINITION_START.match(text, 0, start) if inner else None
+            # Hundreds of classes say `model = Order`, and hardly any inherits from such an attribute.
+            if not inner or not around or not around[1] or _is_base_somewhere(files, inner[1], around[1]):
+                return True
     return False
+
+
+def _bare_mentions(text: str, name: str) -> Iterator[re.Match[str]]:
+    """What follows each mention that is neither called nor read from. One pattern serves all names."""
+    position = text.find(name)
+    while position >= 0:
+        if found := AFTER_NAME.match(text, position + len(name)):
+            yield found
+        position = text.find(name, position + len(name))
+
+
+def _is_in_header(text: str, position: int) -> bool:
+    start = text.rfind("class ", max(0, position - LONGEST_HEADER), position)
+    return start >= 0 and text.count("(", start, position) > text.count(")", start, position)
+
+
+def _is_base_somewhere(files: Files, name: str, holder: str) -> bool:
+    """Whether a class lists an attribute or a variable of `holder` among its bases."""
+    paths = [path for path in files.containing(holder) if path.endswith(".py")]
+    return any(name in files.derived(_Bases).of(path) for path in paths)
+
+
+class _Bases:
+    """The words between the parentheses of each file's class statements."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._words: dict[str, set[str]] = {}
+
+    def of(self, path: str) -> set[str]:
+        if path not in self._words:
+            self._words[path] = set(re.findall(r"\w+", " ".join(BASES.findall(self._files.text(path)))))
+        return self._words[path]
 
 
 def may_have_namesake(files: Files, method: Symbol) -> bool:

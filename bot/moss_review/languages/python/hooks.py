@@ -22,6 +22,7 @@ from moss_review.model.values import Class, External, Values
 class PythonModules(Modules):
     find_module = staticmethod(modules.find_module)
     module_words = staticmethod(modules.module_words)
+    package_around = staticmethod(modules.package_around)
     module_of = staticmethod(modules.module_of)
     package_files = staticmethod(modules.package_files)
     wildcard_offers = staticmethod(modules.wildcard_offers)

@@ -200,6 +200,11 @@ def module_words(path: str) -> list[str]:
     return [basename(dirname(path)) if stem == "__init__" else stem]
 
 
+def package_around(files: Files, path: str) -> str | None:
+    folder = dirname(path.removesuffix("/__init__.py"))
+    return folder if files.derived(ImportRoots).is_in_package(folder) else None
+
+
 def module_of(files: Files, path: str) -> Module:
     is_package = basename(path) == "__init__.py"
     return files.derived(ImportRoots).package_at(dirname(path)) if is_package else Module(path[:-3], (path,))

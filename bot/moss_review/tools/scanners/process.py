@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from moss_review.model.errors import ReviewError
-from moss_review.model.scanning import ResultCache, Scan, Source
+from moss_review.model.scanning import ResultCache, Scan, Source, language_of
 from moss_review.system.folders import TemporaryFolder
 from moss_review.system.limits import Command
 from moss_review.version import VERSION
@@ -67,6 +67,9 @@ class ProcessScanner(ABC):
 
     def is_available(self) -> bool:
         return True
+
+    def reads_alike(self, path: str, other: str) -> bool:
+        return Path(path).suffix == Path(other).suffix and language_of(path) == language_of(other)
 
     def could_flag(self, source: Source) -> bool:
         return self._job(source) is not None

@@ -87,6 +87,11 @@ class Semgrep(ProcessScanner):
         # Where it has no wheel, pip installs its source package, which lacks the engine.
         return find_spec(self.name) is not None and any(self._site_packages().glob("semgrep/bin/semgrep-core*"))
 
+    def reads_alike(self, path: str, other: str) -> bool:
+        language = language_of(path)
+        rules = [*(our_rules(language) if language in TRIGGERS else ()), *self._team_rules]
+        return super().reads_alike(path, other) and all(rule.reads(path) == rule.reads(other) for rule in rules)
+
     def could_flag(self, source: Source) -> bool:
         return bool(self._rules_for(source.path, source.focus))
 
