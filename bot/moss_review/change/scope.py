@@ -49,6 +49,9 @@ def _views(review: Review) -> dict[frozenset[str], Review]:
 
 
 def _unsupported(review: Review, names: list[str]) -> frozenset[str]:
+    return frozenset(language for language in review.derived(_languages) if not supports(language, names))
+
+
+def _languages(review: Review) -> set[str]:
     paths = [path for file in review.files for path in (file.old_path, file.new_path) if path and is_source(path)]
-    languages = {language for code in (review.base, review.head) for _, language in code.requests(paths).values()}
-    return frozenset(language for language in languages if not supports(language, names))
+    return {language for code in (review.base, review.head) for _, language in code.requests(paths).values()}

@@ -162,8 +162,8 @@ class Framework:
         """Whether something other than a field is known to give a model this very name, as an annotation does."""
         return False
 
-    def field_uses(self, file: SourceFile) -> Iterable[FieldUse]:
-        """The keywords and strings of a file that name fields. Each is a link too."""
+    def field_uses(self, file: SourceFile, within: Symbol) -> Iterable[FieldUse]:
+        """The keywords and strings that name fields, in a file's module or in a part of it. Each is a link too."""
         return ()
 
     # Modules and global names. These are asked wherever a manifest depends on one of its `packages`.

@@ -22,7 +22,7 @@ from moss_review.frameworks.support.performance import SlowCalls, Slowness
 from moss_review.frameworks.support.routes import Route, guessed_route
 from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
-from moss_review.model.facts import Call, Injected
+from moss_review.model.facts import Call, Injected, Kind
 from moss_review.model.links import Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NOT_KNOWN, Class, External, Instance, Lookup, Passed, Signature, Values
@@ -36,7 +36,8 @@ class Knowledge:
         self._code = code
         self._declared: dict[str, list[Declaration]] = {}
         self._linked: dict[str, list[Link]] = {}
-        self._field_uses: dict[str, list[FieldUse]] = {}
+        self._field_uses: dict[Symbol, list[FieldUse]] = {}
+        self._words: dict[Symbol | Key, list[str]] = {}
         self._near: dict[Symbol, list[Framework]] = {}
 
     # Keys and links
@@ -67,9 +68,14 @@ class Knowledge:
             self._linked[path] = [link for part in parts for link in part.links(file_at(self._code, path))]
         return self._linked[path]
 
-    def field_links(self, path: str) -> list[Link]:
-        """They all lead to members, and finding them resolves every query in the file. So they are asked for apart."""
-        return [link for use in self.field_uses(path) for link in use.links()]
+    def field_links(self, path: str, target: Symbol | Key) -> list[Link]:
+        """Finding them resolves queries, so they are asked for apart, and only where the member's name is spelt."""
+        words = self.words(target) if isinstance(target, Symbol) and target.is_member else []
+        file = self._code.source(path) if words else None
+        if not file or not isinstance(target, Symbol):
+            return []
+        links = (link for use in self.field_uses_near(file, words) for link in use.links())
+        return [link for link in links if isinstance(link.target, Symbol) and link.target.address == target.address]
 
     def costly_paths(self, target: Symbol) -> list[str]:
         return [path for part in frameworks_of(self._code) for path in part.costly_paths(target)]
@@ -79,7 +85,9 @@ class Knowledge:
         return [link for part in parts for link in part.costly_links(file_at(self._code, path), target)]
 
     def words(self, target: Symbol | Key) -> list[str]:
-        return sorted({word for part in frameworks_of(self._code) for word in part.words(target)})
+        if target not in self._words:
+            self._words[target] = sorted({word for part in frameworks_of(self._code) for word in part.words(target)})
+        return self._words[target]
 
     def declarations(self, key: Key) -> list[Declaration]:
         unspelt = [path for part in frameworks_of(self._code) for path in part.declaring_paths(key)]
@@ -90,13 +98,8 @@ class Knowledge:
 
     def links_to(self, target: Symbol | Key) -> list[Link]:
         paths = self._holding(self.words(target))
-        links = [link for path in paths for link in self.links_in(path)]
-        if self.may_be_named_as_field(target):
-            links += [link for path in paths for link in self.field_links(path)]
+        links = (link for path in paths for link in (*self.links_in(path), *self.field_links(path, target)))
         return [link for link in links if link.target == target]
-
-    def may_be_named_as_field(self, target: Symbol | Key) -> bool:
-        return isinstance(target, Symbol) and target.is_member and target.name in self.words(target)
 
     def _holding(self, words: Iterable[str]) -> list[str]:
         holding = {path for word in words for path in self._code.containing(word)}
@@ -175,12 +178,21 @@ class Knowledge:
     def may_gain(self, model: Symbol, name: str) -> bool:
         return any(part.is_model(model) and part.may_gain(model, name) for part in self._parts_near(model))
 
-    def field_uses(self, path: str) -> list[FieldUse]:
-        if path not in self._field_uses:
-            parts = frameworks_reading(self._code, path)
-            file = self._code.source(path) if parts else None
-            self._field_uses[path] = [use for part in parts for use in part.field_uses(file)] if file else []
-        return self._field_uses[path]
+    def field_uses(self, within: Symbol) -> list[FieldUse]:
+        if within not in self._field_uses:
+            parts = frameworks_reading(self._code, within.path)
+            self._field_uses[within] = [use for part in parts for use in part.field_uses(within.file, within)]
+        return self._field_uses[within]
+
+    def field_uses_near(self, file: SourceFile, words: Iterable[str], lines: Iterable[int] = ()) -> list[FieldUse]:
+        """All that spell one of the words or stand on one of the lines, and some of their neighbours."""
+        imports = {line for _, imported in file.imports() for line in imported.lines}
+        text = self._code.lines(file.path)
+        wanted = {line for line in lines if line not in imports and any(map(str.strip, text[line - 1 : line]))}
+        wanted |= {getattr(file[index], "line", 0) for word in words for index in file.spelling(word)}
+        scopes = dict.fromkeys(_scope_of_strings(file.symbol_at(line)) for line in sorted(wanted))
+        outermost = [scope for scope in scopes if scopes.keys().isdisjoint(scope.enclosing())]
+        return [use for scope in outermost for use in self.field_uses(scope)]
 
     # Modules and global names
 
@@ -290,6 +302,14 @@ class Knowledge:
         """The groups that a callee of this name may belong to."""
         parts = frameworks_knowing(self._code, file, callee)
         return [each for part in parts for each in part.slow_calls if each.slowness == slowness]
+
+
+def _scope_of_strings(symbol: Symbol) -> Symbol:
+    """Where a string may be used: in the outermost function around it, else the outermost class, else anywhere."""
+    around = [symbol, *symbol.enclosing()]
+    functions = [each for each in around if each.is_callable]
+    classes = [each for each in around if each.kind is Kind.CLASS]
+    return (functions or classes or around)[-1]
 
 
 def _fits(text: str, pattern: str) -> bool:

@@ -33,7 +33,6 @@ class TaughtLinks:
     def __init__(self, code: Codebase) -> None:
         self._code, self._knowledge = code, code.derived(Knowledge)
         self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
-        self._by_field: dict[str, dict[str | Key, list[Link]]] = {}
         self._keys: dict[str, dict[str, list[Key]]] = {}
         self._declarations: dict[Key, list[Symbol]] = {}
 
@@ -59,10 +58,7 @@ class TaughtLinks:
         if path not in self._by_target:
             self._by_target[path] = _by_target(self._knowledge.links_in(path))
         links = self._by_target[path].get(_identity(end), [])
-        if self._knowledge.may_be_named_as_field(end):
-            if path not in self._by_field:
-                self._by_field[path] = _by_target(self._knowledge.field_links(path))
-            links = [*links, *self._by_field[path].get(_identity(end), [])]
+        links = [*links, *self._knowledge.field_links(path, end)]
         if isinstance(end, Key) and end.space == ADDRESSES.name:
             groups = self._by_target[path].items()
             links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
@@ -82,7 +78,9 @@ class TaughtLinks:
 
     def links_from(self, source: Symbol) -> Iterator[Link]:
         knowledge, path = self._knowledge, source.path
-        for link in (*knowledge.links_in(path), *knowledge.field_links(path), *knowledge.costly_links(path, None)):
+        uses = knowledge.field_uses(source.file.module) if language_name(path) else []
+        to_fields = [link for use in uses for link in use.links()]
+        for link in (*knowledge.links_in(path), *to_fields, *knowledge.costly_links(path, None)):
             if source.holds(link.source):
                 yield link
                 if isinstance(key := link.target, Key):

@@ -76,15 +76,15 @@ class SyntaxReader:
         field: str = "",
         token: str = "",
     ) -> Node:
-        children = [
-            self._convert(child, child_field, nested)
-            for child_field, child in parts
-            if child.type not in PUNCTUATION
-            and not self.is_noise(child)
-            and ((child.type in self.forms and self.forms[child.type] == Form.BLOCK) or child.byte_range not in nested)
-        ]
-        lines = node.start_point[0] + 1, node.end_point[0] + 1
-        return Node(form, field, token, children, *lines, node.start_byte, node.end_byte, self.source)
+        children = []
+        for child_field, child in parts:
+            kind = child.type
+            if kind in PUNCTUATION or self.is_noise(child):
+                continue
+            if not nested or child.byte_range not in nested or self.forms.get(kind) == Form.BLOCK:
+                children.append(self._convert(child, child_field, nested))
+        first, last = node.start_point[0] + 1, node.end_point[0] + 1
+        return Node(form, field, token, children, first, last, node.start_byte, node.end_byte, self.source)
 
     def _convert(self, node: tree_sitter.Node, field: str, nested: set[tuple[int, int]]) -> Node:
         form = self.forms.get(node.type, node.type) if node.is_named else Form.TOKEN

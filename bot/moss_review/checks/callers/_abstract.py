@@ -76,6 +76,8 @@ def _suspects(review: Review) -> Iterator[Symbol]:
         if change.new and symbol.kind is Kind.CLASS and (not change.old or change.signature_changed):
             yield symbol
         elif symbol.kind is Kind.METHOD and symbol.parent and change.kind not in ("behaviour", "cosmetic"):
+            if change.is_verbatim:
+                continue
             cls = symbol.parent if change.new else review.in_head(symbol.parent)
             names = {each.name for each in (change.old, change.new) if each}
             if (

@@ -51,9 +51,12 @@ class FieldChange:
         holding = review.head.load(
             dict.fromkeys(path for name in self._lost for path in python_files(review.head, name))
         )
-        paths = [file.path for file in holding if any(map(file.spelling, self._lost))]
-        paths += [new.path for _, _, new in review.sources if new and review.added_lines(new.path)]
-        uses = [use for path in dict.fromkeys(paths) for use in self._head.field_uses(path)]
+        edited = [new for _, _, new in review.sources if new and review.added_lines(new.path)]
+        uses = [
+            use
+            for file in dict.fromkeys([*holding, *edited])
+            for use in self._head.field_uses_near(file, self._lost, review.rewritten_lines(file))
+        ]
         strays = [each for each in _strays(review.head, uses) if self._is_at_stake(each)]
         for stray in introduced(review, strays, self._strays_in_base, lambda each: Occurrence(each.name, each.place)):
             if claim := self._of_stray(stray):
@@ -72,7 +75,9 @@ class FieldChange:
 
     def _strays_in_base(self, paths: list[str]) -> list[Stray]:
         base = self._review.base
-        return _strays(base, [use for path in paths for use in base.derived(Knowledge).field_uses(path)])
+        return _strays(
+            base, [use for file in base.load(paths) for use in base.derived(Knowledge).field_uses(file.module)]
+        )
 
     # Keywords and strings
 

@@ -103,11 +103,14 @@ class Options(Framework):
         cls = target.parent if isinstance(target, Symbol) and target.is_member else None
         return [target.name] if cls and any(is_a(self.code, cls, bases) for bases, _, _ in LISTERS) else []
 
-    def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
+    def field_uses(self, file: SourceFile, within: Symbol) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
         for cls in file.symbols:
             if cls.kind is not Kind.CLASS or not cls.definition.bases or cls.name == "Meta":
+                continue
+            # The fields of a field set may stand in another class.
+            if not within.holds(cls) and not own_attribute(cls, "fieldsets"):
                 continue
             meta = own_attribute(cls, "Meta")
             if meta and self.code.derived(ModelSchema).is_model(cls):

@@ -38,10 +38,10 @@ QUERY = FieldUsage("this query")
 
 
 class DjangoQueries(Framework):
-    def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
+    def field_uses(self, file: SourceFile, within: Symbol) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
-        for index, call in file.calls():
+        for index, call in file.calls(within):
             if not (call.arguments or call.keywords or call.spreads):
                 continue
             name, method = file.name_of(call.target), file[call.target]
@@ -52,7 +52,7 @@ class DjangoQueries(Framework):
             elif call.keywords and (name[:1].isupper() or name in ("cls", "model")):
                 yield from self._of_constructor(file, index, call)
         for index, call in calls_named(file, *(f"{a}get_{b}_or_404" for a in ("", "a") for b in ("object", "list"))):
-            if qualified_name(self.code, file, call.target) in SHORTCUTS:
+            if index in within.expressions and qualified_name(self.code, file, call.target) in SHORTCUTS:
                 models, manner = self._about(rows_in(self.code, file, call.argument(0, "klass")))
                 spelt = [each for each in keywords_of(file, index, call) if each[1] not in ("klass", "queryset")]
                 if models:

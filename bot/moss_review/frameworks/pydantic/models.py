@@ -64,11 +64,11 @@ class PydanticModels(Framework):
         required = [Parameter(name, Passing.KEYWORD) for name in self._model(cls).required()]
         return [Signature(cls, (*required, Parameter("data", Passing.KEYWORD_REST, optional=True)), errors=ERRORS)]
 
-    def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
+    def field_uses(self, file: SourceFile, within: Symbol) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
         resolver = self.code.resolver(file)
-        for index, call in file.calls():
+        for index, call in file.calls(within):
             # Only a class is worth resolving, and classes are named in capitals.
             if call.keywords and (file.name_of(call.target)[:1].isupper() or file.name_of(call.target) == "cls"):
                 match resolver.callees(file, call):

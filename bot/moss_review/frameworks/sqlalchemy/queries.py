@@ -22,10 +22,10 @@ DOTTED_OPTIONS = ("order_by", "foreign_keys", "remote_side")
 
 
 class SqlAlchemyQueries(Framework):
-    def field_uses(self, file: SourceFile) -> Iterator[FieldUse]:
+    def field_uses(self, file: SourceFile, within: Symbol) -> Iterator[FieldUse]:
         if is_historical(file.path):
             return
-        for index, call in file.calls():
+        for index, call in file.calls(within):
             name, method = file.name_of(call.target), file[call.target]
             if call.keywords and name == "filter_by" and isinstance(method, Member):
                 cls = self._entity(file, method.owner, set())
