@@ -1,4 +1,4 @@
-"""Times moss-review beside two rivals on real commits, in one run, and prints the ratios.
+"""Times moss-review beside two rivals and ty on real commits, in one run, and prints the ratios.
 
 python benchmarks/speed.py CLONE... --code-review-graph PROGRAM --skylos PROGRAM [--changes N]
 
@@ -15,7 +15,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 MOSS_REVIEW = str(Path(sys.executable).with_name("moss-review"))
-COLUMNS = ("ours, warm", "ours, cold", "skylos", "update + detect", "our index", "build")
+TY = (str(Path(sys.executable).with_name("ty")), "check", "--exit-zero", "--output-format", "concise")
+"""The other way to find what a change breaks: check the whole project before and after, and compare."""
+COLUMNS = ("ours, warm", "ours, cold", "skylos", "update + detect", "ty, base + head", "our index", "build")
 
 
 def git(clone: Path, *arguments: str) -> str:
@@ -66,7 +68,9 @@ def measure(source: Path, scratch: Path, arguments: argparse.Namespace) -> dict[
         indexed = seconds(clone, MOSS_REVIEW, "index"), seconds(clone, graph, "update" if number else "build")
         if not number:
             times["our index"], times["build"] = [indexed[0]], [indexed[1]]
+        typed_base = seconds(clone, *TY)
         git(clone, "checkout", "--quiet", head)
+        times["ty, base + head"].append(typed_base + seconds(clone, *TY))
         review = (MOSS_REVIEW, "--base", base)
         times["ours, warm"].append(seconds(clone, *review))
         times["ours, cold"].append(seconds(clone, *review, "--cache-dir", scratch / f"cold-{number}"))
@@ -84,7 +88,7 @@ def main() -> None:
     parser.add_argument("--skylos", required=True)
     parser.add_argument("--changes", type=int, default=5)
     arguments = parser.parse_args()
-    ratios = defaultdict[str, list[float]](list)
+    ratios, against_ty = defaultdict[str, list[float]](list), list[float]()
     print(f"| Seconds | {' | '.join(COLUMNS)} | peak MB, cold |\n{'|---' * (len(COLUMNS) + 2)}|")
     for source in arguments.clones:
         with tempfile.TemporaryDirectory() as scratch:
@@ -95,8 +99,10 @@ def main() -> None:
         ratios["warm"].append(min(mean["skylos"], mean["update + detect"]) / mean["ours, warm"])
         ratios["cold"].append(min(mean["skylos"], mean["build"]) / mean["ours, cold"])
         ratios["index"].append(mean["build"] / mean["our index"])
+        against_ty.append(mean["ty, base + head"] / mean["ours, cold"])
     for name, found in ratios.items():
         print(f"{name}: {geometric_mean(found):.2f} times as fast as the faster rival")
+    print(f"cold: {geometric_mean(against_ty):.2f} times as fast as ty on base and head")
 
 
 if __name__ == "__main__":

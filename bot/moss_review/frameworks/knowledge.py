@@ -1,6 +1,6 @@
 """What the frameworks of a snapshot say together. The graph and the rules ask here, and name no framework."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from moss_review.frameworks.framework import Framework
@@ -184,15 +184,20 @@ class Knowledge:
             self._field_uses[within] = [use for part in parts for use in part.field_uses(within.file, within)]
         return self._field_uses[within]
 
-    def field_uses_near(self, file: SourceFile, words: Iterable[str], lines: Iterable[int] = ()) -> list[FieldUse]:
-        """All that spell one of the words or stand on one of the lines, and some of their neighbours."""
+    def field_uses_near(self, file: SourceFile, words: Collection[str], lines: Collection[int] = ()) -> list[FieldUse]:
+        """All that spell one of the words or stand on one of the lines."""
         imports = {line for _, imported in file.imports() for line in imported.lines}
         text = self._code.lines(file.path)
         wanted = {line for line in lines if line not in imports and any(map(str.strip, text[line - 1 : line]))}
         wanted |= {getattr(file[index], "line", 0) for word in words for index in file.spelling(word)}
         scopes = dict.fromkeys(_scope_of_strings(file.symbol_at(line)) for line in sorted(wanted))
         outermost = [scope for scope in scopes if scopes.keys().isdisjoint(scope.enclosing())]
-        return [use for scope in outermost for use in self.field_uses(scope)]
+        uses = (use for scope in outermost for use in self.field_uses(scope))
+        return [
+            use
+            for use in uses
+            if any(word in use.spelling for word in words) or any(line in lines for line in use.lines)
+        ]
 
     # Modules and global names
 

@@ -102,6 +102,7 @@ class TaughtLinks:
     def _led_on(self, link: Link, key: Key, symbol: Symbol) -> Link:
         """Of several symbols with one key, any may be the one that the framework picks."""
         # Finding every route that fits an address would read them all, so a request is only ever likely.
-        is_shared = key.space == ADDRESSES.name or len({each.address for each in self.declarations(key)}) > 1
-        certainty = max(link.certainty, Certainty.LIKELY) if is_shared else link.certainty
+        certainty = link.certainty
+        if link.is_certain and (key.space == ADDRESSES.name or len(set(map(_identity, self.declarations(key)))) > 1):
+            certainty = Certainty.LIKELY
         return replace(link, target=symbol, certainty=certainty, key=key)

@@ -90,6 +90,14 @@ def _is_news(review: Review, old: SourceFile | None, new: SourceFile, name: str,
     return not (may_register or is_module or name.isupper() or review.head.is_test(new.path))
 
 
+def _may_take(text: str, stem: str, name: str) -> bool:
+    """Most files that hold both words import the name from somewhere else. A no saves parsing them."""
+    if any(each in text for each in (f".{name}", f'{name}"', f"{name}'")):
+        return True
+    listings = re.findall(rf"{re.escape(stem)}\s+import\s*(\((?:[^)#]|#.*)*+|(?:.*\\\r?\n)*+.*)", text)
+    return any(name in listing or "*" in listing for listing in listings)
+
+
 def _is_taken_from(head: Codebase, file: SourceFile, name: str) -> bool:
     """Whether another file may reach the name through this module: by an import, an attribute or a dotted string."""
     stem = head.language(file).modules.module_words(file.path)[0]
@@ -98,7 +106,7 @@ def _is_taken_from(head: Codebase, file: SourceFile, name: str) -> bool:
         f"{stem}.{name}" in head.text(path) or f"{stem}:{name}" in head.text(path) for path in paths[:MOST_SEARCHED]
     ):
         return True
-    for other in head.load(paths[:MOST_SEARCHED]):
+    for other in head.load(path for path in paths[:MOST_SEARCHED] if _may_take(head.text(path), stem, name)):
         resolver = head.resolver(other)
         for index, imported in other.imports():
             if stem not in (imported.module.rpartition(".")[2], imported.name):

@@ -1,5 +1,6 @@
 """The names that a model or a query has though no field declares them. They only ever acquit."""
 
+import re
 from fnmatch import fnmatchcase
 
 from moss_review.frameworks.django._schema import AUTH_BASES, USER_FIELDS, ModelSchema
@@ -12,6 +13,7 @@ from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
 
 ANNOTATING = ("annotate", "alias", "aggregate", "values", "extra", "raw", "Prefetch", "GenericPrefetch")
+ANNOTATING_CALL = re.compile(rf"(?:{'|'.join(ANNOTATING)})(?:\s*\((?!\))| as)")
 
 
 class Unseen:
@@ -45,7 +47,8 @@ class Unseen:
         if name not in self._annotated:
             # Finding a query's model may lead back here.
             self._annotated[name] = [None]
-            files = self.code.load(python_files(self.code, name, *ANNOTATING))
+            paths = python_files(self.code, name, *ANNOTATING)
+            files = self.code.load(path for path in paths if _may_annotate(self.code.text(path), name))
             calls = [(file, index, call) for file in files for index, call in calls_named(file, *ANNOTATING)]
             adding = [(file, call) for file, index, call in calls if _may_add(file, index, call, name)]
             self._annotated[name] = [each for file, call in adding for each in self._models_of(file, call)]
@@ -108,6 +111,16 @@ class Unseen:
             for _, call in calls_named(file, *methods)
             for argument in call.arguments
         )
+
+
+def _may_annotate(text: str, name: str) -> bool:
+    """Whether the name follows such a call within one function, or may be unpacked into it. A no saves parsing."""
+    for call in ANNOTATING_CALL.finditer(text):
+        end = text.find("def ", call.end())
+        rest = text[call.end() : end if end >= 0 else None]
+        if name in rest or "**" in rest or call[0].endswith(" as"):
+            return True
+    return False
 
 
 def _may_add(file: SourceFile, index: ExprId, call: Call, name: str) -> bool:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from moss_review.frameworks.django._expressions import Spelt, bare_path, paths_in
-from moss_review.frameworks.django._lookups import Lookups
+from moss_review.frameworks.django._lookups import Deferred, Lookups
 from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import (
     ADMINS,
@@ -180,11 +180,13 @@ class Options(Framework):
         self, cls: Symbol, spelt: Iterable[Spelt], option: Option, user: str, models: list[Model]
     ) -> Iterator[FieldUse]:
         manner = FieldUsage(user, option.consequence, option.completeness)
+
+        def read(path: str) -> list[FieldLookup]:
+            return [self._read(cls, model, path, option) for model in models]
+
         for expr, spelling in dict.fromkeys(spelt):
             if path := bare_path(spelling):
-                yield FieldUse(
-                    cls.file, expr, spelling, manner, [self._read(cls, model, path, option) for model in models]
-                )
+                yield FieldUse(cls.file, expr, spelling, manner, Deferred(read, path))
 
     def _read(self, cls: Symbol, model: Model, path: str, option: Option) -> FieldLookup:
         lookups = self.code.derived(Lookups)

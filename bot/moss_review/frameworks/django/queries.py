@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from moss_review.frameworks.django._expressions import Spelt, bare_path, keywords_of, paths_in
-from moss_review.frameworks.django._lookups import Lookups
+from moss_review.frameworks.django._lookups import Deferred, Lookups
 from moss_review.frameworks.django._managers import rows_in
 from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import served_models
 from moss_review.frameworks.django.querysets import SHORTCUTS
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.classes import is_historical, pieces, strings
-from moss_review.frameworks.support.fields import FieldUsage, FieldUse, Model
+from moss_review.frameworks.support.fields import FieldLookup, FieldUsage, FieldUse, Model
 from moss_review.frameworks.support.names import calls_named, qualified_name
 from moss_review.model.facts import OPAQUE, Call, ExprId, Member
 from moss_review.model.links import Certainty
@@ -136,9 +136,12 @@ class DjangoQueries(Framework):
                 models.append(value.symbol)
             elif value is not NULL:
                 return
-        # An instance may be a subclass's, which has more fields.
-        manner = FieldUsage("this call", completeness=self._sureness(models))
-        yield from self._uses(file, strings(file, given), models, manner)
+        for use in self._uses(file, strings(file, given), models, FieldUsage("this call")):
+            # An instance may be a subclass's, which has more fields. Only a miss is worth the search for them.
+            if any(reading.missing for reading in use.readings):
+                yield replace(use, manner=replace(use.manner, completeness=self._sureness(models)))
+            else:
+                yield use
 
     def _sureness(self, models: list[Model]) -> Certainty:
         has_heirs = any(isinstance(model, Symbol) and self.code.inheritance.subclasses(model) for model in models)
@@ -154,10 +157,12 @@ class DjangoQueries(Framework):
     def _uses(
         self, file: SourceFile, spelt: Iterable[Spelt], models: list[Model], manner: FieldUsage
     ) -> Iterator[FieldUse]:
-        lookups = self.code.derived(Lookups)
+        def read(path: str) -> list[FieldLookup]:
+            return [self.code.derived(Lookups).in_query(model, path) for model in models]
+
         for expr, spelling in dict.fromkeys(spelt):
             if path := bare_path(spelling):
-                yield FieldUse(file, expr, spelling, manner, [lookups.in_query(model, path) for model in models])
+                yield FieldUse(file, expr, spelling, manner, Deferred(read, path))
 
     def _settable(
         self, file: SourceFile, spelt: list[Spelt], models: list[Model], manner: FieldUsage

@@ -46,7 +46,9 @@ def strings_naming(code: Codebase, symbol: Symbol) -> Iterator[tuple[SourceFile,
     holders = {*module_words(symbol.path), *symbol.path.split("/")[-2:-1]}
     paths = {path for holder in holders for path in code.containing(holder)}
     paths.intersection_update(code.containing(symbol.name))
-    for file in code.load(sorted(path for path in paths if path.endswith(".py"))):
+    texts = {path: code.text(path) for path in sorted(paths) if path.endswith(".py")}
+    quoting = [path for path, text in texts.items() if f'{symbol.name}"' in text or f"{symbol.name}'" in text]
+    for file in code.load(quoting):
         for index in file.facts.mentions.get(symbol.name, ()):
             text = file[index]
             if isinstance(text, Text) and text.value.endswith((f".{symbol.name}", f":{symbol.name}")):

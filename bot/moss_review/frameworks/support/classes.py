@@ -1,5 +1,6 @@
 """What the body of a declarative class says: its bases, its options and the literals that they hold."""
 
+import re
 from collections.abc import Iterator
 
 from moss_review.model.facts import (
@@ -186,7 +187,10 @@ def is_set_by_constructor(code: Codebase, cls: Symbol, name: str) -> bool:
 def is_set_on_class(code: Codebase, cls: Symbol, name: str) -> bool:
     """Whether code outside the class's body adds a member to it, as `Order.total = column_property(...)` does."""
     family = own_ancestors(code, cls)
-    for file in code.load(python_files(code, name, *(base.name for base in family))):
+    # Many files name both, and a glance at their text saves parsing them.
+    assigned = re.compile(rf"\.{re.escape(name)}\b(?<!self\.{re.escape(name)})[\w., ]*(?::[^\n=]*)?=(?!=)")
+    paths = python_files(code, name, *(base.name for base in family))
+    for file in code.load(path for path in paths if assigned.search(code.text(path))):
         for _, reference in file.references_to(name):
             if reference.role is Role.WRITTEN and isinstance(reference, Member):
                 owners = code.resolver(file).values(file, reference.owner)

@@ -2,7 +2,7 @@
 
 import re
 
-from moss_review.languages.javascript.modules import SUFFIX, NpmPackages, importers
+from moss_review.languages.javascript.modules import SUFFIX, NpmPackages, importers, module_words
 from moss_review.languages.language import Files, Resolving, is_listed_entry_point
 from moss_review.model.facts import Import, Kind, Name, Role, Trait
 from moss_review.model.settings import Settings
@@ -13,6 +13,8 @@ TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests?__|__mocks__|__fixtures__|e2e|cypress|spec|[\w-]+[-_]tests)/"
     r"|[._-](test|spec|test-d|cy|bench)\.[cm]?[jt]sx?$|(^|/)test\.[cm]?[jt]sx?$"
 )
+SPECIFIER_START = re.compile(r"""(?:/|(?:from|import|\()\s*["'`][#@~$]?)\Z""")
+NAMED_IMPORT = re.compile(r"""\}\s*(?:=\s*require\(|from)\s*["'][^"'\n]*\Z""")
 LOADED_BY_CONVENTION = re.compile(
     r"(^|/)(pages|routes|functions|migrations|composables|plugins|__mocks__)/|\.(config|stories|story)\.\w+$"
     r"|(^|/)(\+[^/]*|page|layout|route|root|loading|error|middleware|instrumentation|gatsby-\w+|hooks\.\w+)\.\w+$"
@@ -53,7 +55,12 @@ class Openness:
     def _is_taken_whole(self, path: str) -> bool:
         """A file that no product code imports is loaded by a tool, which may read any export."""
         module, is_imported = Module(path, (path,)), False
-        for other in filter(SUFFIX.search, importers(self._files, path)):
+        word = module_words(path)[0]
+        others = list(filter(SUFFIX.search, importers(self._files, path)))
+        # The likely importers go first, since the first real one lets us pass over most of the rest.
+        for other in sorted(others, key=lambda other: not _specifiers(self._files.text(other), word)):
+            if _adds_nothing(self._files.text(other), path, is_imported):
+                continue
             if not (file := self._files.source(other)):
                 return True
             for index, imported in file.imports():
@@ -62,6 +69,21 @@ class Openness:
                     if self.is_open(other) if index in file.facts.wildcards else _escapes(file, imported):
                         return True
         return not is_imported
+
+
+def _specifiers(text: str, word: str) -> list[int]:
+    """Where a word ends a path in quotes, or is all that is imported."""
+    found = re.finditer(rf"""{re.escape(word)}(?:\.\w+)*["'`?]""", text)
+    return [each.start() for each in found if SPECIFIER_START.search(text, max(0, each.start() - 20), each.start())]
+
+
+def _adds_nothing(text: str, path: str, is_imported: bool) -> bool:
+    """Whether a file's text shows that it at most picks names from a module that others import. It saves parsing."""
+    word = module_words(path)[0]
+    # A folder's index may be imported as `..`.
+    if not is_imported or not path.rpartition("/")[2].startswith(f"{word}."):
+        return False
+    return all(NAMED_IMPORT.search(text, max(0, start - 200), start) for start in _specifiers(text, word))
 
 
 def _escapes(file: SourceFile, imported: Import) -> bool:
