@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 
 from moss_review.api import review
@@ -118,3 +120,22 @@ def test_only_the_folders_of_dead_runs_are_swept(tmp_path):
             expected = {*strangers, live_folder, later.stdout.readline().strip()}
             assert {str(path) for path in tmp_path.iterdir()} == expected
     assert (tmp_path / "kept" / LOCK).exists()
+
+
+def test_a_tool_ends_with_the_review_that_was_killed(tmp_path):
+    program = (
+        "import sys\nfrom moss_review.system.limits import Command\n"
+        "command = Command('tool', [sys.executable, '-S', '-c', 'import time; time.sleep(60)'], '.', cpu_seconds=60)\n"
+        "print(command._process.pid, flush=True)\ncommand.finish()"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stdout=subprocess.PIPE) as parent:
+        tool = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    with suppress(psutil.NoSuchProcess):
+        # Where nothing reaps orphans, a dead process stays listed.
+        for _ in range(600):
+            if tool.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
+        tool.kill()
+        pytest.fail("the tool outlived its parent")

@@ -5,8 +5,9 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
+from moss_review.frameworks.django._deferred import Deferred
 from moss_review.frameworks.django._expressions import Spelt, bare_path, paths_in
-from moss_review.frameworks.django._lookups import Deferred, Lookups
+from moss_review.frameworks.django._lookups import Lookups
 from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import (
     ADMINS,

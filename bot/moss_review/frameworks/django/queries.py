@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from moss_review.frameworks.django._deferred import Deferred
 from moss_review.frameworks.django._expressions import Spelt, bare_path, keywords_of, paths_in
-from moss_review.frameworks.django._lookups import Deferred, Lookups
+from moss_review.frameworks.django._lookups import Lookups
 from moss_review.frameworks.django._managers import rows_in
 from moss_review.frameworks.django._schema import ModelSchema
 from moss_review.frameworks.django._served import served_models
