@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cache
 from itertools import pairwise
 
+from moss_review.frameworks.support.classes import call_of
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
@@ -22,14 +23,26 @@ Shingles = Counter[tuple[str, str]]
 
 def pair_moves(base: Codebase, head: Codebase, removed: list[Symbol], added: list[Symbol]) -> dict[Symbol, Symbol]:
     @cache
-    def shingles(code: Codebase, symbol: Symbol) -> Shingles:
-        return Counter(pairwise(["", *_tokens(code, symbol, symbol.name)]))
+    def tokens(code: Codebase, symbol: Symbol) -> list[str]:
+        return _tokens(code, symbol, symbol.name)
+
+    @cache
+    def shingles_without(code: Codebase, symbol: Symbol, name: str) -> Shingles:
+        return Counter(pairwise(["", *(token for token in tokens(code, symbol) if token != name)]))
+
+    @cache
+    def vocabulary(code: Codebase, symbol: Symbol) -> set[str]:
+        return set(tokens(code, symbol))
+
+    def shingles(code: Codebase, symbol: Symbol, other: Symbol) -> Shingles:
+        """Neither name counts: a method may go on calling a function that has its former name."""
+        return shingles_without(code, symbol, other.name if other.name in vocabulary(code, symbol) else "")
 
     def score(old: Symbol, new: Symbol) -> float:
         """How far the pair is over the bar that applies to it."""
         if _sort(old) != _sort(new):
             return -1
-        before, after = shingles(base, old), shingles(head, new)
+        before, after = shingles(base, old, new), shingles(head, new, old)
         similarity = (before & after).total() / max(1, (before | after).total()) if before or after else 1
         same_parent = (
             moves.get(old.parent or old) is new.parent or (old.parent or old).address == (new.parent or new).address
@@ -103,4 +116,14 @@ def _tokens(code: Codebase, symbol: Symbol, own_name: str) -> list[str]:
     for child in symbol.children:
         if child.kind is not Kind.LAMBDA and not child.has(Trait.ASSIGNED):
             tokens += [child.name, *_tokens(code, child, own_name)]
-    return [token for token in tokens if token != own_name]
+    tokens = [token for token in tokens if token != own_name]
+    if symbol.kind in (Kind.FIELD, Kind.CONSTANT) and call_of(symbol):
+        return [_without_echo(token, own_name) for token in tokens]
+    return tokens
+
+
+def _without_echo(token: str, name: str) -> str:
+    """A call may repeat the name that it is assigned to, as in `size = property(_get_size)` or `PORT = env("PORT")`."""
+    if token.strip("\"'") == name or token.endswith(f"_{name}"):
+        return token.replace(name, "")
+    return token

@@ -13,9 +13,9 @@ def broken_template(review: Review) -> Iterator[Claim]:
     """A Django or Jinja template uses something that the change removed, or that it never had.
 
     A lost tag library, tag, filter, global or macro is critical, as are a missing `load` and arguments that do not
-    fit. A lost attribute, context variable or static file is a warning, since the page silently shows nothing; it is
-    critical where Jinja goes on to call it or to read from it. A name that never existed is a warning. A template
-    that is gone is a `broken-link`.
+    fit. A lost attribute, module's constant, context variable or static file is a warning, since the page silently
+    shows nothing; it is critical where Jinja goes on to call it or to read from it. A name that never existed is a
+    warning. A template that is gone is a `broken-link`.
 
     Types come from the views that render a template, through loops, `with`, includes and parents. Where there is none,
     a lost member is reported if the variable has its class's name, or if nothing else has a member of that name. It
@@ -30,7 +30,7 @@ def broken_template(review: Review) -> Iterator[Claim]:
 
     if not review.head.derived(has_templates) or not review.head.derived(Knowledge).space(TEMPLATES.name)[0]:
         return
-    from moss_review.checks.callers._templates import attributes, callees, files, variables
+    from moss_review.checks.callers._templates import attributes, callees, constants, files, variables
 
-    for module in (callees, attributes, variables, files):
+    for module in (callees, attributes, constants, variables, files):
         yield from module.claims(review)

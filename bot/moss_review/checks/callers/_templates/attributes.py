@@ -33,8 +33,8 @@ KEYWORD_CALLS = ("annotate", "aggregate", "values", "dict", "SimpleNamespace")
 
 class LostMember(Struct, frozen=True):
     old: Symbol
-    cls: Symbol
-    """The class in head that had it."""
+    owner: Symbol
+    """The class or module in head that had it."""
     successor: Symbol | None
 
 
@@ -47,8 +47,8 @@ def claims(review: Review) -> Iterator[Claim]:
             judged = [(each, _judge(review, each, members)) for each in attributes_in(review.head, path, name)]
             broken = [(attribute, *verdict) for attribute, verdict in judged if verdict]
             uses = Counter(attribute.read.line for attribute, _, _ in broken)
-            for attribute, member, is_traced in broken:
-                yield _loss(review, attribute, member, uses[attribute.read.line], is_traced=is_traced)
+            for attribute, member, is_sure in broken:
+                yield claim_of_loss(review, attribute, member, uses[attribute.read.line], is_sure=is_sure)
     for name in sorted(_accessors_at_risk(review) - lost.keys()):
         for path in review.head.derived(Outlines).holding(name):
             yield from _lost_accessors(review, path, name)
@@ -137,7 +137,7 @@ def _is_supplied(head: Codebase, name: str) -> bool:
     return any(_supplying_lines(file, name) for file in python_files_with(head, name) if _is_product(head, file))
 
 
-def _is_nobodys(head: Codebase, name: str) -> bool:
+def is_nobodys(head: Codebase, name: str) -> bool:
     """Whether no class or mapping has it, and it is too particular to be a library's by chance."""
     if "_" not in name or name in LIBRARY_ATTRIBUTES or _is_supplied(head, name):
         return False
@@ -153,21 +153,21 @@ def _is_nobodys(head: Codebase, name: str) -> bool:
 
 
 def _judge(review: Review, attribute: TemplateAttribute, lost: list[LostMember]) -> tuple[LostMember, bool] | None:
-    """The member that an attribute stood for, and whether its owner's class was traced."""
+    """The member that an attribute stood for, and whether it can have stood for nothing else."""
     head, name = review.head, attribute.name
     classes, is_complete = attribute.owners(head)
     if any(_may_have(head, cls, name) for cls in classes) or _is_set_by_its_view(head, attribute):
         return None
     for member in lost:
-        heirs = [cls for cls in classes if member.cls in head.inheritance.own_ancestors(cls)]
+        heirs = [cls for cls in classes if member.owner in head.inheritance.own_ancestors(cls)]
         if heirs:
             return None if _is_in_a_subclass(head, heirs, name) else (member, True)
     if is_complete:
         return None
     for member in lost:
-        if attribute.is_named_after(member.cls) and not _is_in_a_subclass(head, [member.cls], name):
-            return member, False
-    return (lost[0], False) if _is_nobodys(head, name) else None
+        if attribute.is_named_after(member.owner) and not _is_in_a_subclass(head, [member.owner], name):
+            return member, is_nobodys(head, name)
+    return (lost[0], False) if is_nobodys(head, name) else None
 
 
 def _is_in_a_subclass(head: Codebase, classes: list[Symbol], name: str) -> bool:
@@ -181,20 +181,25 @@ def _is_set_by_its_view(head: Codebase, attribute: TemplateAttribute) -> bool:
 
 def _raises(review: Review, attribute: TemplateAttribute) -> bool:
     """Jinja prints an undefined value as nothing, and fails if more is asked of it."""
-    is_jinja = review.head.derived(Outlines).of(attribute.path).dialect is Dialect.JINJA
-    return is_jinja and attribute.position < len(attribute.read.names) - 1 and not attribute.read.is_conditional
+    outline, read = review.head.derived(Outlines).of(attribute.path), attribute.read
+    names = read.names[: attribute.position + 1]
+    if outline.dialect is not Dialect.JINJA or names == read.names:
+        return False
+    is_tested = any(each.names == names and each.is_conditional for each in outline.reads)
+    return not (read.is_conditional and is_tested)
 
 
-def _loss(review: Review, attribute: TemplateAttribute, lost: LostMember, uses: int, *, is_traced: bool) -> Claim:
+def claim_of_loss(review: Review, attribute: TemplateAttribute, lost: LostMember, uses: int, *, is_sure: bool) -> Claim:
     old, now = lost.old, lost.successor
     place = place_of(review, attribute.path, attribute.read.line, old.name)
-    cause = f"{code(f'{lost.cls.name}.{old.name}')} was {f'renamed to {code(now.name)}' if now else 'removed'}"
+    subject = f"{lost.owner.name}.{old.name}" if lost.owner.kind is Kind.CLASS else old.name
+    cause = f"{code(subject)} was {f'renamed to {code(now.name)}' if now else 'removed'}"
     evidence = [Evidence(old.path, old.line, "it was defined here", review.base.id)]
     if now:
         evidence.append(Evidence(now.path, now.line, "it is here now"))
     raises = _raises(review, attribute)
     message = f"{cause}, but this template still reads it{'' if raises else ' and silently gets nothing'}."
-    severity = Severity.CRITICAL if raises and is_traced else Severity.WARNING
+    severity = Severity.CRITICAL if raises and is_sure else Severity.WARNING
     fix = renaming(review, place, old.name, now.name, uses=uses, after=r"\.") if now else None
     return Claim(place, old.qualified, message, evidence, cause, severity, fix=fix)
 
