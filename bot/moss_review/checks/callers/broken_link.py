@@ -147,8 +147,9 @@ class KeyChange:
         line = review.line_in_head(lost.place.path, lost.place.line)
         path = review.new_path(lost.place.path)
         if lost.symbol:
+            # A view that is wrapped by assignment, as in `cart = login_required(cart)`, is two symbols at one address.
             now = review.in_head(lost.symbol)
-            fresh = [each for each in fresh if now and each.symbol is now]
+            fresh = [each for each in fresh if now and each.symbol and each.symbol.address == now.address]
         if not lost.symbol or len({each.key for each in fresh}) > 1:
             fresh = [each for each in fresh if (each.place.path, each.place.line) == (path, line)]
         return fresh[0] if len({each.key for each in fresh}) == 1 else None
@@ -171,6 +172,9 @@ class KeyChange:
         """Certain only where the use spells the whole name, once."""
         place = link.place
         text = "\n".join(self._review.head.lines(place.path)[place.line - 1 : place.end_line])
+        if space is ENDPOINTS and old.name not in text and namespace_of(old) == namespace_of(new):
+            # Within its blueprint, an endpoint may be written as `.cart`.
+            old, new = (Key(key.space, f".{key.name.rpartition('.')[2]}") for key in (old, new))
         spelling = rf"""(["'`]){re.escape(old.name)}\1"""
         if space.holds_values and not re.search(spelling, text):
             # As an attribute, or else as the keyword of an override.

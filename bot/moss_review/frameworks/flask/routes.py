@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from moss_review.frameworks.routing.keys import ENDPOINTS, Passes
+from moss_review.frameworks.routing.keys import ENDPOINTS, Passes, blueprint_of
 from moss_review.frameworks.routing.origins import each_spelt, maker, methods_in, spelt, spelt_or
 from moss_review.frameworks.routing.paths import HOLE, from_angles
 from moss_review.frameworks.routing.requests import Request, redirect_to
@@ -163,7 +163,7 @@ class FlaskRoutes(Routing):
                 continue
             if name.startswith("."):
                 # It means the blueprint that serves the request, which only a view's own route shows.
-                namespace = self._namespace_of(file.symbol_at(call.line))
+                namespace = blueprint_of(file.symbol_at(call.line), self.declares(file))
                 name = None if namespace is None else namespace + name[1:]
             is_followed = call.role is Role.ARGUMENT and file.name_of(call.context) == "redirect"
             if name:
@@ -181,22 +181,16 @@ class FlaskRoutes(Routing):
             if qualified_name(self.code, file, call.target) in REDIRECTING:
                 yield from redirect_to(self.code, file, call.argument(0, "location"))
 
-    def _namespace_of(self, view: Symbol) -> str | None:
-        names = {
-            each.key.name
-            for each in self.declares(view.file)
-            if each.symbol is view and each.key.space == ENDPOINTS.name
-        }
-        namespaces = {name[: name.rfind(".") + 1] for name in names}
-        return namespaces.pop() if len(namespaces) == 1 else None
-
     def passes(self, link: Link) -> Passes | None:
+        if self._has_hook("url_defaults"):
+            return None
+        if link.file.language != "python":
+            from moss_review.frameworks.templates.reading.linking import url_keywords
+
+            names = url_keywords(self.code, link)
+            return None if names is None else Passes(0, names.difference(OWN_KEYWORDS), may_be_more=True)
         call = call_around(link)
-        if (
-            not call
-            or qualified_name(self.code, link.file, call.target) not in BUILDING
-            or self._has_hook("url_defaults")
-        ):
+        if not call or qualified_name(self.code, link.file, call.target) not in BUILDING:
             return None
         return keywords_passed(call, OWN_KEYWORDS, may_be_more=True)
 

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from moss_review.frameworks.routing.paths import closeness, methods_agree
-from moss_review.frameworks.support.keys import Space
+from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.model.links import Key
+from moss_review.model.symbols import Symbol
 
 URL_NAMES = Space("url-name", "route name", errors=frozenset({"NoReverseMatch"}))
 ENDPOINTS = Space("endpoint", "endpoint", errors=frozenset({"BuildError", "NoMatchFound"}))
@@ -26,6 +27,13 @@ class Passes(Struct, frozen=True):
     names: frozenset[str] = frozenset()
     may_be_more: bool = False
     """Whether names that the route lacks are put in the query."""
+
+
+def blueprint_of(view: Symbol, declarations: Iterable[Declaration]) -> str | None:
+    """What stands before `.cart` in a view's `url_for(".cart")`, with its dot. None unless the view has just one."""
+    names = {each.key.name for each in declarations if each.symbol is view and each.key.space == ENDPOINTS.name}
+    namespaces = {name[: name.rfind(".") + 1] for name in names}
+    return namespaces.pop() if len(namespaces) == 1 else None
 
 
 def address_key(methods: Iterable[str], path: str) -> Key:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from moss_review.frameworks.knowledge import Knowledge
+from moss_review.frameworks.routing.keys import ENDPOINTS, blueprint_of
 from moss_review.frameworks.support.keys import link_at
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of
 from moss_review.frameworks.templates.links import STATIC_FILES, TEMPLATES
@@ -10,6 +12,7 @@ from moss_review.frameworks.templates.reading.callees import Callees, Found
 from moss_review.frameworks.templates.reading.outlines import Outlines
 from moss_review.frameworks.templates.reading.registrations import Registrations
 from moss_review.frameworks.templates.reading.renderings import Renderings
+from moss_review.frameworks.templates.reading.variables import Variables
 from moss_review.languages.documents.template.outline import Dialect, Read, TemplateUse, UseKind
 from moss_review.model.facts import Kind
 from moss_review.model.links import Basis, Certainty, Key, Link, LinkKind, Place
@@ -40,9 +43,48 @@ def to_keys(code: Codebase, file: SourceFile) -> Iterator[Link]:
         if named := _key_in_use(use, outline.dialect):
             # With `as`, Django keeps quiet about a route that it cannot find.
             yield _link(file, use.line, named, Certainty.LIKELY if use.is_stored else Certainty.CERTAIN)
+    yield from _to_own_blueprint(code, file)
     for read in outline.reads:
         if setting := _setting_in(read, outline.dialect):
             yield _link(file, read.line, setting, Certainty.LIKELY)
+
+
+def _to_own_blueprint(code: Codebase, file: SourceFile) -> Iterator[Link]:
+    """`url_for(".cart")` means the blueprint of the view that renders the template."""
+    calls = [(use, name) for use, name in _url_calls(code, file.path) if name.startswith(".") and name != ".static"]
+    if not calls:
+        return
+    renderings, is_complete = code.derived(Variables).all_renderings_of(file.path)
+    knowledge = code.derived(Knowledge)
+    blueprints = {blueprint_of(each.owner, knowledge.declared_in(each.file.path)) for each in renderings}
+    known = sorted(each for each in blueprints if each is not None)
+    if len(known) > 1:
+        # A condition may keep each call to its own blueprint.
+        certainty = Certainty.POSSIBLE
+    elif is_complete and None not in blueprints and all(each.certainty is Certainty.CERTAIN for each in renderings):
+        certainty = Certainty.CERTAIN
+    else:
+        certainty = Certainty.LIKELY
+    for use, name in calls:
+        for blueprint in known:
+            yield _link(file, use.line, Key(ENDPOINTS.name, blueprint + name[1:]), certainty)
+
+
+def _url_calls(code: Codebase, path: str) -> list[tuple[TemplateUse, str]]:
+    """Jinja's calls of `url_for`, each with the endpoint as written."""
+    uses = [use for use in code.derived(Outlines).of(path).uses if use.kind is UseKind.GLOBAL and use.name == "url_for"]
+    return [(use, use.arguments[0]) for use in uses if use.arguments and use.arguments[0]]
+
+
+def url_keywords(code: Codebase, link: Link) -> frozenset[str] | None:
+    """What the `url_for` that makes a link passes. None if that is hidden, or the project has its own `url_for`."""
+    assert isinstance(link.target, Key)
+    path, endpoint = link.place.path, link.target.name
+    spellings = (endpoint, f".{endpoint.rpartition('.')[2]}")
+    uses = [use for use, name in _url_calls(code, path) if use.line == link.place.line and name in spellings]
+    if len(uses) != 1 or not uses[0].is_called or isinstance(code.derived(Callees).find(path, uses[0]), Found):
+        return None
+    return frozenset(uses[0].keywords)
 
 
 def _link(

@@ -52,6 +52,19 @@ class Variables:
         users = self._users_of(path)
         return users[0] if users else None
 
+    def all_renderings_of(self, path: str) -> tuple[list[Rendering], bool]:
+        """Those of the templates that include, import or extend it too, and whether all could be read."""
+        found: list[Rendering] = []
+        paths, is_complete = [path], True
+        for each in paths:
+            users = self._users_of(each) if len(paths) <= MOST_USERS else None
+            if not users or not any(users):
+                is_complete = False
+                continue
+            found += [rendering for rendering, _ in users[0]]
+            paths += sorted({user for user, _ in users[1]}.difference(paths))
+        return found, is_complete
+
     def is_used(self, path: str) -> bool:
         users = self._users_of(path)
         return users is None or any(users)
