@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from moss_review.frameworks.dotted_paths._paths import PATH, looks_like_code
 from moss_review.frameworks.support.literals import strings_under
-from moss_review.frameworks.support.names import Names
-from moss_review.model.facts import ExprId, Kind, Text
+from moss_review.frameworks.support.names import Names, text_of
+from moss_review.model.facts import Call, ExprId, Kind, Text
 from moss_review.model.symbols import SourceFile
 
 MODULES = Names("INSTALLED_APPS|ROOT_URLCONF|CELERY_(IMPORTS|INCLUDE)|pytest_plugins")
@@ -54,4 +54,14 @@ def strings_in_settings(file: SourceFile) -> Iterator[tuple[str, ExprId, Text]]:
         for name, bindings in scope.definition.bindings.items():
             if name.isupper() or name.startswith(("handler", "default_app_config", "pytest_plugins")):
                 for binding in bindings:
-                    yield from strings_under(file, binding.value, name)
+                    yield from strings_under(file, _with_no_override(file, name, binding.value), name)
+
+
+def _with_no_override(file: SourceFile, name: str, value: ExprId) -> ExprId:
+    """The default in `NAME = getattr(settings, "NAME", default)` or `NAME = env("NAME", default=...)`."""
+    call = file[value]
+    if isinstance(call, Call):
+        for position, argument in enumerate(call.arguments):
+            if text_of(file, argument) == name:
+                return call.argument(position + 1, "default")
+    return value

@@ -100,7 +100,8 @@ class SqlAlchemyHistory(Framework):
         columns = {self._column_name(each): self._column(each) for each in mapping.columns(cls)}
         if "" in columns:
             return None
-        remedy = "Run `alembic revision --autogenerate`, and commit what it writes."
+        command = "flask db migrate" if python_files(self.code, "flask_migrate") else "alembic revision --autogenerate"
+        remedy = f"Run `{command}`, and commit what it writes."
         creating = [path for path in python_files(self.code, "create_all") if not self.code.is_test(path)]
         return Table(name, cls, self._histories, columns, remedy, {"nullable": ""}, may_be_created=bool(creating))
 
