@@ -1,4 +1,4 @@
-"""A call that a queue makes later, with the arguments that its sender gave."""
+"""A call that a queue or a signal makes later, with the arguments that its sender gave."""
 
 from msgspec import Struct
 
@@ -12,3 +12,5 @@ class QueuedCall(Struct, frozen=True):
     function: Function
     call: Call
     """The sender's call, with only the arguments that reach the function. A spread stands for any that may follow."""
+    signal: str = ""
+    """Set where `call` stands at the function's registration, and holds what the signal of this name sends."""
