@@ -19,6 +19,8 @@ SEARCH_BYTES = 600_000
 MOST_SYMBOLS = 200
 END = r"(?![\w/-]|\.(?:py|js|ts|md|rst|html)\b)"
 """A name that goes on like this is part of a path."""
+NOT_A_KEYWORD = r"(?!=[^=])"
+"""In `setup(name=…)` the name is a parameter of some function, and no use of a symbol."""
 PARAMETER_TAG = (
     r"[:@\\](?:param|parameter|arg|argument|keyword|type)(?:\[[\w,]+\])?\s+"
     r"(?:\{{[^}}]*\}}\s+|[\w.\[\], |]+\s+(?=\w+:))?"
@@ -69,13 +71,19 @@ def _claim(review: Review, passage: Passage, old: Symbol, names: list[str], what
 
 
 def _parameters(review: Review, old: Symbol, new: Symbol, budget: Budget) -> Iterator[Claim]:
-    head, parameters = review.head, new.definition.parameters
+    head = review.head
+    # A constructor function that became a class handed its parameters to the constructor.
+    constructors = [child for child in new.children if child.has(Trait.CONSTRUCTOR)]
+    parameters = [each for function in (new, *constructors) for each in function.definition.parameters]
     if any(parameter.passing is Passing.KEYWORD_REST for parameter in parameters):
         return
     cls = new.parent if new.has(Trait.CONSTRUCTOR) else None
     called = cls or new
     what = f"{code(called.qualified)} no longer takes"
     lost = [each.name for each in old.definition.parameters if all(each.name != now.name for now in parameters)]
+    # A destructured parameter is only "argument 2" to us, so the docs are free to give it a name.
+    unnamed = [was.name for was, now in zip(old.definition.parameters, parameters, strict=False) if " " in now.name]
+    lost = [name for name in lost if name not in unnamed]
     for holder in filter(None, (new, cls)):
         if found := {name: line for name in lost if (line := _documented_at(head, holder, name))}:
             yield _claim(review, Passage(new.path, min(found.values()), holder), old, list(found), what)
@@ -125,7 +133,9 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     start = r"(?<![\w/$-])" if owner else rf"(?:(?<![\w/$.-])\.?|\b(?:{packages})\.)"
     # A field's name alone may as well be a keyword, a column or a key.
     start = r"\." if old.kind is Kind.FIELD else start
-    bare = re.compile(rf"{start}{word}{END}" if DISTINCTIVE.search(old.name) else marked)
+    # Capitals before `=` are a setting that the reader is told to set.
+    end = END if old.name.isupper() or old.kind is Kind.FIELD else END + NOT_A_KEYWORD
+    bare = re.compile(rf"{start}{word}{end}" if DISTINCTIVE.search(old.name) else marked)
     told = {(passage.path, passage.holder) for passage in found}
     if not _is_still_known(head, old, budget):
         rest = [each for each in passages(review, [old.name], bare, budget) if (each.path, each.holder) not in told]
