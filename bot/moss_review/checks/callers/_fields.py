@@ -85,6 +85,8 @@ class FieldChange:
         use, name, manner = stray.use, stray.name, stray.use.manner
         owners = [owner for reading in use.readings for owner in reading.owners]
         severity = Severity.WARNING if manner.consequence else Severity.CRITICAL
+        if all(reading.meant for reading in use.readings):
+            return self._of_lookup(stray, severity)
         formers = [former for owner in owners if (former := former_field(self._review, owner, name))]
         if formers and name in self._lost:
             if any(map(self._gained_a_library_base, owners)):
@@ -107,6 +109,14 @@ class FieldChange:
             confidence=None if manner.completeness is Certainty.CERTAIN else Confidence.LIKELY,
             fault=f"key:{name}",
         )
+
+    def _of_lookup(self, stray: Stray, severity: Severity) -> Claim | None:
+        use, reading = stray.use, stray.use.readings[0]
+        if use.manner.completeness > Certainty.LIKELY:
+            return None
+        cause = f"{code(reading.found[-1].qualified)} has no lookup {code(stray.name)}"
+        message = f"{cause}, but {use.manner.user} names it. Did you mean {code(reading.meant)}?"
+        return Claim(stray.place, stray.name, message, cause=cause, severity=severity, fault=f"key:{stray.name}")
 
     def _names_of(self, model: Model) -> list[str]:
         family = self._review.head.inheritance.own_ancestors(model) if isinstance(model, Symbol) else []

@@ -1,11 +1,13 @@
 """Follows a path of names from a model, as a query does, or as a chain of attributes does."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from moss_review.frameworks.django._schema import MEMBERS, ModelSchema
 from moss_review.frameworks.django._unseen import Unseen
 from moss_review.frameworks.support.classes import attribute, call_of, is_set_by_constructor, python_files
 from moss_review.frameworks.support.fields import FieldLookup, Model
+from moss_review.frameworks.support.names import Names, qualified_name
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
@@ -14,6 +16,17 @@ ENDINGS = frozenset(
     iregex count sum avg min max stddev variance""".split()
 )
 """What may follow a relation and be no field: a lookup, or the end of the name that an aggregate gets by default."""
+TRANSFORMS = frozenset(
+    """date time year iso_year quarter month week week_day iso_week_day day hour minute second search unaccent
+    trigram_similar trigram_word_similar trigram_strict_word_similar contained_by length lower upper reverse round
+    floor trim ltrim rtrim""".split()
+)
+"""What else Django may let follow a plain field."""
+SCALAR_FIELDS = Names(
+    r"django.db.models(.fields)?.(Char|Text|Slug|Email|URL|UUID|Boolean|Date|DateTime|Time|Decimal|Float|\w*Integer)Field"
+)
+"""These have no keys or items that a query could name."""
+SHORTEST_SLIP = 4
 
 
 class Lookups:
@@ -25,7 +38,8 @@ class Lookups:
     def in_query(self, model: Model, path: str) -> FieldLookup:
         """`buyer__nickname__in`. What follows a field that is no relation is a transform, a key or a lookup."""
         found: list[Symbol] = []
-        for position, name in enumerate(path.split("__")):
+        names = path.split("__")
+        for position, name in enumerate(names):
             edge = self._schema.forward(model, name) or self._schema.backward(model, name, "query name")
             if edge is None:
                 is_known = self._is_ending(name) if position else self._unseen.is_annotation(model, name)
@@ -34,9 +48,23 @@ class Lookups:
                 return FieldLookup(tuple(found), name, (model,), self._is_closed(model, name))
             found.append(edge.field.symbol)
             if edge.target is None:
+                for ending in names[position + 1 :]:
+                    meant = self._lookup_meant(edge.field.symbol, ending)
+                    if meant and not self._is_annotated_whole(path):
+                        return FieldLookup(tuple(found), ending, meant=meant)
                 break
             model = edge.target
         return FieldLookup(tuple(found))
+
+    def _lookup_meant(self, symbol: Symbol, name: str) -> str:
+        """Any package may register a lookup, so only a slip of one of Django's own is known to be none."""
+        if name in ENDINGS or name in TRANSFORMS or len(name) < SHORTEST_SLIP:
+            return ""
+        call = call_of(symbol)
+        if not call or qualified_name(self._code, symbol.file, call.target) not in SCALAR_FIELDS:
+            return ""
+        close = get_close_matches(name, ENDINGS | TRANSFORMS, 1, 0.82)
+        return close[0] if close and not self._is_ending(name) else ""
 
     def as_attributes(self, model: Model, names: Sequence[str]) -> FieldLookup:
         """Methods and properties count too, and a relation's far side goes by its accessor."""
@@ -91,7 +119,7 @@ class Lookups:
     def _is_ending(self, name: str) -> bool:
         if name in ENDINGS:
             return True
-        files = self._code.load(python_files(self._code, name, "lookup_name"))
+        files = self._code.load(python_files(self._code, name, "lookup_name", "register_lookup"))
         return any(file.spelling(name) for file in files)
 
     def _is_closed(self, model: Model, name: str) -> bool:

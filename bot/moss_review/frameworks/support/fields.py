@@ -36,6 +36,8 @@ class FieldLookup(Struct, frozen=True):
     """Where the missing name was sought: a model, and perhaps the form or the like that lists it."""
     is_absent: bool = False
     """Whether every name of the owners can be seen. If not, only a name that they had before is known to be gone."""
+    meant: str = ""
+    """Set where the missing name follows a plain field, and is a slip for this lookup."""
 
 
 class FieldUsage(Struct, frozen=True):
