@@ -7,7 +7,7 @@ code is left alone: one more line in a file of settings, or one more plug-in wit
 from moss_review.change.review import Review
 from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import is_judged, is_used_from_outside, users
-from moss_review.model.facts import Call, Kind, Placed, Role, Trait
+from moss_review.model.facts import Call, Kind, Member, Placed, Receiver, Role, Trait
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import External
@@ -25,6 +25,8 @@ def may_have_unseen_user(review: Review, symbol: Symbol) -> bool:
         return False
     cls = symbol.parent
     is_method = cls and cls.kind is Kind.CLASS and symbol.is_callable
+    if is_method and _calls_what_it_extends(symbol):
+        return True
     if cls and is_method and (_is_mixed_into_library_class(head, cls, symbol) or _is_handed_to_library(head, cls)):
         return True
     return (
@@ -32,6 +34,14 @@ def may_have_unseen_user(review: Review, symbol: Symbol) -> bool:
         or _has_unused_namesake(review, symbol)
         or _has_unused_peers(review, symbol)
     )
+
+
+def _calls_what_it_extends(method: Symbol) -> bool:
+    """A mixin's `super().save()` shows that `save` overrides something, though its own class has no such base."""
+    file = method.file
+    calls = [each for index, each in file.references_to(method.name) if index in method.expressions]
+    owners = [file[each.owner] for each in calls if isinstance(each, Member)]
+    return any(isinstance(owner, Receiver) and owner.inherited for owner in owners)
 
 
 def _is_mixed_into_library_class(code: Codebase, cls: Symbol, method: Symbol) -> bool:
