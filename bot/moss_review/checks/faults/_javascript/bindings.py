@@ -14,7 +14,7 @@ from moss_review.checks.faults._javascript.scripts import (
 )
 from moss_review.languages.documents.components import SCRIPT
 from moss_review.model.claims import Claim
-from moss_review.model.facts import END, Binding, Defined, Import, Role, Trait
+from moss_review.model.facts import END, Binding, Collection, Defined, Import, Literal, Name, Role, Text, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Severity
@@ -70,11 +70,19 @@ def _assigned_constants(code: Codebase, file: SourceFile) -> Iterator[Claim]:
             bound = declarations(file, index, use)[1] if use.role is Role.WRITTEN else []
             # The others are assignments, which last no time at all.
             first = [each for each in bound if each.until == END]
-            if first and all(each.is_constant for each in first):
+            if first and all(each.is_constant for each in first) and not _may_set_ref(code, file, use, first[0]):
                 is_import = isinstance(source := file[first[0].value], Import) and source.role is Role.IMPORTED
                 message = f"{quoted(name)} is {'an import' if is_import else 'a constant'}, so assigning to it fails."
                 remedy = "Let its own module change it." if is_import else "Declare it with `let`."
                 yield _certain(Place.at(file, use), name, message, remedy, "operation")
+
+
+def _may_set_ref(code: Codebase, file: SourceFile, use: Name, binding: Binding) -> bool:
+    """In a Vue template, `open = true` sets the value of the ref that the constant `open` holds."""
+    if file.language != "vue" or isinstance(file[binding.value], Literal | Text | Collection):
+        return False
+    region = code.document(file.path).region_at(use.line)
+    return not region or region.language != SCRIPT
 
 
 def double_declarations(review: Review) -> Iterator[Claim]:
