@@ -86,6 +86,7 @@ TYPESCRIPT = {
     "if (!a) process.exit(1); here();": ["a"],
     "if (!a) notFound(); if (b) error(403); here();": ["a", "not b"],
     "if (!a) fail(); here();": ["a"],
+    "if (!a) await fail<T>(); here();": ["a"],
     "do { a = b(); } while (a); here();": ["not a"],
     "out: for (;;) { for (const x of b) { if (a) break out; } } here();": ["a"],
     "switch (a) { case 1: b(); case 2: here(); }": [],

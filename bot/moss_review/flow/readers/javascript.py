@@ -5,6 +5,7 @@ from tree_sitter import Node
 from moss_review.flow import tree
 from moss_review.flow.readers.reader import LOGICAL, Reader, descendants, field_text, number, placed, unescaped
 from moss_review.flow.tree import FlowNode
+from moss_review.languages.javascript.state import MISREAD_CALLEES
 from moss_review.languages.lowering import operands, text_of
 
 LITERALS = {"true": True, "false": False, "null": None, "undefined": None}
@@ -59,7 +60,7 @@ class JavaScriptReader(Reader):
             case "subscript_expression":
                 return tree.IndexExpr(self.field(node, "object"), self.field(node, "index"), _is_optional(node))
             case "call_expression" | "new_expression":
-                return self._call(node)
+                return self._call(node, node.child_by_field_name("function") or node.child_by_field_name("constructor"))
             case "string":
                 return tree.TextExpr(unescaped(text_of(node)[1:-1]))
             case "string_fragment" | "escape_sequence":
@@ -111,8 +112,15 @@ class JavaScriptReader(Reader):
             return tree.DefinitionExpr(field_text(node, "name") if "declaration" in kind else "", _assigned(node))
         return self.first(node) if kind in WRAPPERS else None
 
-    def _call(self, node: Node) -> FlowNode:
-        target = self.optional(node, "function") or self.field(node, "constructor")
+    def _call(self, node: Node, callee: Node | None) -> FlowNode:
+        if callee and callee.type in MISREAD_CALLEES:
+            *others, last = operands(callee)
+            call = placed(self._call(node, last), node)
+            if callee.type == "await_expression":
+                return tree.AwaitExpr(call)
+            is_negated = callee.children[0].type == "!"
+            return tree.NotExpr(call) if is_negated else tree.OtherExpr(callee.type, [*self.each(others), call])
+        target = self.read(callee)
         arguments = node.children_by_field_name("arguments")
         if arguments and arguments[0].type == "arguments":
             arguments = operands(arguments[0])

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from moss_review.languages import handlers
 from moss_review.languages.javascript.functions import lower_function
 from moss_review.languages.javascript.imports import common_export, required
-from moss_review.languages.javascript.state import FUNCTIONS, ScriptState, key_name
+from moss_review.languages.javascript.state import FUNCTIONS, MISREAD_CALLEES, ScriptState, key_name
 from moss_review.languages.lowering import operands, text_of
 from moss_review.model.facts import (
     MODULE,
@@ -73,10 +73,8 @@ def call(state: ScriptState, node: Node) -> ExprId:
     test = TEST_CALL.match(callee.text or b"") if given.named_child_count > 1 else None
     if test and _test(state, node, callee, operands(given), test["suite"]):
         return OPAQUE
-    if callee.type == "await_expression" and not (node.parent and node.parent.type == "member_expression"):
-        # The grammar reads `await load<T>()` as a call of `await load`.
-        made = handlers.call_with(state, node, state.read(operands(callee)[0]), ("spread_element",))
-        return state.add(Derived(Derivation.AWAITED, state.mark(made, Role.AWAITED)))
+    if callee.type in MISREAD_CALLEES:
+        return _call_after_operator(state, node, callee)
     target = state.read(callee)
     if callee.type == "super":
         target = state.member(target, "constructor", callee)
@@ -86,6 +84,25 @@ def call(state: ScriptState, node: Node) -> ExprId:
     if not state.is_typed and node.child_by_field_name("optional_chain") and (probe := state.placed(target)):
         probe.role = Role.PROBED
     return made
+
+
+def _call_after_operator(state: ScriptState, node: Node, callee: Node) -> ExprId:
+    """The call belongs to the last operand of what the grammar takes for its callee."""
+    *others, last = operands(callee)
+    for other in others:
+        state.value(other)
+    if last.type in MISREAD_CALLEES:
+        _call_after_operator(state, node, last)
+        return state.unknown()
+    made = handlers.call_with(state, node, state.read(last), ("spread_element",))
+    # In `await load<T>().first()` the operator belongs to the whole chain.
+    if node.parent and node.parent.type == "member_expression":
+        return state.unknown()
+    if callee.type == "await_expression":
+        return state.add(Derived(Derivation.AWAITED, state.mark(made, Role.AWAITED)))
+    if callee.children[0].type == "!":
+        state.mark(made, Role.TESTED)
+    return state.unknown()
 
 
 def _is_import_type(node: Node) -> bool:

@@ -7,6 +7,8 @@ from moss_review.languages.lowering import operands, text_of
 from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, Derivation, Derived, ExprId, Kind, Role
 
 DEFAULT = "default"
+MISREAD_CALLEES = ("await_expression", "unary_expression", "binary_expression")
+"""The grammar reads `await load<T>()` as a call of `await load`, and `!has<T>()` as a call of `!has`."""
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 
 
