@@ -21,6 +21,7 @@ CATALOG = re.compile(
     r"en(?:[-_](?:us|gb))?(?:/(?P<namespace>.+))?\.(?:json5?|[cm]?[jt]s|ya?ml|ftl|properties)$"
 )
 JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\[\]\n]')
+BUNDLED = "translation."
 PLURAL = re.compile(r"(_ordinal)?_(zero|one|two|few|many|other|plural|\d+)$")
 
 
@@ -45,9 +46,18 @@ def read_catalog(code: Codebase, path: str) -> Catalog | None:
         _read_script(catalog, file)
     else:
         catalog.is_read = False
+    _unwrap(catalog)
     for key, line in list(catalog.lines.items()):
         catalog.lines.setdefault(PLURAL.sub("", key), line)
     return catalog
+
+
+def _unwrap(catalog: Catalog) -> None:
+    """An i18next bundle keeps its texts under the default namespace, which code leaves out of its keys."""
+    inner = {key.removeprefix(BUNDLED): line for key, line in catalog.lines.items() if key.startswith(BUNDLED)}
+    if 2 * len(inner) >= len(catalog.lines):
+        catalog.lines |= inner
+        catalog.unseen += [start.removeprefix(BUNDLED) for start in catalog.unseen if start.startswith(BUNDLED)]
 
 
 def _read_json(catalog: Catalog, text: str) -> None:
