@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from posixpath import basename, dirname, join, relpath
+from posixpath import basename, dirname, join, relpath, splitext
 
 from msgspec.structs import replace
 
 from moss_review.change.review import Review
+from moss_review.checks.faults._javascript.project_globals import CONFIGURATION
 from moss_review.checks.faults._javascript.scripts import (
     base_version,
     changed_scripts,
@@ -15,6 +16,7 @@ from moss_review.checks.faults._javascript.scripts import (
     new_faults,
     scripts_holding,
 )
+from moss_review.frameworks.support.configuration import settings_named
 from moss_review.languages.javascript.manifests import split_specifier, substituted, within
 from moss_review.languages.javascript.modules import (
     SUFFIX,
@@ -26,7 +28,7 @@ from moss_review.languages.javascript.modules import (
 )
 from moss_review.languages.registry import LANGUAGES, language_name
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Import, Role, Text
+from moss_review.model.facts import Collection, Import, Role, Text
 from moss_review.model.links import Place
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
@@ -49,13 +51,27 @@ def imports_of(file: SourceFile) -> Iterator[tuple[str, Import]]:
         return
     seen = set()
     for index, imported in file.imports():
-        specifier = imported.module.partition("?")[0]
+        specifier = _path_in(imported)
         is_optional = any("ReferenceError" in block.errors for block in file.try_blocks_around(index))
         # A loader, a scheme, an address on the server or a placeholder.
         is_special = not specifier or specifier.startswith("/") or any(mark in specifier for mark in "!:*<{\\")
         if specifier not in seen and not (is_optional or is_special or file.is_damaged(imported.line, imported.line)):
             seen.add(specifier)
             yield specifier, imported
+
+
+def _path_in(imported: Import) -> str:
+    """Without a query or a fragment, as in `./icons.svg#home`."""
+    specifier = imported.module.partition("?")[0]
+    before, mark, _ = specifier.rpartition("#")
+    return before if mark and splitext(before)[1] else specifier
+
+
+def _is_looked_for(file: SourceFile, specifier: str) -> bool:
+    """As in `if (existsSync("./local.json")) require("./local.json")`."""
+    lines = {line for _, each in file.references_to("existsSync") for line in each.lines}
+    name = SUFFIX.sub("", basename(specifier))
+    return any(SUFFIX.sub("", basename(text.value)) == name for _, text in file.each_on(Text, lines))
 
 
 def is_mocked(file: SourceFile, specifier: str) -> bool:
@@ -121,6 +137,14 @@ class _Paths:
         return by_name
 
     @cached_property
+    def added_suffixes(self) -> set[str]:
+        """What the bundlers' settings list under `resolve.extensions`."""
+        files = self._code.load(path for path in self._code.containing("extensions") if CONFIGURATION.search(path))
+        settings = [(file, file[expr]) for file in files for expr in settings_named(file, "extensions")]
+        items = [file[item] for file, each in settings if isinstance(each, Collection) for item in each.items]
+        return {item.value for item in items if isinstance(item, Text)}
+
+    @cached_property
     def module_pages(self) -> list[str]:
         """The HTML pages that load modules."""
         pages = (path for path in self._code.containing("module") if path.endswith(".html"))
@@ -133,15 +157,17 @@ def unresolved_imports(code: Codebase, file: SourceFile) -> Iterator[Claim]:
         found = packages.locate(file.path, specifier)
         if found:
             claim = _without_extension(code, file, imported, found)
+        elif is_mocked(file, specifier) or _is_looked_for(file, specifier):
+            continue
         else:
-            claim = None if is_mocked(file, specifier) else _not_found(code, file, imported, specifier)
+            claim = _not_found(code, file, imported, specifier)
         if claim:
             yield claim
 
 
 def _claim(code: Codebase, file: SourceFile, imported: Import, message: str, is_sure: bool, right: str = "") -> Claim:
     """`right` is the specifier as it should be."""
-    place, specifier = specifier_place(code, file, imported), imported.module.partition("?")[0]
+    place, specifier = specifier_place(code, file, imported), _path_in(imported)
     line = code.lines(file.path)[place.line - 1]
     return Claim(
         place,
@@ -166,6 +192,8 @@ def _not_found(code: Codebase, file: SourceFile, imported: Import, specifier: st
             return _claim(code, file, imported, message, is_sure=False)
         places = places or [within(package.folder, subpath)]
     if not places or any(_may_be_built(code, place) for place in places):
+        return None
+    if any(_is_found_by_bundler(code, place) for place in places):
         return None
     by_lower_case = code.derived(_Paths).by_lower_case
     for option in (option for place in places for option in spellings(place)):
@@ -193,6 +221,15 @@ def _may_be_built(code: Codebase, place: str) -> bool:
     if any(name in BUILT_FOLDERS or name.startswith((".", "$")) or "generated" in name.lower() for name in missing):
         return True
     return is_kind(f"{place}.ts", PathKind.GENERATED) or any(code.may_appear(place + end) for end in BUILT_SUFFIXES)
+
+
+def _is_found_by_bundler(code: Codebase, place: str) -> bool:
+    """With an ending from its settings or, in React Native, as an image for one density of screen."""
+    stem, suffix = splitext(place)
+    options = [start + added for added in code.derived(_Paths).added_suffixes for start in (place, f"{place}/index")]
+    if not code.derived(NpmPackages).dependencies_in(dirname(place)).isdisjoint(("react-native", "expo")):
+        options += [f"{stem}@{density}x{suffix}" for density in (1, 2, 3)]
+    return any(option in code.paths for option in options)
 
 
 def _in_case_of(specifier: str, real: str) -> str:

@@ -6,6 +6,7 @@ from moss_review.change.review import Review
 from moss_review.change.slips import did_you_mean, meant_name, renaming
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.faults._javascript.scripts import changed_products, new_faults, scripts_holding
+from moss_review.languages.javascript.hooks import OBJECT_MEMBERS
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Member, Receiver, Role, Trait
 from moss_review.model.links import Place
@@ -43,13 +44,18 @@ def _judge(code: Codebase, file: SourceFile, expr: ExprId, member: Member) -> Cl
     # A module may pass on a global, and compiled code asks any export for its `default`.
     if member.name == "default" or (scope.is_namespace and member.name in (scope.file.facts.exports or ())):
         return None
-    if isinstance(this := file[member.owner], Receiver) and _is_lent(code, file.symbols[this.method]):
-        return None
+    if isinstance(this := file[member.owner], Receiver):
+        method = file.symbols[this.method]
+        # In a static method `this` is the class, which has all that a function has.
+        if (method.has(Trait.STATIC) and member.name in OBJECT_MEMBERS) or _is_lent(code, method):
+            return None
     if absence.is_expected(code, file, expr, member) or is_ever_written(code, member.name):
         return None
     if absence.suppliers(code, absence.subclasses_of(code, owner), member.name) or _is_mixed_into(code, scope):
         return None
     ancestors = [scope] if scope.is_namespace else code.inheritance.own_ancestors(scope)
+    if not scope.is_namespace and any(map(_makes_proxy, ancestors)):
+        return None
     names = [name for each in ancestors for name in (*each.definition.bindings, *each.definition.fields)]
     meant = meant_name(member.name, scope.file.facts.exports or () if scope.is_namespace else names)
     fails, place = fails_at_once(code, file, expr), Place.at(file, member)
@@ -84,6 +90,12 @@ def _is_lent(code: Codebase, method: Symbol) -> bool:
     return False
 
 
+def _makes_proxy(cls: Symbol) -> bool:
+    """A constructor may return a `Proxy` in place of the instance."""
+    constructors = [each for each in cls.children if each.has(Trait.CONSTRUCTOR)]
+    return any(cls.file.name_of(result) == "Proxy" for each in constructors for result in each.definition.results)
+
+
 def _is_mixed_into(code: Codebase, cls: Symbol) -> bool:
     """Whether the product reaches for its prototype, or copies members onto it."""
     files = scripts_holding(code, [cls.name]) if cls.parent else []
@@ -99,7 +111,11 @@ def _is_mixed_into(code: Codebase, cls: Symbol) -> bool:
 
 def is_ever_written(code: Codebase, name: str) -> bool:
     """Whether any script assigns a member of this name, to whatever object."""
-    mentions = (each for file in scripts_holding(code, [name]) for _, each in file.references_to(name))
+    files = scripts_holding(code, [name])
+    # After `module.exports = new Store()`, `module.exports.Store = Store` adds a member to that object.
+    if any(file.module.has(Trait.ASSIGNED) and name in (file.facts.exports or ()) for file in files):
+        return True
+    mentions = (each for file in files for _, each in file.references_to(name))
     return any(isinstance(each, Member) and each.role is Role.WRITTEN for each in mentions)
 
 

@@ -190,6 +190,7 @@ def _opened_at(code: Codebase, function: Symbol, name: str) -> tuple[int, bool] 
         parent, conditions = uses.parents.get(read), flow.conditions_at(read)
         is_called = isinstance(parent, tree.CallExpr) and parent.target is read
         is_opened = uses.of(read) is Use.OPENED and not isinstance(parent, tree.SpreadExpr)
+        is_opened = is_opened and not _gives_keys(code, function.file, read)
         if not (is_called or is_opened) or getattr(parent, "is_optional", False) or conditions is None:
             continue
         # A condition on another argument may be what keeps such callers away.
@@ -198,6 +199,12 @@ def _opened_at(code: Codebase, function: Symbol, name: str) -> tuple[int, bool] 
             is_first = not any(each.start < read.start and each.end < read.end for each in flow.exits)
             return read.line, not conditions and is_first and not _is_repeated(uses, read)
     return None
+
+
+def _gives_keys(code: Codebase, file: SourceFile, read: tree.NameExpr) -> bool:
+    """`for … in` takes `undefined` for an empty object."""
+    node = code.syntax_reader(file).root.descendant_for_byte_range(read.start, read.end)
+    return bool(node and node.prev_sibling and node.prev_sibling.type == "in")
 
 
 def _is_repeated(uses: Uses, node: tree.FlowNode) -> bool:
@@ -248,7 +255,19 @@ class _Fit:
         is_handed_on = bool(outer and outer.parent and outer.parent.type == "jsx_attribute")
         is_child = bool(outer and outer.type == "jsx_element" and text_of(outer)[1:2].isupper())
         may_be_cloned = not names and (is_handed_on or is_child) and self.file.language != "typescript.tsx"
-        return Given([*names, *FOR_ANY_TAG], has_spread or may_be_cloned)
+        return Given([*names, *FOR_ANY_TAG], has_spread or may_be_cloned or self._is_cloned_by_taker(outer))
+
+    def _is_cloned_by_taker(self, outer: Node | None) -> bool:
+        """`outer` holds the element: the element of which it is a child, or the braces of an attribute."""
+        attribute = outer.parent if outer and outer.parent and outer.parent.type == "jsx_attribute" else None
+        tag = attribute.parent if attribute else outer and outer.child_by_field_name("open_tag")
+        taker = next((call for _, call in self.file.calls() if tag and call.end == tag.end_byte), None)
+        if not taker:
+            return False
+        if component := function_called(self.code, self.file, taker):
+            return "cloneElement" in component.file.facts.mentions
+        # A library fills in what it gets for a slot, such as a chart's tooltip. A router shows its `element` as it is.
+        return attribute is not None and text_of(attribute.named_children[0]) != "element"
 
     def _omitted(self) -> Iterator[Claim]:
         parameters = self.function.definition.parameters
