@@ -208,6 +208,10 @@ class Framework:
         """What a migration does to the schema. None if the file is not one of its migrations."""
         return None
 
+    def reverse_arguments(self, file: SourceFile) -> Iterable[range]:
+        """The bytes of each argument that holds the SQL to undo a migration."""
+        return ()
+
     def migration(self, file: SourceFile) -> Migration | None:
         """Where a file stands in the order of its migrations, if it is one."""
         return None

@@ -265,6 +265,9 @@ class Knowledge:
         known = [answer for answer in answers if answer is not None]
         return [operation for answer in known for operation in answer] if known else None
 
+    def reverse_arguments(self, file: SourceFile) -> list[range]:
+        return [span for part in frameworks_reading(self._code, file.path) for span in part.reverse_arguments(file)]
+
     def migration(self, file: SourceFile) -> Migration | None:
         return next(filter(None, (part.migration(file) for part in frameworks_reading(self._code, file.path))), None)
 

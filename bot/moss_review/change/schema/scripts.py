@@ -27,8 +27,6 @@ CODE_SECTION = re.compile(
     r"(?:[_A-Z\d]\w*)?\s*(?:[(=:{]|do\b|$)",
     re.MULTILINE,
 )
-REVERSE_SQL = re.compile(r"""(?:reverse_sql\s*=|RunSQL\(\s*(?s:[rf]?("{3}|["']).*?\1),)\s*[rf]?["']+$""")
-"""What stands before the second argument of Django's `RunSQL`."""
 QUERY_START = re.compile(
     r"(?i)(?:\s|\(|--[^\r\n]*+|/\*.*?\*/)*+(select|insert|replace|update|delete|with|create|alter|drop|rename|begin|pragma)\s"
 )
@@ -79,14 +77,19 @@ class SqlSource:
         if self.is_sql:
             return list(statements(tokenise(self._forward)))
         texts = [(start, text) for start, text in strings(self.path, self._forward) if QUERY_START.match(text)]
-        if "RunSQL" in self.text:
-            texts = [
-                (start, text)
-                for start, text in texts
-                if not REVERSE_SQL.search(self.text, self.text.rfind("RunSQL", 0, start), start)
-            ]
+        texts = [(start, text) for start, text in texts if not any(start in span for span in self._reverse_arguments)]
         found = [statement for start, text in texts for statement in statements(tokenise(text, start))]
         return [statement for statement in found if not reads_as_prose(statement)]
+
+    @cached_property
+    def _reverse_arguments(self) -> list[range]:
+        """Where in the text a framework's call is given the SQL that undoes it."""
+        file = self._code.source(self.path) if self.is_migration else None
+        spans = self._code.derived(Knowledge).reverse_arguments(file) if file else []
+        return [range(self._position(span.start), self._position(span.stop)) for span in spans]
+
+    def _position(self, byte: int) -> int:
+        return len(self._code.read(self.path)[:byte].decode("utf-8-sig", errors="replace"))
 
     @cached_property
     def steps(self) -> list[SchemaStep]:

@@ -29,7 +29,11 @@ VERSION_CHECK = re.compile(rb"version_info|\bPY[23]|_VERSION\b|__version__")
 
 
 def always_exits(block: Node | None) -> bool:
-    """Whether control never runs off the end of a block."""
+    """Whether control never runs off the end of a block.
+
+    No name is resolved yet, so a call goes by its spelling. That only chooses the bindings and types that hold after
+    a branch. Whether a call returns is for `flow/control.py` to say.
+    """
     last = next(reversed(operands(block)), None) if block else None
     if last is None or last.type in EXITS:
         return last is not None
