@@ -56,6 +56,8 @@ class Framework:
 
     entry_points: ClassVar[Sequence[str]] = ()
     """Patterns for the `/path::Qualified.name` of what it uses with no reference in the code."""
+    namespace_files: ClassVar[Sequence[str]] = ()
+    """The names of the files in which it finds what they only import."""
     inert_bases: ClassVar[Names] = NO_NAMES
     """Subclassing one of these registers nothing, though they may call a subclass's methods."""
     neutral_decorators: ClassVar[Names] = NO_NAMES

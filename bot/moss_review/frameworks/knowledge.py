@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from posixpath import basename
 
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.registry import (
@@ -235,6 +236,12 @@ class Knowledge:
         )
         liveness = code.language(symbol.file).liveness
         return is_ours or liveness.is_entry_point(code.resolver(symbol.file), symbol, code.settings)
+
+    def passes_imports_on(self, file: SourceFile) -> bool:
+        """Whether a file imports names for other modules or for a framework, so that the import alone is a use."""
+        if self._code.language(file).modules.passes_imports_on(file.path):
+            return True
+        return any(basename(file.path) in part.namespace_files for part in frameworks_reading(self._code, file.path))
 
     def route(self, file: SourceFile, call: Call) -> Route | None:
         """The route that a call or a decorator declares."""

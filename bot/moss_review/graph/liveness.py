@@ -65,7 +65,7 @@ def keeps_alive(code: Codebase, link: Link, symbol: Symbol) -> bool:
         return False
     if link.role is Role.WRITTEN and symbol.is_callable and link.is_certain:
         return False
-    return link.role is not Role.IMPORTED or code.language(link.file).modules.passes_imports_on(link.file.path)
+    return link.role is not Role.IMPORTED or code.derived(Knowledge).passes_imports_on(link.file)
 
 
 def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:

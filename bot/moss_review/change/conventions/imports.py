@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from moss_review.change.conventions.choices import Choice
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.model.facts import Import, Role
 from moss_review.model.prose import code as quoted
 from moss_review.model.symbols import SourceFile, Symbol
@@ -22,7 +23,7 @@ def imports(code: Codebase, file: SourceFile, symbols: Sequence[Symbol]) -> Iter
     for index, found in statements.values():
         symbol, module, top = file.symbol_at(found.line), quoted(found.module), found.module.partition(".")[0]
         is_wild = index in file.facts.wildcards
-        if not language.modules.passes_imports_on(file.path):
+        if not code.derived(Knowledge).passes_imports_on(file):
             way = "take every name" if is_wild else "list the names that they take"
             yield Choice("imports", way, symbol, found.line, f"This imports every name of {module}", not is_wild)
         is_ours = not top or any(

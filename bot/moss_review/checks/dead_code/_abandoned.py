@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.liveness import dead_closure, may_override_library
 from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
@@ -18,7 +19,7 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     for old, removed in [(old, diff.removed_lines()) for diff, old, _ in review.sources if old]:
         if review.head.may_appear(old.path):
             continue
-        passes_on = review.base.language(old).modules.passes_imports_on(old.path)
+        passes_on = review.base.derived(Knowledge).passes_imports_on(old)
         for index, reference in old.each_on(Reference, removed):
             user = old.symbol_at(reference.line)
             change = review.change_of(user)

@@ -22,6 +22,7 @@ class PytestCollection(Framework):
         "*test*::*.setup*",
         "*test*::*.teardown*",
     )
+    namespace_files = ("conftest.py",)
     signature_keepers = Names(r"pytest.mark.\S+")
 
     def is_entry_point(self, symbol: Symbol) -> bool:

@@ -32,7 +32,7 @@ class PythonModules(Modules):
     may_gain_names = staticmethod(module_hooks.hands_name_to_library)
 
     def passes_imports_on(self, path: str) -> bool:
-        return path.endswith(("__init__.py", "conftest.py"))
+        return path.endswith("__init__.py")
 
     def is_dependency(self, files: Files, specifier: str) -> bool:
         return specifier.partition(".")[0] in files.derived(manifests.Dependencies)
