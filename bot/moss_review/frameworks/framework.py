@@ -21,6 +21,7 @@ from moss_review.frameworks.support.fields import FieldName, FieldUse, Model
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.history import Migration, MigrationStep, Table
 from moss_review.frameworks.support.keys import Declaration, Space
+from moss_review.frameworks.support.keywords import LibraryKeywords
 from moss_review.frameworks.support.names import NO_NAMES, Names
 from moss_review.frameworks.support.performance import SlowCalls
 from moss_review.frameworks.support.queued import QueuedCall
@@ -68,6 +69,7 @@ class Framework:
     brings_packages: ClassVar[Names] = NO_NAMES
     """The packages that its users may import without declaring them."""
 
+    library_keywords: ClassVar[Sequence[LibraryKeywords]] = ()
     never_return: ClassVar[Names] = NO_NAMES
     guarding: ClassVar[Guarding | None] = None
     request_sources: ClassVar[Sequence[RequestSource]] = ()
@@ -189,7 +191,7 @@ class Framework:
         return None
 
     def queued_calls(self, file: SourceFile, lines: set[int]) -> Iterable[QueuedCall]:
-        """The calls that a file hands to a task queue: at least those on these lines."""
+        """The calls that a file hands to a task queue or a signal: at least those on these lines."""
         return ()
 
     def command_names(self, symbol: Symbol) -> Sequence[str]:

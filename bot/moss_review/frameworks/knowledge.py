@@ -18,8 +18,10 @@ from moss_review.frameworks.support.files import file_at
 from moss_review.frameworks.support.guards import Guarding
 from moss_review.frameworks.support.history import Migration, MigrationStep, Table
 from moss_review.frameworks.support.keys import Declaration, Space
+from moss_review.frameworks.support.keywords import LibraryKeywords
 from moss_review.frameworks.support.names import qualified_name
 from moss_review.frameworks.support.performance import SlowCalls, Slowness
+from moss_review.frameworks.support.queued import QueuedCall
 from moss_review.frameworks.support.routes import Route, guessed_route
 from moss_review.frameworks.support.schema import Operation
 from moss_review.frameworks.support.security import RequestSource, Sanitiser, Sink
@@ -161,6 +163,10 @@ class Knowledge:
     def keeps_signature(self, file: SourceFile, decorator: str) -> bool:
         return any(decorator in part.signature_keepers for part in frameworks_knowing(self._code, file, decorator))
 
+    def library_keywords(self, file: SourceFile, callee: str) -> LibraryKeywords | None:
+        known = (each for part in frameworks_knowing(self._code, file, callee) for each in part.library_keywords)
+        return next((each for each in known if callee in each.callees), None)
+
     def is_inert(self, file: SourceFile, base: str) -> bool:
         return any(base in part.inert_bases for part in frameworks_knowing(self._code, file, base))
 
@@ -253,6 +259,9 @@ class Knowledge:
         file = symbol.file
         calls = [call for decorator in symbol.definition.decorators if isinstance(call := file[decorator], Call)]
         return [route for call in calls if (route := self.route(file, call))]
+
+    def queued_calls(self, file: SourceFile, lines: set[int]) -> list[QueuedCall]:
+        return [each for part in frameworks_reading(self._code, file.path) for each in part.queued_calls(file, lines)]
 
     def command_names(self, symbol: Symbol) -> list[str]:
         return [name for part in frameworks_reading(self._code, symbol.path) for name in part.command_names(symbol)]

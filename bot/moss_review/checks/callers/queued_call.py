@@ -4,7 +4,7 @@ from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import expects
 from moss_review.checks.callers.broken_call import Fault, claim_of
 from moss_review.checks.rule import extends
-from moss_review.frameworks.registry import frameworks_reading
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.queued import QueuedCall
 from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
@@ -13,7 +13,6 @@ from moss_review.model.prose import code, listed
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import Function
 from moss_review.resolve.arguments import call_misfit, narrowing
-from moss_review.resolve.codebase import Codebase
 
 
 @extends("broken-call")
@@ -25,7 +24,7 @@ def queued_call(review: Review) -> Iterator[Claim]:
     """
     faults = []
     for file, lines in _suspects(review).items():
-        for queued in _queued_in(review.head, file, lines):
+        for queued in review.head.derived(Knowledge).queued_calls(file, lines):
             fault = None if lines.isdisjoint(queued.call.lines) else _fault(file, queued)
             if fault and not _was_broken(review, file, queued, fault):
                 faults.append((file, queued, fault))
@@ -61,10 +60,6 @@ def _suspects(review: Review) -> dict[SourceFile, set[int]]:
     return lines
 
 
-def _queued_in(side: Codebase, file: SourceFile, lines: set[int]) -> list[QueuedCall]:
-    return [each for part in frameworks_reading(side, file.path) for each in part.queued_calls(file, lines)]
-
-
 def _fault(file: SourceFile, queued: QueuedCall) -> Fault | None:
     call, function = queued.call, queued.function
     if (
@@ -82,7 +77,7 @@ def _was_broken(review: Review, file: SourceFile, queued: QueuedCall, fault: Fau
     task = review.in_base(queued.function.symbol)
     if not sender or not task:
         return False
-    earlier = _queued_in(review.base, sender.file, set(sender.lines))
+    earlier = review.base.derived(Knowledge).queued_calls(sender.file, set(sender.lines))
     faults = [
         _fault(sender.file, each) for each in earlier if each.function.symbol is task and each.call.line in sender.lines
     ]
