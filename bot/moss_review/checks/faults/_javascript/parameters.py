@@ -247,7 +247,7 @@ class _Fit:
         if not tag or not tag.type.startswith("jsx_") or tag.has_error:
             return None
         attributes = tag.children_by_field_name("attribute")
-        names = [text_of(each.named_children[0]) for each in attributes if each.type == "jsx_attribute"]
+        names = _attribute_names(tag)
         has_spread = len(names) < len(attributes) or "defaultProps" in self.function.file.facts.mentions
         # An element that is handed to another component may be cloned there with more props.
         element = tag.parent if tag.type == "jsx_opening_element" else tag
@@ -262,8 +262,11 @@ class _Fit:
         attribute = outer.parent if outer and outer.parent and outer.parent.type == "jsx_attribute" else None
         tag = attribute.parent if attribute else outer and outer.child_by_field_name("open_tag")
         taker = next((call for _, call in self.file.calls() if tag and call.end == tag.end_byte), None)
-        if not taker:
+        if not tag or not taker:
             return False
+        # A form's field, which is known by its `name`, gives its child the value and the handlers.
+        if not attribute and "name" in _attribute_names(tag):
+            return True
         if component := function_called(self.code, self.file, taker):
             return "cloneElement" in component.file.facts.mentions
         # A library fills in what it gets for a slot, such as a chart's tooltip. A router shows its `element` as it is.
@@ -347,6 +350,10 @@ class _Fit:
             confidence=Confidence.CERTAIN if is_certain else Confidence.LIKELY,
             fault=fault,
         )
+
+
+def _attribute_names(tag: Node) -> list[str]:
+    return [text_of(each.named_children[0]) for each in tag.named_children if each.type == "jsx_attribute"]
 
 
 def _differs_little(key: str, other: str) -> bool:
