@@ -160,7 +160,9 @@ def test_job_installs_reviews_and_posts(origin, source, tmp_path):
     clone = check_out(origin, "feature")
     clone.run("init", "--host", "gitlab")
     include = {"local": ".gitlab/moss-review.yml", "inputs": {"source": source.path.as_uri()}}
-    clone.write({".gitlab-ci.yml": json.dumps({"include": [include]})})
+    # gitlab-ci-local hands back no report from an isolated job, only the files that are listed.
+    kept = {"artifacts": {"paths": ["gl-code-quality-report.json"]}}
+    clone.write({".gitlab-ci.yml": json.dumps({"include": [include], ".moss-review:default": kept})})
     clone.git("add", "--all")
     with FakeGitLab(origin) as host:
         variables = options("--variable", host.branch_environment())
@@ -168,7 +170,7 @@ def test_job_installs_reviews_and_posts(origin, source, tmp_path):
         assert "Installing moss-review" in run(*job, cwd=clone.path, status=1)
         assert "Installing moss-review" not in run(*job, cwd=clone.path, status=1)
     assert_reviewed(host)
-    quality = json.loads((clone.path / "gl-code-quality-report.json").read_text())
+    quality = json.loads(next(clone.path.rglob("gl-code-quality-report.json")).read_text())
     assert {"renew.py", "shop.py"} <= {item["location"]["path"] for item in quality}
 
 
