@@ -27,7 +27,7 @@ from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
 
 PACKAGE_NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[a-z0-9][a-z0-9._-]*")
-FROM_THE_HOST = ("bun", "electron", "vscode", "k6", "meteor", "atom", "pnpapi")
+FROM_THE_HOST = ("bun", "electron", "vscode", "k6", "meteor", "atom", "pnpapi", "@jest/globals")
 """The program that runs the script supplies these."""
 LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock")
 TYPE_IMPORT = re.compile(r"\s*(import|export)\s+type\b")
