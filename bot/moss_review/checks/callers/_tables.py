@@ -150,8 +150,15 @@ class TableChange:
             return False
         if any(not step.exists for file, step in steps if file.path in self._edited or not table.is_tracked):
             return False
+        if steps and self._is_dropped_after(table, *steps[-1]):
+            return False
         # Under an earlier name of the table, it has no step of its own.
         return steps[-1][1].exists if steps else any(self._spelling_migrations(table, column))
+
+    def _is_dropped_after(self, table: Table, file: SourceFile, step: MigrationStep) -> bool:
+        """A table that is deleted and created anew loses its old columns, with no step for each."""
+        drops = [(other.path, each.expr) for other, each in self._steps(table, "") or [] if not each.exists]
+        return table.is_tracked and any(drop > (file.path, step.expr) for drop in drops)
 
     def _left_behind(self, table: Table, column: Column) -> Claim:
         opening = f"{code(column.symbol.qualified)} was removed, but no migration drops its column"
