@@ -178,6 +178,9 @@ def _means_to_return_none(head: Codebase, function: Symbol, is_declared: bool) -
     if not flow:
         return False
     for node in (each for each in flow.exits if isinstance(each, tree.ReturnStmt)):
+        # With this mark the author says that callers never get here.
+        if "pragma: no cover" in head.lines(function.path)[node.line - 1]:
+            continue
         conditions = flow.conditions_at(node) or []
         if any(is_null_under(conditions, (each.name,)) for each in flow.tree.parameters):
             continue
