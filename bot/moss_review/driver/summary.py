@@ -9,6 +9,7 @@ from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.change.risk import risk_of
 from moss_review.model.facts import Kind
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.report import Caller, Change
 
 MOST_TESTS = 10
@@ -40,7 +41,7 @@ def _describe(review: Review, change: ChangedSymbol, with_tests: bool) -> Change
     if described.in_test or not is_edited or symbol.kind is Kind.MODULE:
         return described
     # Nobody is asked to test generated or vendored code, and a library holds thousands of functions.
-    if not change.old and review.head.is_generated(symbol.path):
+    if not change.old and is_kind(symbol.path, PathKind.NOT_OURS):
         return described
     reach = review.derived(ChangeReach)
     if with_tests and (symbol.is_callable or change.old):
