@@ -14,7 +14,7 @@ from support.repository import MOSS_REVIEW
 
 BEFORE = {"billing.py": "def charge(amount): ...\n", "shop.py": "from billing import charge\n\ncharge(5)\n"}
 BREAK = {"billing.py": "def charge(amount, currency): ...\n"}
-UNUSED = {"extra.py": "LIMIT = 1\n"}
+UNUSED = {"extra.py": "def _spare(): ...\n"}
 
 
 @pytest.fixture
