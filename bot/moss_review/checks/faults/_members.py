@@ -9,7 +9,7 @@ from moss_review.checks.callers import _absence as absence
 from moss_review.checks.faults._site import confidence_at, is_told
 from moss_review.checks.faults._types import is_standard
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, ExprId, Member, Name, Receiver, Role, Text, Trait
+from moss_review.model.facts import Call, ExprId, Literal, Member, Name, Receiver, Role, Text, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence
@@ -135,12 +135,13 @@ def is_extended(head: Codebase, module: Module | External) -> bool:
 
 
 def _computed_assignments(scope: Symbol) -> Iterator[Call]:
-    """The calls of `setattr` in a scope whose name is not written out."""
-    file = scope.file
-    for _, call in file.calls(scope):
-        is_setattr = file.name_of(call.target) == "setattr" and len(call.arguments) == 3
-        if is_setattr and not isinstance(file[call.arguments[1]], Text):
-            yield call
+    return (call for _, call in scope.file.calls(scope) if _is_computed_assignment(scope.file, call))
+
+
+def _is_computed_assignment(file: SourceFile, call: Call) -> bool:
+    """Whether it calls `setattr` with a name that is not written out."""
+    is_setattr = file.name_of(call.target) == "setattr" and len(call.arguments) == 3
+    return is_setattr and not isinstance(file[call.arguments[1]], Text)
 
 
 def _is_set_when_made(cls: Symbol, name: str) -> bool:
@@ -183,11 +184,51 @@ def _is_proven(
     # Code that we cannot follow may set a field by a computed name. It seldom sets a method, or a near twin.
     if member.role is not Role.CALLED and not is_slip:
         return False
-    if _is_open_to_a_library(head, owner.symbol):
+    if _is_open_to_a_library(head, owner.symbol) or _is_filled_from_outside(head, file, owner.symbol):
+        return False
+    if not is_slip and _follows_a_switch(file, member, owner.symbol):
         return False
     if isinstance(owner, Class | Instance) and owner.exact:
         return isinstance(file[member.owner], Name) or isinstance(owner, Class)
     return _is_receiver(file, member.owner) and not absence.is_incomplete(head, owner.symbol)
+
+
+def _is_filled_from_outside(head: Codebase, user: SourceFile, cls: Symbol) -> bool:
+    """Whether the class's file, or the one that uses it, gives an instance members whose names are not written out."""
+    for file in {user, cls.file}:
+        resolver = head.resolver(file)
+        filled = [expr for _, call in file.calls() for expr in _filled_by(file, call)]
+        values = [value for expr in filled for value in resolver.values(file, expr)]
+        if any(isinstance(each, Instance) and each.symbol == cls for each in values):
+            return True
+    return False
+
+
+def _filled_by(file: SourceFile, call: Call) -> Iterator[ExprId]:
+    """The `x` of `setattr(x, key, value)`, `x.__dict__.update()`, `vars(x).update()` and `parse_args(namespace=x)`."""
+    name, target = file.name_of(call.target), file[call.target]
+    if name in ("parse_args", "parse_known_args"):
+        yield call.argument(1, "namespace")
+    elif _is_computed_assignment(file, call):
+        yield call.arguments[0]
+    elif name == "update" and isinstance(target, Member):
+        members = file[target.owner]
+        if isinstance(members, Member) and members.name == "__dict__":
+            yield members.owner
+        elif isinstance(members, Call) and file.name_of(members.target) == "vars":
+            yield from members.arguments
+
+
+def _follows_a_switch(file: SourceFile, member: Member, cls: Symbol) -> bool:
+    """Whether the method first tests a constant of its class. A subclass that sets it may bring the member too."""
+    for _, tested in file.references(file.symbols[member.scope]):
+        if not isinstance(tested, Member) or tested.role is not Role.TESTED or tested.line > member.line:
+            continue
+        bindings = cls.definition.bindings.get(tested.name, ())
+        is_constant = any(isinstance(cls.file[each.value], Literal) for each in bindings)
+        if is_constant and tested.name not in cls.definition.fields and _is_receiver(file, tested.owner):
+            return True
+    return False
 
 
 def _is_open_to_a_library(head: Codebase, cls: Symbol) -> bool:

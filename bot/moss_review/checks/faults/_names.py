@@ -23,6 +23,7 @@ OF_PYTHON_2 = frozenset("unicode basestring long xrange unichr raw_input reload 
 OF_IPYTHON = frozenset({"get_ipython", "display", "In", "Out"})
 OF_JUPYTER_SETTINGS = frozenset({"c", "get_config", "load_subconfig"})
 OF_DATABRICKS = frozenset({"spark", "sc", "sqlContext", "dbutils", "display", "displayHTML"})
+OF_SCONS = frozenset({"Import", "Export", "Return", "SConscript", "Environment", "DefaultEnvironment"})
 OF_GETTEXT = frozenset({"_", "gettext", "ngettext", "pgettext", "npgettext"})
 
 
@@ -50,7 +51,9 @@ def undefined_claim(site: Site) -> Claim | None:
         return site.claim(f"{code(name)} is read here before it is defined.", f"undefined:{name}")
     if is_type_only and site.text != name:
         return None
-    return _with_a_remedy(site, name, is_certain=not is_type_only and not _may_be_run_by_a_host(site))
+    # kernprof and memory_profiler put the decorator `profile` among the builtins.
+    is_profiled = name == "profile" and any(found[0] in each.definition.decorators for each in site.file.symbols)
+    return _with_a_remedy(site, name, is_certain=not (is_type_only or is_profiled or _may_be_run_by_a_host(site)))
 
 
 def _is_local(site: Site, name: str) -> bool:
@@ -75,12 +78,22 @@ def _runs_in_order(site: Site, name: str) -> bool:
 
 def _may_be_run_by_a_host(site: Site) -> bool:
     path = site.file.path
-    if is_kind(path, PathKind.NOTEBOOK | PathKind.DOCS) or site.head.is_generated(path):
+    if is_kind(path, PathKind.NOTEBOOK | PathKind.DOCS) or site.head.is_generated(path) or _is_run_by_scons(site):
         return True
     is_in_package = f"{path.rpartition('/')[0]}/__init__.py" in site.head.paths
     if site.head.is_test(path):
         return "test" not in path.rpartition("/")[2]
     return not site.scope.is_callable and not (is_in_package and "settings" not in path) and not site.file.facts.imports
+
+
+def _is_run_by_scons(site: Site) -> bool:
+    """SCons, which PlatformIO builds with too, gives its scripts functions of its own and whatever they `Import`."""
+    file = site.file
+    if file.path.rpartition("/")[2].startswith(("SConstruct", "SConscript")):
+        return True
+    unbound = [name for name in OF_SCONS if name not in file.module.definition.bindings]
+    is_called = any(each.role is Role.CALLED for name in unbound for _, each in file.references_to(name))
+    return is_called and any(path.endswith(("SConstruct", "platformio.ini")) for path in site.head.paths)
 
 
 def _may_be_supplied(site: Site, name: str) -> bool:
