@@ -21,6 +21,7 @@ from moss_review.model.report import Confidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 
+VUE_MACROS = ("withDefaults", "defineProps", "defineEmits", "defineOptions", "defineModel")
 DECLARING = re.compile(r"\b(const|let|class|function|import)\b")
 
 
@@ -52,11 +53,22 @@ def _early_reads(code: Codebase, file: SourceFile) -> Iterator[Claim]:
         for index, use in uses(file, name):
             scope, bound = declarations(file, index, use)
             is_early = any(index in range(*each.dead_zone) for each in bound)
+            if is_early and _is_hoisted_by_vue(file, use, bound):
+                continue
             if is_early and scope.index == use.scope and use.role is not Role.EXPORTED:
                 message = f"{quoted(name)} is used before its declaration has run, which throws a `ReferenceError`."
                 remedy = "Move the declaration up or, if this means an outer variable, rename the inner one."
                 yield _certain(Place.at(file, use), name, message, remedy, f"undefined:{name}")
                 break
+
+
+def _is_hoisted_by_vue(file: SourceFile, use: Name, bound: list[Binding]) -> bool:
+    """Vue's compiler moves literal constants out of `<script setup>`, to above the arguments of its macros."""
+    if file.language != "vue":
+        return False
+    macros = [call for _, call in file.calls() if file.name_of(call.target) in VUE_MACROS]
+    is_literal = all(each.is_constant and isinstance(file[each.value], Literal | Text) for each in bound)
+    return is_literal and any(use.line in call.lines for call in macros)
 
 
 def _is_named_early(file: SourceFile, name: str, bound: list[Binding]) -> bool:

@@ -28,7 +28,7 @@ from moss_review.languages.javascript.modules import (
 )
 from moss_review.languages.registry import LANGUAGES, language_name
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Collection, Import, Role, Text
+from moss_review.model.facts import Collection, ExprId, Import, Member, Role, Text
 from moss_review.model.links import Place
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code as quoted
@@ -53,11 +53,18 @@ def imports_of(file: SourceFile) -> Iterator[tuple[str, Import]]:
     for index, imported in file.imports():
         specifier = _path_in(imported)
         is_optional = any("ReferenceError" in block.errors for block in file.try_blocks_around(index))
+        is_optional = is_optional or _is_caught(file, index)
         # A loader, a scheme, an address on the server or a placeholder.
         is_special = not specifier or specifier.startswith("/") or any(mark in specifier for mark in "!:*<{\\")
         if specifier not in seen and not (is_optional or is_special or file.is_damaged(imported.line, imported.line)):
             seen.add(specifier)
             yield specifier, imported
+
+
+def _is_caught(file: SourceFile, index: ExprId) -> bool:
+    """As in `import("./local.js").catch(fallback)`."""
+    promises = [file[each.owner] for _, each in file.references_to("catch") if isinstance(each, Member)]
+    return any(isinstance(each, Collection) and index in each.items for each in promises)
 
 
 def _path_in(imported: Import) -> str:

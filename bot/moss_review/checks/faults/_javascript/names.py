@@ -118,9 +118,17 @@ class _NewName:
         # A library's global is often a class whose instance has the same name, as in `const stripe = Stripe(key)`.
         is_slip = bool(twin) and twin[0] == name[0]
         is_sure = (was_used or is_bound_nearby or is_slip or bool(origin)) and not is_classic(file) and not supplied
+        is_sure = is_sure and not self._is_in_merged_namespace()
         if not is_sure and (head.is_test(file.path) or is_kind(file.path, PathKind.DOCS | PathKind.EXAMPLE)):
             return None
         return self._worded(twin if is_slip else "", origin, is_sure)
+
+    def _is_in_merged_namespace(self) -> bool:
+        """Whether another block of a TypeScript namespace around the use has the name, and so may export it."""
+        own = self.file.symbols[self.uses[0].scope]
+        around = {scope.qualified for scope in (own, *own.enclosing())} - {self.file.module.qualified}
+        blocks = [each for each in self.file.symbols if each.qualified in around and not each.is_callable]
+        return any(self.name in block.definition.bindings for block in blocks)
 
     def _is_established(self) -> bool:
         """Whether base already took it from outside, so that something which we cannot see supplies it."""

@@ -71,6 +71,7 @@ def _misuses(code: Codebase, file: SourceFile, expr: ExprId, call: Call) -> Iter
         return
     # A library may put members of its own on a promise that a plain function hands on.
     is_certain &= misuse[1] is not Use.OPENED or not function or function.has(Trait.ASYNC)
+    is_certain &= not (uses and _may_be_meant(uses, *misuse))
     evidence = [Evidence(function.path, function.line, "it gives a promise")] if function else []
     if misuse[0].line not in call.lines:
         evidence.append(Evidence(file.path, misuse[0].line, "the promise is used here"))
@@ -96,6 +97,22 @@ def _first_misuse(uses: Uses, call: tree.CallExpr) -> tuple[tree.FlowNode, Use] 
         # Its author knows it for a promise, and a needless test of it does no harm.
         return None
     return next((each for each in found if each[1] in EFFECTS), None)
+
+
+def _may_be_meant(uses: Uses, place: tree.FlowNode, use: Use) -> bool:
+    """`cached || load() || null` may hand the promise on, and `Object.assign(promise, {abort})` gives it a member."""
+    parent = uses.parents.get(place)
+    if isinstance(parent, tree.LogicalExpr) and parent.operator != "and" and place is not parent.operands[0]:
+        while isinstance(outer := uses.parents.get(parent), tree.LogicalExpr):
+            parent = outer
+        return uses.of(parent) is Use.OTHER and isinstance(parent.operands[-1], tree.LiteralExpr)
+    if use is not Use.OPENED or not isinstance(place, tree.NameExpr):
+        return False
+    for read in uses.reads_of(place.name):
+        match uses.parents.get(read):
+            case tree.CallExpr(tree.MemberExpr(tree.NameExpr("Object"), "assign"), [_, tree.MappingExpr()]):
+                return True
+    return False
 
 
 def _holds_only(uses: Uses, read: tree.NameExpr, call: tree.CallExpr) -> bool:
