@@ -50,6 +50,18 @@ def test_other_text_is_left_alone(text):
     assert mask(text) == text
 
 
+@pytest.mark.parametrize(
+    "line", ['password = "{}\n', "db_password='{}\r\n", 'connect(password="{}\')\n', '  "password": "{}']
+)
+def test_a_password_whose_closing_quote_is_missing(line):
+    assert mask(line.format("Zq7Lk4vXw93Rt")) == line.format("x" * 13)
+
+
+def test_code_after_a_string_that_ends_in_a_name_is_no_unclosed_password():
+    text = 'query = "user=ann&password="+given2hash\n'
+    assert mask(text) == text
+
+
 @given(st.lists(st.text() | st.sampled_from(list(TOKENS.values()))))
 def test_masking_keeps_every_position(parts):
     text = " ".join(parts)

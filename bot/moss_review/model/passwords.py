@@ -36,6 +36,12 @@ _QUOTED = re.compile(
     r"""(?P<value>(?:(?!(?P=quote))(?:\\[^\r\n]|[^\\\r\n])){1,2000}+)(?P=quote)""",
     re.ASCII,
 )
+# A forgotten or mismatched closing quote is a syntax error, whose finding quotes this very line.
+_UNCLOSED = re.compile(
+    r"""(?P<closed>["']\]?)?[ \t]{0,40}[:=][ \t]{0,40}(?P<quote>["'])(?P<value>[^\s"'`]{1,2000}+)"""
+    r"""(?!(?P=quote))["'`]?[,;)]{0,4}\r?$""",
+    re.ASCII | re.MULTILINE,
+)
 _BARE = re.compile(r"""(?:[ \t]{0,40}=[ \t]{0,40}|:[ \t]{1,40})(?P<value>[^\s"'`]{1,2000})""", re.ASCII)
 _PAIR = re.compile(r"""=(?P<value>[^\s"'`;&\\]{1,2000})""", re.ASCII)
 _ELEMENT = re.compile(r">(?P<value>[^\s<>]{1,2000})</", re.ASCII)
@@ -120,6 +126,8 @@ def _after_name(text: str, start: int, end: int, *, bare: bool) -> Password | No
         # In `("password", "email")` the second word is only the next of a list.
         if found["loose"] and not _takes_a_password(name, before):
             is_sure = False
+        return Password(*found.span("value")) if _is_password(name, found["value"], is_sure) else None
+    if (found := _UNCLOSED.match(text, end)) and (found["closed"] or not _open_quote(before)):
         return Password(*found.span("value")) if _is_password(name, found["value"], is_sure) else None
     if (found := _PAIR.match(text, end)) and _is_pair(name, found["value"], before):
         around = before + text[end : end + LOOK_BACK].partition("\n")[0]
