@@ -51,7 +51,7 @@ def test_other_text_is_left_alone(text):
 
 
 @pytest.mark.parametrize(
-    "line", ['password = "{}\n', "db_password='{}\r\n", 'connect(password="{}\')\n', '  "password": "{}']
+    "line", ['password = "{}\n', "db_password='{}\r\n", "connect(password=\"{}')\n", '  "password": "{}']
 )
 def test_a_password_whose_closing_quote_is_missing(line):
     assert mask(line.format("Zq7Lk4vXw93Rt")) == line.format("x" * 13)
