@@ -21,7 +21,9 @@ from moss_review.system.folders import TemporaryFolder
 from moss_review.system.limits import Command
 from moss_review.system.programs import installed_program
 
-CPU_SECONDS = 300
+LEAST_CPU_SECONDS = 30
+CPU_SECONDS_PER_FILE = 0.1
+"""Many times what a file takes. The limit follows the job, so that a checker that hangs is soon ended."""
 PLAIN_PATH = re.compile(r"(?:\w[\w.-]{0,80}/){0,20}\w[\w-]{0,80}\.py", re.ASCII)
 """Any other file is copied under a made-up name, since its own may be no path at all on this system."""
 
@@ -67,8 +69,9 @@ class ProcessChecker(ABC):
         # Both read the user's own settings from these folders, whatever their options say.
         environment = dict.fromkeys(["HOME", "APPDATA", "XDG_CONFIG_HOME"], str(folder))
         environment |= {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
+        seconds = round(LEAST_CPU_SECONDS + CPU_SECONDS_PER_FILE * len(job.files))
         try:
-            command = Command(self.name, words, folder / "tree", cpu_seconds=CPU_SECONDS, environment=environment)
+            command = Command(self.name, words, folder / "tree", cpu_seconds=seconds, environment=environment)
         except OSError as error:
             raise self._failure(f"could not be started ({error.strerror})") from error
         self._resources.callback(command.close)

@@ -21,6 +21,9 @@ SILENCERS = [
     (re.compile(r"no_type_check\b"), "final        "),
 ]
 """What would switch ty off for a line, a script or a function, each with something harmless of the same length."""
+ALIAS = re.compile(r"(?m)^(\w+)(?:: \S+)? = (?:\(\s*)?[\w.]+\s*[\[|].*(?:\n[ \t)\]].*)*")
+"""A top-level assignment that begins like a type, with its further lines."""
+QUOTED_NAME = re.compile(r"""(?<=["'])\w+(?=["'])""")
 STRING = re.compile(r'''"(?:\\.|[^"\\])*"''')
 LITERAL = re.compile(r"Literal\[([^\[\]]*)\]")
 
@@ -71,7 +74,7 @@ class Ty(ProcessChecker):
     def _prepared(self, text: str) -> str:
         for pattern, harmless in SILENCERS:
             text = pattern.sub(harmless, text)
-        return text
+        return _without_recursive_aliases(text)
 
     def _read(self, output: bytes) -> list[Diagnostic]:
         return [
@@ -87,6 +90,16 @@ class Ty(ProcessChecker):
             for each in msgspec.json.decode(output or b"[]", type=list[_Result])
             if each.check_name in CODES
         ]
+
+
+def _without_recursive_aliases(text: str) -> str:
+    """ty may never finish on aliases that name each other, as the usual type for JSON does. A blank name is unknown."""
+    aliases = set(ALIAS.findall(text))
+
+    def blank(name: re.Match[str]) -> str:
+        return " " * len(name[0]) if name[0] in aliases else name[0]
+
+    return ALIAS.sub(lambda alias: QUOTED_NAME.sub(blank, alias[0]), text)
 
 
 def _without_values(message: str) -> str:
