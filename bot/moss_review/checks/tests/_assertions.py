@@ -1,9 +1,13 @@
 """Whether a test can fail on a wrong result."""
 
+from collections.abc import Iterator
+
 from moss_review.frameworks.registry import runner_of
 from moss_review.graph.liveness import referenced_by
+from moss_review.model.facts import Member
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
+from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
 
 HELPER_DEPTH = 3
@@ -12,7 +16,7 @@ HELPER_DEPTH = 3
 def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
     """By a statement, by a call that is named like an assertion, or through a helper or fixture of the tests."""
     testing = runner_of(test.file.language)
-    if any(testing.is_assertion(test.file.name_of(call.target)) for _, call in test.file.calls(test)):
+    if any(map(testing.is_assertion, _called_names(code, test))):
         return True
     if any(testing.is_assertion(test.file.name_of(decorator)) for decorator in test.definition.decorators):
         return True
@@ -22,6 +26,17 @@ def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
     return any(
         asserts(code, helper, depth - 1) for helper in helpers if helper.is_callable and code.is_test_code(helper)
     )
+
+
+def _called_names(code: Codebase, test: Symbol) -> Iterator[str]:
+    """For a function of a library, the library's name counts too, as in `assert.Equal`."""
+    file = test.file
+    for _, call in file.calls(test):
+        yield file.name_of(call.target)
+        if isinstance(target := file[call.target], Member):
+            owners = code.resolver(file).values(file, target.owner)
+            if any(isinstance(owner, External) and "(" not in owner.name for owner in owners):
+                yield file.name_of(target.owner)
 
 
 def _can_fail(node: Node) -> bool:
