@@ -7,7 +7,6 @@ It exits 1 if a review passes its share, or 1 GB in one process. The clone is le
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-PROGRAMS = Path(sys.executable).parent
+from measuring import MOSS_REVIEW, PROGRAMS, Cost, commit_all, cost_of, git, scratch_clone
+
 MOST_MEGABYTES = 1024
 SMALL_MOVE_FILES = 15
 PLUGIN_FILES = {
@@ -30,16 +30,6 @@ PLUGIN_FILES = {
 }
 
 
-def git(clone: Path, *arguments: str) -> str:
-    command = ["git", "-c", "user.name=Tail", "-c", "user.email=tail@example.com", "-c", "gc.auto=0", *arguments]
-    return subprocess.run(command, cwd=clone, check=True, capture_output=True, text=True).stdout.strip()
-
-
-def commit(clone: Path) -> None:
-    git(clone, "add", "--all", "--force")
-    git(clone, "commit", "--quiet", "--message", "Change")
-
-
 def generate(clone: Path, files: int) -> None:
     """Many plug-ins that all use the same names, which is the worst case for a search by words."""
     for number in range(files // len(PLUGIN_FILES)):
@@ -50,8 +40,7 @@ def generate(clone: Path, files: int) -> None:
     (clone / "app/core.py").write_text("class Entity:\n    def __init__(self, name):\n        self.name = name\n")
     (clone / "app/__init__.py").touch()
     (clone / "app/plugins/__init__.py").touch()
-    git(clone, "init", "--quiet")
-    commit(clone)
+    commit_all(clone)
 
 
 def move_a_folder(package: Path, _: Path) -> None:
@@ -89,16 +78,9 @@ CASES: dict[str, tuple[Callable[[Path, Path], None], float]] = {
 """Each with the share that it may cost."""
 
 
-def cold_cost(clone: Path, *command: str) -> tuple[float, float]:
-    """The CPU seconds of a command with its children, and the megabytes of the largest of them."""
+def cold_cost(clone: Path, *command: str) -> Cost:
     with tempfile.TemporaryDirectory() as cache:
-        process = subprocess.Popen([*command, "--cache-dir", cache], cwd=clone, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    # A review exits 1 for its findings. Anything worse would make the figure meaningless.
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command} exited {process.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+        return cost_of(clone, *command, "--cache-dir", cache)
 
 
 def measure(clone: Path, arguments: argparse.Namespace) -> bool:
@@ -112,7 +94,7 @@ def measure(clone: Path, arguments: argparse.Namespace) -> bool:
         change, most = CASES[name]
         git(clone, "checkout", "--quiet", "--detach", base)
         change(clone / arguments.package, arguments.vendor)
-        commit(clone)
+        commit_all(clone)
         seconds, megabytes = cold_cost(clone, arguments.program, "--base", base, "--head", "HEAD")
         print(f"| {name} | {seconds:.1f} | {seconds / indexing:.2f} | {most} | {megabytes:.0f} |", flush=True)
         passed &= seconds / indexing <= most and megabytes <= MOST_MEGABYTES
@@ -126,16 +108,13 @@ def main() -> None:
     parser.add_argument("--generate", type=int, metavar="FILES")
     parser.add_argument("--vendor", type=Path, default=Path(sysconfig.get_path("stdlib"), "asyncio"))
     parser.add_argument("--only", choices=CASES, action="append")
-    parser.add_argument("--program", default=str(PROGRAMS / "moss-review"))
+    parser.add_argument("--program", default=MOSS_REVIEW)
     arguments = parser.parse_args()
     if bool(arguments.clone) == bool(arguments.generate):
         parser.error("give either a clone or --generate")
-    with tempfile.TemporaryDirectory() as scratch:
-        clone = Path(scratch, "clone")
+    with scratch_clone(arguments.clone) as clone:
         if arguments.generate:
             generate(clone, arguments.generate)
-        else:
-            git(Path(scratch), "clone", "--quiet", "--shared", str(arguments.clone.resolve()), "clone")
         sys.exit(0 if measure(clone, arguments) else 1)
 
 
