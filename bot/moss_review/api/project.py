@@ -2,33 +2,33 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from msgspec.structs import replace
 
 from moss_review.api.options import ReviewOptions, read_input
 from moss_review.api.settings import read_settings, read_templates
-from moss_review.api.tools import basic_tools, review_tools
-from moss_review.change.review import Review
-from moss_review.checks.rule import Selection
-from moss_review.driver.run import run_rules
-from moss_review.frameworks.knowledge import Knowledge
 from moss_review.git import compare
 from moss_review.git.hunks import between
-from moss_review.git.merge import MergeError, merged
 from moss_review.git.repository import Repository
 from moss_review.index.index import Index
 from moss_review.index.snapshot import Snapshot
 from moss_review.index.store import FILE_NAME, Store
+from moss_review.languages.registry import is_source
 from moss_review.model.diff import Diff, Tree
 from moss_review.model.errors import ReviewError
 from moss_review.model.report import Report
-from moss_review.model.settings import Settings
-from moss_review.model.tools import Tools
-from moss_review.queries.support.workspace import Workspace
-from moss_review.resolve.codebase import Codebase
+from moss_review.model.settings import Settings, matches
+
+if TYPE_CHECKING:
+    from moss_review.change.review import Review
+    from moss_review.queries.support.workspace import Workspace
+
+MOST_PARSED_AHEAD = 16
+"""Files. More than these keep the workers busy for longer than the imports take."""
 
 StrPath = str | PathLike[str]
 
@@ -74,51 +74,58 @@ class Project:
     def review_with(self, trusted: Snapshot | None, **options: Unpack[ReviewOptions]) -> Report:
         """As `review`, with the settings, notes and templates of a given snapshot."""
         self.index.pool.warm_up()
-        selection = Selection(options.get("only", ()), options.get("skip", ()))
         diff = self._compare(options)
         trusted = trusted or Snapshot(self._trusted_tree(diff, options), self.index)
         settings = read_settings(trusted)
         self.last_templates = read_templates(trusted)
+        self._parse_ahead(diff, settings)
+        from moss_review.api.reviewing import run_review
 
-        def merge() -> Review | None:
-            try:
-                merged_diff = merged(self.repository, diff)
-            except MergeError as error:
-                review.skip("", f"The merge with the target branch was not checked: {error}")
-                return None
-            return self._assemble(merged_diff, trusted, settings, tools) if merged_diff else None
+        return run_review(self.repository, diff, trusted, settings, options)
 
-        with ExitStack() as stack:
-            tools = review_tools(stack, self.repository, diff, trusted, settings, options)
-            review = self._assemble(diff, trusted, settings, tools)
-            return run_rules(review, selection, merge)
+    def _parse_ahead(self, diff: Diff, settings: Settings) -> None:
+        """The workers parse the edited files, which every review needs, while this process imports the rules."""
+        edited = [file.path for file in diff.files if file.hunks and file.old_path == file.new_path]
+        paths = [path for path in edited if is_source(path) and not matches(settings.ignore, path)]
+        sides = [Snapshot(tree, self.index).requests(paths[:MOST_PARSED_AHEAD]) for tree in (diff.base, diff.head)]
+        self.index.facts({request for side in sides for request in side.values()}, meanwhile=_import_rules)
 
     def templates(self, revision: str) -> dict[str, str]:
         return read_templates(Snapshot(self.repository.tree(revision), self.index))
 
-    def workspace(self) -> Workspace:
+    def snapshot(self) -> Snapshot:
+        """The work tree as it is now."""
+        return Snapshot(self._current_tree(), self.index)
+
+    def _current_tree(self) -> Tree:
+        return self.repository.work_tree() if self.repository.root else self.repository.tree("HEAD")
+
+    def workspace(self) -> "Workspace":
         """The work tree as it is now, for the functions in `moss_review.queries`."""
-        tree = self.repository.work_tree() if self.repository.root else self.repository.tree("HEAD")
+        from moss_review.api.tools import basic_tools
+        from moss_review.frameworks.knowledge import Knowledge
+        from moss_review.queries.support.workspace import Workspace
+        from moss_review.resolve.codebase import Codebase
+
+        tree = self._current_tree()
         if self._workspace is None or self._workspace.code.id != tree.id:
             settings = read_settings(Snapshot(tree, self.index))
             code = Codebase(tree, self.index, settings, Knowledge)
             tools = basic_tools(self.repository, self.index.store, settings)
 
-            def change_since(base: str | None) -> Review:
-                return self._assemble(compare.work_tree(self.repository, base), code, settings, tools)
+            def change_since(base: str | None) -> "Review":
+                from moss_review.api.reviewing import assemble
+
+                return assemble(compare.work_tree(self.repository, base), code, settings, tools)
 
             self._workspace = Workspace(code, tools, change_since, self._reference)
         return self._workspace
 
-    def _reference(self, folder: str) -> Workspace:
+    def _reference(self, folder: str) -> "Workspace":
         path = (self.repository.root or Path()) / Path(folder).expanduser()
         if path not in self._references:
             self._references[path] = self._stack.enter_context(Project(path, self._cache_dir))
         return self._references[path].workspace()
-
-    def _assemble(self, diff: Diff, trusted: Snapshot, settings: Settings, tools: Tools) -> Review:
-        base, head = (Codebase(tree, self.index, settings, Knowledge) for tree in (diff.base, diff.head))
-        return Review(diff, base, head, trusted, tools)
 
     def _compare(self, options: ReviewOptions) -> Diff:
         repository, patch = self.repository, options.get("patch")
@@ -160,6 +167,11 @@ class Project:
         own = self.repository.work_tree().files if self.repository.root else diff.base.files
         files = {path: blob for path, blob in own.items() if path not in paths}
         return Tree(diff.base.id, files | {path: diff.base.files[path] for path in paths if path in diff.base.files})
+
+
+def _import_rules() -> None:
+    import_module("moss_review.api.reviewing")
+    import_module("moss_review.checks.rule").all_rules()
 
 
 def review(path: StrPath = ".", cache_dir: StrPath | None = None, **options: Unpack[ReviewOptions]) -> Report:

@@ -5,7 +5,6 @@ from typing import get_args
 
 import msgspec
 
-from moss_review.checks.rule import rules_named
 from moss_review.index.snapshot import Snapshot
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import nearest
@@ -32,6 +31,8 @@ def read_settings(snapshot: Snapshot) -> Settings:
         raise ReviewError(f"Bad setting in `{name}`: {_explain(str(error))}") from None
     for levels in (settings.levels, *(override.levels for override in settings.overrides)):
         for rule in levels:
+            from moss_review.checks.rule import rules_named
+
             rules_named(rule, f" in `{name}`")
     try:
         for patterns in (

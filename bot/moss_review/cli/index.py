@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from moss_review.api import Project
 from moss_review.cli.console import remark, write
 from moss_review.cli.options import add_cache_option, open_project
+from moss_review.index.snapshot import Snapshot
 from moss_review.model.errors import ReviewError
 from moss_review.model.prose import counted
-from moss_review.queries.support.searching import checkout, searcher
 
 SECONDS_BETWEEN_REMARKS = 5
 
@@ -51,24 +52,37 @@ def _remarking(label: str, total: int) -> Callable[[int], None]:
     return advance
 
 
+def _index(code: Snapshot) -> dict[str, int]:
+    counts = {"files": len(code.paths), "sources": len(code.source_paths)}
+    with progress_bar("Indexing", counts["sources"]) as advance:
+        code.fill(advance)
+    if not code.index.store.is_kept:
+        raise ReviewError("The index could not be written. Choose a writable folder with `--cache-dir`.")
+    return counts
+
+
+def _index_for_search(project: Project, ref: str, embed: bool) -> dict[str, int]:
+    from moss_review.queries.support.searching import checkout, searcher
+
+    workspace = project.workspace()
+    counts, finder = _index(checkout(workspace, ref).code), searcher(workspace, ref)
+    with progress_bar("Ranking words", counts["sources"]) as advance:
+        finder.table.fill(advance)
+    if embed:
+        missing = finder.unembedded()
+        counts["embedded"] = len(missing)
+        with progress_bar("Embedding", len(missing)) as advance:
+            for done in finder.embed(missing):
+                advance(done)
+    return counts
+
+
 def run(arguments: argparse.Namespace) -> int:
     with open_project(arguments) as project:
-        workspace = project.workspace()
-        code, finder = checkout(workspace, arguments.ref).code, searcher(workspace, arguments.ref)
-        counts = {"files": len(code.paths), "sources": len(code.source_paths)}
-        with progress_bar("Indexing", counts["sources"]) as advance:
-            code.fill(advance)
         if arguments.search or arguments.embed or arguments.ref:
-            with progress_bar("Ranking words", counts["sources"]) as advance:
-                finder.table.fill(advance)
-        if arguments.embed and code.index.store.is_kept:
-            missing = finder.unembedded()
-            counts["embedded"] = len(missing)
-            with progress_bar("Embedding", len(missing)) as advance:
-                for done in finder.embed(missing):
-                    advance(done)
-        if not code.index.store.is_kept:
-            raise ReviewError("The index could not be written. Choose a writable folder with `--cache-dir`.")
+            counts = _index_for_search(project, arguments.ref, arguments.embed)
+        else:
+            counts = _index(project.snapshot())
     text = f"Indexed {counted(counts['files'], 'file')}, {counts['sources']} of them source code."
     text += f" Computed {counted(counts['embedded'], 'vector')}." if arguments.embed else ""
     write(json.dumps(counts) if arguments.format == "json" else text)

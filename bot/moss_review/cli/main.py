@@ -33,8 +33,8 @@ def dispatch(words: list[str]) -> int:
 
 
 def main() -> None:
-    # Facts are millions of small objects that live to the end, and collecting among them is wasted time.
-    gc.set_threshold(200_000, 20, 100)
+    # Facts are millions of small objects that live to the end, so a usual review is over before the first collection.
+    gc.set_threshold(1_000_000, 20, 100)
     use_utf8()
     # On Windows this keeps our children, too, from taking a program from the reviewed folder.
     os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import get_args
 
 from moss_review.api import Project, Report, ReviewOptions
-from moss_review.checks.rule import all_rules
 from moss_review.cli.console import remark, wants_colour, write
 from moss_review.model.report import FailOn
 from moss_review.report.formats import FORMATS, render
@@ -87,6 +86,8 @@ def open_project(arguments: argparse.Namespace) -> Project:
 
 
 def write_report(report: Report, arguments: argparse.Namespace, templates: Mapping[str, str] | None) -> None:
+    from moss_review.checks.rule import all_rules
+
     descriptions = {rule.name: rule.doc for rule in all_rules()} if arguments.format == "sarif" else None
     colour = arguments.output is None and wants_colour()
     write(

@@ -68,13 +68,19 @@ class Index:
         self.pool = Pool()
         self._loaded: dict[str, Facts | str] = {}
 
-    def facts(self, requests: Collection[Request], *, insist: bool = False) -> dict[Request, Facts | str]:
-        """For each request its facts, or why it has none. To `insist` is to read large and minified files too."""
+    def facts(
+        self, requests: Collection[Request], *, insist: bool = False, meanwhile: Callable[[], None] | None = None
+    ) -> dict[Request, Facts | str]:
+        """For each request its facts, or why it has none. To `insist` is to read large and minified files too.
+
+        If workers have to parse some, this process calls `meanwhile`, which by default fills the word table.
+        """
         keys = {request: _key(request, insist) for request in requests}
         if missing := {key: request for request, key in keys.items() if key not in self._loaded}:
             self._loaded.update((key, _decode(encoded)) for key, encoded in self.store.recall_many(missing).items())
             unread = [request for key, request in missing.items() if key not in self._loaded]
-            self._loaded.update((keys[request], _decode(encoded)) for request, encoded in self._extract(unread, insist))
+            extracted = self._extract(unread, insist, meanwhile)
+            self._loaded.update((keys[request], _decode(encoded)) for request, encoded in extracted)
         return {request: self._loaded[key] for request, key in keys.items()}
 
     def fill(self, requests: Collection[Request], advance: Callable[[int], None]) -> None:
@@ -84,7 +90,9 @@ class Index:
         for _ in self._extract([request for request in requests if _key(request) not in stored]):
             advance(1)
 
-    def _extract(self, requests: list[Request], insist: bool = False) -> Iterator[tuple[Request, bytes]]:
+    def _extract(
+        self, requests: list[Request], insist: bool = False, meanwhile: Callable[[], None] | None = None
+    ) -> Iterator[tuple[Request, bytes]]:
         if not requests:
             return
         sizes = dict(zip(requests, self.words.sizes([blob for blob, _ in requests]), strict=True))
@@ -101,7 +109,8 @@ class Index:
                     yield _key(request, insist), request[1], self.program(request, content)
 
         by_key, unsaved = {_key(request, insist): request for request in fitting}, {}
-        for key, encoded in self.pool.extract(jobs(), sum(sizes[request] for request in fitting), self.words.fill):
+        size = sum(sizes[request] for request in fitting)
+        for key, encoded in self.pool.extract(jobs(), size, meanwhile or self.words.fill):
             if encoded is None:
                 refused[by_key[key]] = "the parser crashed or ran out of time"
                 continue

@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from threading import Thread
 
 from msgspec import Struct
 
@@ -103,9 +104,13 @@ class Command:
 
     def _wait(self) -> int:
         used, idle_polls = 0.0, 0
+        # `wait` with a timeout sleeps between its looks, and would notice the end up to 50 ms late.
+        waiter = Thread(target=self._process.wait, daemon=True)
+        waiter.start()
         while True:
-            with suppress(subprocess.TimeoutExpired):
-                return self._process.wait(POLL_SECONDS)
+            waiter.join(POLL_SECONDS)
+            if not waiter.is_alive():
+                return self._process.wait()
             before, used = used, cpu_time(self._process.pid)
             idle_polls = idle_polls + 1 if used == before else 0
             if used > self._cpu_seconds:

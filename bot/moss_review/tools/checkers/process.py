@@ -1,14 +1,12 @@
-"""What ty and ruff share: a cache in front of a background process that sees only a scratch copy.
+"""What ty and ruff share: each job is one run on a scratch copy.
 
 The copy holds Python files and nothing else, so no setting, stub or environment of the repository has a say.
 """
 
-import hashlib
 import os
 import re
-from abc import ABC, abstractmethod
-from contextlib import ExitStack, closing, suppress
-from functools import cached_property
+from abc import abstractmethod
+from functools import partial
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -17,9 +15,9 @@ import msgspec
 from moss_review.model.checking import CheckJob, Diagnostic, ReadBlobs
 from moss_review.model.errors import ReviewError
 from moss_review.model.scanning import ResultCache
-from moss_review.system.folders import TemporaryFolder
-from moss_review.system.limits import Command
+from moss_review.system.limits import Finished
 from moss_review.system.programs import installed_program
+from moss_review.tools.background import BackgroundTool
 
 LEAST_CPU_SECONDS = 30
 CPU_SECONDS_PER_FILE = 0.1
@@ -34,14 +32,9 @@ def program_path(name: str) -> str:
     raise ReviewError(f"{name} is not installed. Reinstall moss-review.")
 
 
-class ProcessChecker(ABC):
-    name: str
-
+class ProcessChecker(BackgroundTool[CheckJob, list[Diagnostic]]):
     def __init__(self, cache: ResultCache) -> None:
-        self._cache = cache
-        self._results: dict[CheckJob, list[Diagnostic]] = {}
-        self._running: dict[CheckJob, tuple[Command, dict[str, str]]] = {}
-        self._resources = ExitStack()
+        super().__init__(cache, list[Diagnostic], skipped_as="faults")
 
     @abstractmethod
     def _arguments(self, job: CheckJob, folder: Path) -> list[str]:
@@ -56,9 +49,9 @@ class ProcessChecker(ABC):
         """With the paths that the checker gave."""
 
     def start(self, job: CheckJob, read: ReadBlobs) -> None:
-        if job in self._running or self._recall(job):
+        if not self._needs_run(job):
             return
-        folder = self._resources.enter_context(closing(TemporaryFolder())).path
+        folder = self._new_folder()
         paths = self._copy(job, read, folder / "tree")
         if not paths:
             self._results[job] = []
@@ -70,23 +63,13 @@ class ProcessChecker(ABC):
         environment = dict.fromkeys(["HOME", "APPDATA", "XDG_CONFIG_HOME"], str(folder))
         environment |= {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
         seconds = round(LEAST_CPU_SECONDS + CPU_SECONDS_PER_FILE * len(job.files))
-        try:
-            command = Command(self.name, words, folder / "tree", cpu_seconds=seconds, environment=environment)
-        except OSError as error:
-            raise self._failure(f"could not be started ({error.strerror})") from error
-        self._resources.callback(command.close)
-        self._running[job] = command, {str(folder / "tree" / name): path for name, path in paths.items()} | paths
+        paths |= {str(folder / "tree" / name): path for name, path in paths.items()}
+        placed = partial(self._placed, paths)
+        self._launch([job], words, folder / "tree", placed, cpu_seconds=seconds, environment=environment)
 
     def check(self, job: CheckJob, read: ReadBlobs) -> list[Diagnostic]:
         self.start(job, read)
-        if job not in self._results:
-            self._results[job] = self._collect(*self._running[job])
-            self._cache.remember(self._key(job), msgspec.msgpack.encode(self._results[job]))
-        return self._results[job]
-
-    def close(self) -> None:
-        self._running.clear()
-        self._resources.close()
+        return self._result(job)
 
     def _copy(self, job: CheckJob, read: ReadBlobs, tree: Path) -> dict[str, str]:
         """Gives the repository's path for each checked file's name in the copy."""
@@ -108,34 +91,18 @@ class ProcessChecker(ABC):
                 paths[name] = path
         return paths
 
-    def _collect(self, command: Command, paths: dict[str, str]) -> list[Diagnostic]:
-        finished = command.finish()
-        with suppress(msgspec.DecodeError):
-            if finished.status == 0:
-                known = [each for each in self._read(finished.output) if each.path in paths]
-                placed = {msgspec.structs.replace(each, path=paths[each.path]) for each in known}
-                return sorted(placed, key=lambda each: (each.path, each.line, each.column, each.code, each.message))
-        last_words = finished.errors.strip().rpartition("\n")[2][:200]
-        raise self._failure(f"crashed with status {finished.status}" + (f" ({last_words})" if last_words else ""))
+    def _placed(self, paths: dict[str, str], finished: Finished) -> list[list[Diagnostic]] | None:
+        if finished.status:
+            return None
+        known = [each for each in self._read(finished.output) if each.path in paths]
+        placed = {msgspec.structs.replace(each, path=paths[each.path]) for each in known}
+        return [sorted(placed, key=lambda each: (each.path, each.line, each.column, each.code, each.message))]
 
-    def _failure(self, cause: str) -> ReviewError:
-        return ReviewError(f"{self.name} {cause}. Reinstall moss-review, or pass `--skip faults`.")
-
-    @cached_property
-    def _version(self) -> bytes:
-        """Changes with the program and with the code that drives it, and costs less than asking for its version."""
+    def _version(self, job: CheckJob) -> bytes:
+        # This costs less than asking the program, and also follows the code that drives it.
         program = Path(program_path(self.name)).stat()
         drivers = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in ("process", self.name))
         return f"{program.st_size} {program.st_mtime_ns}".encode() + drivers
-
-    def _key(self, job: CheckJob) -> str:
-        return f"{self.name}:{hashlib.sha256(self._version + repr(job).encode()).hexdigest()}"
-
-    def _recall(self, job: CheckJob) -> bool:
-        if job not in self._results and (stored := self._cache.recall(self._key(job))):
-            with suppress(msgspec.DecodeError):
-                self._results[job] = msgspec.msgpack.decode(stored, type=list[Diagnostic])
-        return job in self._results
 
 
 def _unknown_value(expression: bytes) -> bytes:

@@ -48,7 +48,7 @@ class Bandit(ProcessScanner):
     def _command(self, jobs: list[ScanJob], folder: Path) -> list[str]:
         (folder / "jobs.json").write_bytes(msgspec.json.encode(jobs))
         worker = Path(__file__).with_name("bandit_worker.py")
-        return [sys.executable, "-I", str(worker), str(self._site_packages()), program_path("ruff"), "jobs.json"]
+        return [sys.executable, "-IS", str(worker), str(self._site_packages()), program_path("ruff"), "jobs.json"]
 
     def _read(self, jobs: list[ScanJob], output: bytes, status: int) -> list[Scan] | None:
         outcomes = msgspec.json.decode(output, type=list[_Outcome])

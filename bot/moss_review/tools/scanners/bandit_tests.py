@@ -36,7 +36,16 @@ class BanditTest(Struct, frozen=True):
 def _running_text(name: str) -> BanditTest:
     message = f"`{name}` runs text as Python code."
     remedy = "Parse the text with `json.loads` or `ast.literal_eval`, or look the action up in a table."
-    return BanditTest((rf"(?<![.\w]){name}\b[\s)\\]*[(#]",), 95, message, remedy, needs_input=True)
+    return BanditTest(
+        (
+            name,
+            rf"(?<![.\w]){name}\b[\s)\\]*[(#]",
+        ),
+        95,
+        message,
+        remedy,
+        needs_input=True,
+    )
 
 
 def _shell(*triggers: str) -> BanditTest:
@@ -54,12 +63,12 @@ def _password(trigger: str) -> BanditTest:
 def _xml(module: str) -> BanditTest:
     message = "The standard XML parsers can be made to exhaust memory by a crafted document."
     remedy = "Parse untrusted XML with `defusedxml`."
-    return BanditTest((r"\bxml\b", module), 776, message, remedy, Severity.SUGGESTION, needs_input=True)
+    return BanditTest(("xml", r"\bxml\b", module), 776, message, remedy, Severity.SUGGESTION, needs_input=True)
 
 
-def _raw_sql(trigger: str, message: str, severity: Severity = Severity.WARNING) -> BanditTest:
+def _raw_sql(word: str, rest: str, message: str, severity: Severity = Severity.WARNING) -> BanditTest:
     remedy = "Keep the SQL constant and pass the values as bound parameters."
-    return BanditTest((trigger,), 89, message, remedy, severity)
+    return BanditTest((word, rf"\b{word}{rest}"), 89, message, remedy, severity)
 
 
 def _unescaped(module: str, name: str, severity: Severity) -> BanditTest:
@@ -73,7 +82,7 @@ _LITERAL = r"""(?:[\s(\\]|#.*+)*+[ru]?["']"""
 _OPERATOR = r"(?:[=!<>]=|=(?:\s*+[\w.]++\s*+=){0,8}+|[<>]|(?:not\s+)?in|is(?:\s+not)?)"
 _OLD_PROTOCOL = r"PROTOCOL_(?:SSLv|TLSv1)|(?:SSLv\d+|TLSv1\w*)_METHOD"
 _WEAK_HASH = BanditTest(
-    (r"hashlib|\bcrypt\b", r"(?i)md[45]|sha1?\b|METHOD_"),
+    ("hashlib|crypt", r"hashlib|\bcrypt\b", r"(?i)md[45]|sha1?\b|METHOD_"),
     328,
     "This hash function is broken: collisions can be made, and passwords recovered.",
     "Use SHA-256, or scrypt for passwords; pass `usedforsecurity=False` if the hash guards nothing.",
@@ -148,13 +157,13 @@ TESTS = {
     ),
     "B303": _like(_WEAK_HASH, "Crypto|cryptography", r"\b(?:MD[245]|SHA1?)\b"),
     "B304": BanditTest(
-        (r"\b(?:ARC[24]|Blowfish|DES|XOR|CAST5|IDEA|SEED|TripleDES)\b", "Crypto|cryptography"),
+        ("Crypto|cryptography", r"\b(?:ARC[24]|Blowfish|DES|XOR|CAST5|IDEA|SEED|TripleDES)\b"),
         327,
         "This cipher is broken or obsolete.",
         "Use AES-GCM or ChaCha20-Poly1305.",
     ),
     "B305": BanditTest(
-        (r"\bECB\b",),
+        ("ECB", r"\bECB\b"),
         327,
         "ECB mode encrypts equal blocks alike, so patterns in the data show through.",
         "Use AES-GCM with a fresh nonce for each message.",
@@ -191,7 +200,7 @@ TESTS = {
     "B503": _OLD_TLS,
     "B504": _like(_OLD_TLS, "wrap_socket"),
     "B505": BanditTest(
-        (r"\bgenerate(?:_private_key)?\b", "Crypto|cryptography"),
+        ("Crypto|cryptography", r"\bgenerate(?:_private_key)?\b"),
         326,
         "A key this short can be broken.",
         "Use at least 2048 bits for RSA and DSA, and 224 for a curve.",
@@ -218,16 +227,18 @@ TESTS = {
         needs_input=True,
     ),
     "B602": _shell("subprocess", r"\bshell\s*="),
-    "B605": _shell(r"\b(?:system|popen\d?|Popen\d|getoutput|getstatusoutput)\b[\s)\\]*(?:[(#]|as\b)"),
-    "B608": _raw_sql(r"\bexecute(?:many)?\b", "This SQL is built from text.", Severity.SUGGESTION),
+    "B605": _shell(
+        "system|open|output", r"\b(?:system|popen\d?|Popen\d|getoutput|getstatusoutput)\b[\s)\\]*(?:[(#]|as\b)"
+    ),
+    "B608": _raw_sql("execute", r"(?:many)?\b", "This SQL is built from text.", Severity.SUGGESTION),
     "B609": BanditTest(
         (r"(?:chown|chmod|tar|rsync)\b.{0,500}\*", r"system|[pP]open|output|\bshell\s*="),
         155,
         "The shell expands `*`, so a file named like an option changes what this command does.",
         "Write `./*`, or list the files in Python.",
     ),
-    "B610": _raw_sql(r"\bextra\b[\s)\\]*(?:[(#]|as\b)", "`extra` is given SQL that is not constant."),
-    "B611": _raw_sql("RawSQL", "`RawSQL` is given SQL that is not constant."),
+    "B610": _raw_sql("extra", r"\b[\s)\\]*(?:[(#]|as\b)", "`extra` is given SQL that is not constant."),
+    "B611": _raw_sql("RawSQL", "", "`RawSQL` is given SQL that is not constant."),
     "B612": BanditTest(
         ("logging", r"\blisten\b"),
         94,

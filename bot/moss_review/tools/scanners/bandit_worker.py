@@ -6,14 +6,17 @@ its tests under the same numbers. Arguments: the folder that holds bandit, ruff'
 """
 
 import ast
+import gc
 import io
 import json
 import re
-import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from types import ModuleType, SimpleNamespace
 
 ON_ONE_LINE = ("B104", "B105", "B106", "B107", "B108", "B503")
 """bandit's range for these is the whole function or collection around the flaw."""
@@ -26,6 +29,26 @@ RUFF_CODES = {"B613": "PLE2502"}
 NOT_IN_RUFF = ("B614", "B615")
 STRING = r"""[rbu]?(?:"[^"\\]*"|'[^'\\]*')"""
 NO_FILTER = r"None|.*fully_trusted.*"
+
+
+def _import_bandit(folder: Path) -> None:
+    """Loads bandit's tests without its front end, whose imports take four times as long as a usual scan.
+
+    So its two `__init__.py` are not run, and its search for plug-ins among all installed packages is replaced.
+    """
+    for package in ("bandit", "bandit.core"):
+        spec = find_spec(package)
+        assert spec
+        sys.modules[package] = module_from_spec(spec)
+    from bandit.blacklists.calls import gen_blacklist
+    from bandit.core import constants, issue
+
+    vars(sys.modules["bandit"]).update(Issue=issue.Issue, **{level: level for level in constants.RANKING})
+    modules = [import_module(f"bandit.plugins.{file.stem}") for file in sorted(folder.glob("plugins/[!_]*.py"))]
+    tests = {name: each for module in modules for name, each in vars(module).items() if hasattr(each, "_test_id")}
+    plugins = [SimpleNamespace(name=name, plugin=test) for name, test in sorted(tests.items())]
+    loader = sys.modules["bandit.core.extension_loader"] = ModuleType("extension_loader")
+    vars(loader)["MANAGER"] = SimpleNamespace(plugins=plugins, blacklist=gen_blacklist())
 
 
 def _mend_archive_test() -> None:
@@ -45,9 +68,10 @@ def _mend_archive_test() -> None:
 
 
 def _results(text: str, tests: list[str]) -> Iterator[dict[str, object]]:
-    from bandit.core import config, meta_ast, metrics, node_visitor, test_set
+    from bandit.core import meta_ast, metrics, node_visitor, test_set
 
-    chosen = test_set.BanditTestSet(config.BanditConfig(), {"include": tests})
+    no_settings = SimpleNamespace(get_option=lambda _: None)
+    chosen = test_set.BanditTestSet(no_settings, {"include": tests})
     data = io.BytesIO(text.encode())
     visitor = node_visitor.BanditNodeVisitor(
         "./source.py", data, meta_ast.BanditMetaAst(), chosen, False, {}, metrics.Metrics()
@@ -77,6 +101,8 @@ def _constant_calls(text: str) -> Iterator[tuple[int, int, int | None]]:
 
 
 def _scan_with_ruff(ruff: str, text: str, tests: list[str]) -> dict[str, object]:
+    import subprocess
+
     test_of = {RUFF_CODES.get(test, f"S{test[1:]}"): test for test in tests if test not in NOT_IN_RUFF}
     options = "check --isolated --no-cache --ignore-noqa --exit-zero --target-version py315 --output-format json"
     words = [ruff, *options.split(), "--select", ",".join(test_of) or "S102", "-"]
@@ -113,9 +139,11 @@ def _scan(ruff: str, text: str, tests: list[str]) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    # An isolated interpreter leaves out the user's own site-packages, where bandit may be.
+    # This interpreter was started with no site-packages at all.
     sys.path.append(sys.argv[1])
     warnings.simplefilter("ignore")
+    gc.set_threshold(100_000)
+    _import_bandit(Path(sys.argv[1], "bandit"))
     _mend_archive_test()
     jobs = json.loads(Path(sys.argv[3]).read_bytes())
     json.dump([_scan(sys.argv[2], job["text"], job["rules"]) for job in jobs], sys.stdout)
