@@ -5,8 +5,10 @@ These go by the name alone. `Codebase.is_test` adds each language's conventions 
 """
 
 import re
+from collections.abc import Iterator
 from enum import Flag, auto
 from functools import cache
+from posixpath import join, normpath
 
 
 class PathKind(Flag):
@@ -106,3 +108,17 @@ def _folder_pattern(kinds: PathKind) -> re.Pattern[str] | None:
 @cache
 def _file_patterns(kinds: PathKind) -> list[re.Pattern[str]]:
     return [re.compile(FILES[kind]) for kind in kinds if kind in FILES]
+
+
+def within(folder: str, path: str) -> str:
+    """Where a relative path leads from a folder. The root is empty."""
+    place = normpath(join(folder, path))
+    return "" if place == "." else place
+
+
+def folders_up_from(folder: str) -> Iterator[str]:
+    """The folder itself first, and the root last."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""

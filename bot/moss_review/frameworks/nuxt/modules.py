@@ -4,8 +4,8 @@ from posixpath import dirname, join
 
 from moss_review.frameworks.support.configuration import Aliases, Configured, alias, settings_named
 from moss_review.frameworks.support.names import Names, text_of
-from moss_review.languages.javascript.manifests import within
 from moss_review.languages.javascript.modules import NpmPackages
+from moss_review.model.paths import within
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import NOT_KNOWN, Lookup, Module
 

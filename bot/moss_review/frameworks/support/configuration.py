@@ -10,8 +10,6 @@ from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
 
 from moss_review.frameworks.framework import Framework
-from moss_review.languages.javascript.manifests import within
-from moss_review.languages.javascript.modules import folders_up_from
 from moss_review.model.facts import (
     OPAQUE,
     Argument,
@@ -26,6 +24,7 @@ from moss_review.model.facts import (
     Text,
     Typed,
 )
+from moss_review.model.paths import folders_up_from, within
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.names import bindings_of

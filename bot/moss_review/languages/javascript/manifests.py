@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, join
 
 from msgspec import Struct
 
 from moss_review.languages.language import Files
+from moss_review.model.paths import within
 
 NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[}\]])')
@@ -34,11 +35,6 @@ def strings(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from strings(part)
-
-
-def within(folder: str, path: str) -> str:
-    place = normpath(join(folder, path))
-    return "" if place == "." else place
 
 
 def substituted(patterns: dict[str, list[str]], specifier: str) -> list[str]:

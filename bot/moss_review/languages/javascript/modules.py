@@ -6,10 +6,11 @@ from functools import cached_property
 from posixpath import basename, dirname, join, relpath
 
 from moss_review.languages.javascript import manifests
-from moss_review.languages.javascript.manifests import Aliases, NpmPackage, split_specifier, substituted, within
+from moss_review.languages.javascript.manifests import Aliases, NpmPackage, split_specifier, substituted
 from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import Trait
+from moss_review.model.paths import folders_up_from, within
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import ABSENT, ANYTHING, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
 
@@ -154,14 +155,6 @@ class NpmPackages:
 
 def is_relative(specifier: str) -> bool:
     return specifier.partition("/")[0] in (".", "..")
-
-
-def folders_up_from(folder: str) -> Iterator[str]:
-    """The folder itself first, and the root last."""
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
 
 
 def spellings(place: str, *, is_folder: bool = False) -> Iterator[str]:

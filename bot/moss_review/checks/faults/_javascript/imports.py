@@ -17,11 +17,10 @@ from moss_review.checks.faults._javascript.scripts import (
     scripts_holding,
 )
 from moss_review.frameworks.support.configuration import settings_named
-from moss_review.languages.javascript.manifests import split_specifier, substituted, within
+from moss_review.languages.javascript.manifests import split_specifier, substituted
 from moss_review.languages.javascript.modules import (
     SUFFIX,
     NpmPackages,
-    folders_up_from,
     is_relative,
     module_words,
     spellings,
@@ -30,7 +29,7 @@ from moss_review.languages.registry import LANGUAGES, language_name
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Collection, ExprId, Import, Member, Role, Text
 from moss_review.model.links import Place
-from moss_review.model.paths import PathKind, is_kind
+from moss_review.model.paths import PathKind, folders_up_from, is_kind, within
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile

@@ -15,11 +15,11 @@ from moss_review.checks.faults._javascript.scripts import (
 )
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.languages.javascript.manifests import is_manifest, split_specifier
-from moss_review.languages.javascript.modules import NpmPackages, folders_up_from
+from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.languages.javascript.platform import NODE_MODULES
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Import
-from moss_review.model.paths import PathKind, is_kind
+from moss_review.model.paths import PathKind, folders_up_from, is_kind
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence, Severity
 from moss_review.model.symbols import SourceFile
