@@ -1,8 +1,9 @@
 """Finds the frameworks, which are listed nowhere, and makes their parts for a snapshot when they are first needed."""
 
+import re
 from collections.abc import Collection, Iterator
-from fnmatch import fnmatchcase
-from functools import cache
+from fnmatch import translate
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import iter_modules
@@ -42,8 +43,18 @@ def _family(path: str) -> str:
     return language_named(name).family if name else ""
 
 
-def _reads(usage: Usage, path: str) -> bool:
-    return _family(path) == usage.language or any(fnmatchcase(f"/{path}", pattern) for pattern in usage.files)
+@cache
+def _file_pattern(usage: Usage) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, usage.files)))
+
+
+def _readers(path: str) -> list[ModuleType]:
+    family = _family(path)
+    return [
+        framework
+        for framework, usage in _known().items()
+        if usage.language == family or (usage.files and _file_pattern(usage).match(f"/{path}"))
+    ]
 
 
 class _Parts:
@@ -54,6 +65,7 @@ class _Parts:
         self._made: dict[ModuleType, list[Framework]] = {}
         self._reading: dict[str, list[Framework]] = {}
         self._used: dict[ModuleType, bool] = {}
+        self._knowing: dict[tuple[str, frozenset[str]], list[Framework]] = {}
 
     def of(self, framework: ModuleType) -> list[Framework]:
         if framework not in self._made:
@@ -65,11 +77,25 @@ class _Parts:
             self._used[framework] = self._is_used(framework.USAGE)
         return self.of(framework) if self._used[framework] else []
 
+    @cached_property
+    def used(self) -> list[Framework]:
+        return [part for framework in _known() for part in self.if_used(framework)]
+
     def reading(self, path: str) -> list[Framework]:
         if path not in self._reading:
-            readers = [framework for framework, usage in _known().items() if _reads(usage, path)]
-            self._reading[path] = [part for framework in readers for part in self.if_used(framework)]
+            self._reading[path] = [part for framework in _readers(path) for part in self.if_used(framework)]
         return self._reading[path]
+
+    def knowing(self, family: str, names: frozenset[str]) -> list[Framework]:
+        if (family, names) not in self._knowing:
+            self._knowing[family, names] = [
+                part
+                for framework, usage in _known().items()
+                if usage.language == family
+                and (not usage.packages or any(name.startswith(usage.packages) for name in names))
+                for part in self.of(framework)
+            ]
+        return self._knowing[family, names]
 
     def _is_used(self, usage: Usage) -> bool:
         """The word table may name too many files. That costs only time, since parts match qualified names."""
@@ -81,7 +107,7 @@ class _Parts:
 
 def frameworks_of(code: Codebase) -> list[Framework]:
     """The parts of every framework that a snapshot uses."""
-    return [part for framework in _known() for part in code.derived(_Parts).if_used(framework)]
+    return code.derived(_Parts).used
 
 
 def frameworks_reading(code: Codebase, path: str) -> list[Framework]:
@@ -103,12 +129,7 @@ def frameworks_knowing(code: Codebase, file: SourceFile, name: str) -> list[Fram
 
 def frameworks_naming(code: Codebase, family: str, names: Collection[str]) -> list[Framework]:
     """The parts that may know any of several qualified names of a language."""
-    return [
-        part
-        for framework, usage in _known().items()
-        if usage.language == family and (not usage.packages or any(name.startswith(usage.packages) for name in names))
-        for part in code.derived(_Parts).of(framework)
-    ]
+    return code.derived(_Parts).knowing(family, frozenset(names))
 
 
 def frameworks_among(code: Codebase, dependencies: frozenset[str]) -> list[Framework]:

@@ -97,7 +97,7 @@ def _candidates(code: Codebase, symbol: Symbol) -> list[SourceFile]:
     pieces = {name[: cut + 1]: r"""{}["'{{%]""" for cut in cuts} | {name[cut:]: r"""["'}}s]{}\b""" for cut in cuts}
     for piece, form in pieces.items():
         sign = re.compile(form.format(re.escape(piece)))
-        paths += [path for path in code.containing(piece) if path in reflecting and sign.search(code.text(path))]
+        paths += code.sift([path for path in code.containing(piece) if path in reflecting], sign.search)
     paths += [base.path for base in code.inheritance.own_ancestors(owner)] if owner else []
     return code.load(dict.fromkeys(paths))
 

@@ -127,17 +127,30 @@ class Outgoing:
         return replace(link, certainty=Certainty.CERTAIN if is_certain else Certainty.LIKELY)
 
     def _is_certain_from_target(self, link: Link, target: Symbol, budget: Budget | None) -> bool:
+        if target.has(Trait.CONSTRUCTOR) and self.judge_of(target).owner:
+            return self._is_certain_construction(link, target, budget)
+        # The search would put the mention before this same judge.
+        judged = self.judge_of(target).link(link.file, link.expr)
+        if not judged or not judged.is_certain:
+            return False
         search = ReferenceSearch(self._code, target, budget or Budget(ALIAS_BYTES), finds_mixins=False)
-        if target.has(Trait.CONSTRUCTOR) and link.call and self._is_in_family(link.source, target):
-            # The search reads every class that inherits the constructor, so its answer here needs no searching.
-            construction = search.construction(link.file, link.call)
-            if construction:
-                return construction.is_certain
         if budget:
             return any(each.is_certain and (each.file, each.expr) == (link.file, link.expr) for each in search)
         if target not in self._certain:
             self._certain[target] = {(each.file, each.expr) for each in search if each.is_certain}
         return (link.file, link.expr) in self._certain[target]
+
+    def _is_certain_construction(self, link: Link, constructor: Symbol, budget: Budget | None) -> bool:
+        """Thousands of classes may inherit a constructor, so this asks only how a search would come to this call."""
+        search = ReferenceSearch(self._code, constructor, Budget(0), finds_mixins=False)
+        construction = search.construction(link.file, link.call) if link.call else None
+        if construction and self._is_in_family(link.source, constructor):
+            return construction.is_certain
+        if construction and construction.is_certain and search.reads_from_family(link.source):
+            return True
+        callees = self._code.resolver(link.file).values(link.file, link.expr)
+        classes = [callee.symbol for callee in callees if isinstance(callee, Class)]
+        return any(self._is_certain_from_target(link, cls, budget) for cls in classes)
 
     def _is_in_family(self, source: Symbol, constructor: Symbol) -> bool:
         classes = [outer for outer in source.enclosing() if outer.kind is Kind.CLASS]

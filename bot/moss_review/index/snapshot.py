@@ -36,6 +36,7 @@ class Snapshot:
         self.unread: dict[str, str] = {}
         """The source files that were asked for and could not be read, with the reason."""
         self._sources: dict[str, SourceFile | None] = {}
+        self._unmasked: dict[str, bytes] = {}
         self._contents: dict[str, bytes] = {}
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
@@ -81,8 +82,25 @@ class Snapshot:
 
     def unmasked(self, path: str) -> bytes:
         """Only for what the team wrote for us, such as settings. Nothing from here may be quoted or cached."""
-        readable = path in self.blobs and self.size(path) <= LARGEST_SEARCHED
-        return b"".join(self.index.blobs.read([self.blobs[path]])) if readable else b""
+        self._fetch([path])
+        return self._unmasked.get(path, b"")
+
+    def sift(self, paths: Iterable[str], test: Callable[[str], object]) -> list[str]:
+        """The files whose text passes a test. Use it to rule files out before they are parsed.
+
+        Nothing but a yes or a no comes of the text, so it is spared masking, which costs more than most tests do.
+        """
+        wanted = list(paths)
+        self._fetch(wanted)
+        return [path for path in wanted if test(self._unmasked.get(path, b"").decode("utf-8-sig", errors="replace"))]
+
+    def _fetch(self, paths: list[str]) -> None:
+        missing = [path for path in paths if path not in self._unmasked and path in self.blobs]
+        if missing:
+            sizes = self.index.words.sizes([self.blobs[path] for path in missing])
+            readable = [path for path, size in zip(missing, sizes, strict=True) if size <= LARGEST_SEARCHED]
+            contents = self.index.blobs.read([self.blobs[path] for path in readable])
+            self._unmasked.update(zip(readable, contents, strict=True))
 
     def secrets_on(self, path: str, lines: range) -> list[bytes]:
         """The values that are masked on these lines: to tell two versions apart, and never to show."""

@@ -33,10 +33,11 @@ WORD = re.compile(r"\w+")
 class Symbol:
     """A definition. Each exists once in its snapshot, so symbols compare by identity."""
 
-    __slots__ = ("definition", "file", "index")
+    __slots__ = ("_scopes", "definition", "file", "index")
 
     def __init__(self, file: "SourceFile", index: int, definition: Definition) -> None:
         self.file, self.index, self.definition = file, index, definition
+        self._scopes: tuple[Symbol, ...] = ()
 
     def __repr__(self) -> str:
         return self.address
@@ -100,7 +101,7 @@ class Symbol:
     @property
     def is_test_only(self) -> bool:
         """Whether it is test code, whatever the name of its file."""
-        return any(each.has(Trait.TEST_ONLY) for each in (self, *self.enclosing()))
+        return any(each.has(Trait.TEST_ONLY) for each in self.scopes)
 
     @property
     def is_local(self) -> bool:
@@ -117,15 +118,20 @@ class Symbol:
         """Whether it has any of them."""
         return not self.definition.traits.isdisjoint(traits)
 
+    @property
+    def scopes(self) -> tuple["Symbol", ...]:
+        """Itself and the definitions around it, innermost first."""
+        if not self._scopes:
+            parent = self.parent
+            self._scopes = (self, *parent.scopes) if parent else (self,)
+        return self._scopes
+
     def enclosing(self) -> Iterator["Symbol"]:
         """The definitions around it, innermost first."""
-        outer = self.parent
-        while outer:
-            yield outer
-            outer = outer.parent
+        return iter(self.scopes[1:])
 
     def holds(self, other: "Symbol") -> bool:
-        return other is self or self in other.enclosing()
+        return self in other.scopes
 
 
 class SourceFile:
@@ -133,6 +139,7 @@ class SourceFile:
         self.path, self.language, self.facts = path, language, facts
         self.symbols = [Symbol(self, index, definition) for index, definition in enumerate(facts.definitions)]
         self._pages: list[list[AnyExpr] | None] = [None] * len(facts.pages)
+        self._spellings: dict[str, list[ExprId]] = {}
 
     def __repr__(self) -> str:
         return self.path
@@ -147,12 +154,13 @@ class SourceFile:
     def each(self, kind: type[E], span: range) -> list[tuple[ExprId, E]]:
         """The expressions of one kind in a run of positions."""
         numbers = range(span.start // PAGE_SIZE, min(len(self._pages), (span.stop - 1) // PAGE_SIZE + 1))
-        return [
-            (index, expr)
-            for number in numbers
-            for index, expr in enumerate(self._page(number), number * PAGE_SIZE)
-            if isinstance(expr, kind) and index in span
-        ]
+        found: list[tuple[ExprId, E]] = []
+        for number in numbers:
+            first = number * PAGE_SIZE
+            start = max(first, span.start)
+            rows = self._page(number)[start - first : span.stop - first]
+            found += [(index, expr) for index, expr in enumerate(rows, start) if isinstance(expr, kind)]
+        return found
 
     def each_on(self, kind: type[P], lines: Set[int]) -> list[tuple[ExprId, P]]:
         """The expressions of one kind that touch any of these lines."""
@@ -202,7 +210,8 @@ class SourceFile:
         by_line = [self.module] * (self.module.definition.end_line + 1)
         for symbol in self.symbols[1:]:
             if symbol.kind is not Kind.LAMBDA and not symbol.has(Trait.ASSIGNED):
-                by_line[symbol.lines.start : symbol.lines.stop] = [symbol] * len(symbol.lines)
+                lines = symbol.lines
+                by_line[lines.start : lines.stop] = [symbol] * len(lines)
         return by_line
 
     def calls(self, within: Symbol | None = None) -> Iterator[tuple[ExprId, Call]]:
@@ -222,18 +231,17 @@ class SourceFile:
         `nickname` is in `"by:nickname"`, `{"nickname": 1}` and `filter(author__nickname=name)`. For the references to
         a name, and the strings that are nothing but a dotted name, `facts.mentions` is quicker.
         """
-        return self._spellings.get(word, [])
-
-    @cached_property
-    def _spellings(self) -> dict[str, list[ExprId]]:
-        by_word: dict[str, list[ExprId]] = {}
-        for index, expr in self.each(Placed, self.module.expressions):
-            if isinstance(expr, Text | Call):
-                words = WORD.findall(expr.value if isinstance(expr, Text) else " ".join(expr.keywords))
-                parts = [part for word in words if "__" in word.strip("_") for part in word.split("__") if part]
-                for word in dict.fromkeys([*words, *parts]):
-                    by_word.setdefault(word, []).append(index)
-        return by_word
+        if word not in self._spellings:
+            # A page that is still encoded holds its strings as they are, so most pages need not be decoded.
+            spelt = word.encode(errors="replace")
+            pages = [number for number, page in enumerate(self.facts.pages) if spelt in bytes(page.encoded)]
+            self._spellings[word] = [
+                index
+                for number in pages
+                for index, expr in enumerate(self._page(number), number * PAGE_SIZE)
+                if isinstance(expr, Text | Call) and _spells(expr, word)
+            ]
+        return self._spellings[word]
 
     def imports(self) -> Iterator[tuple[ExprId, Import]]:
         return ((index, found) for index in self.facts.imports if isinstance(found := self[index], Import))
@@ -257,3 +265,10 @@ class SourceFile:
 
     def is_type_only(self, expr: ExprId) -> bool:
         return any(start <= expr < end for start, end in self.facts.type_only)
+
+
+def _spells(expr: Text | Call, word: str) -> bool:
+    text = expr.value if isinstance(expr, Text) else " ".join(expr.keywords)
+    if not word or word not in text:
+        return False
+    return any(word == each or ("__" in each.strip("_") and word in each.split("__")) for each in WORD.findall(text))

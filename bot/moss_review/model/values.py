@@ -14,6 +14,7 @@ A `Lookup` is the answer for a name. It is *found*, *absent* or *unknown*, and o
 
 from collections.abc import Iterable
 from enum import Enum
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -30,6 +31,9 @@ class Special(Enum):
     ABSENT = "absent"
     """A lookup that provably finds nothing."""
     NULL = "null"
+
+    # An enum's own hash is written in Python, and every union of values takes it.
+    __hash__ = object.__hash__
 
 
 UNKNOWN, ABSENT, NULL = Special.UNKNOWN, Special.ABSENT, Special.NULL
@@ -145,7 +149,7 @@ ANYTHING: Values = (UNKNOWN,)
 
 
 def union(groups: Iterable[Iterable[Value]]) -> Values:
-    values = tuple(dict.fromkeys(value for group in groups for value in group))
+    values = tuple(dict.fromkeys(chain.from_iterable(groups)))
     return values if len(values) <= MOST_VALUES else (*values[: MOST_VALUES - 1], UNKNOWN)
 
 
@@ -170,6 +174,8 @@ class Lookup(Struct, frozen=True):
     def merge(lookups: Iterable["Lookup"]) -> "Lookup":
         """Any one of them. An option that lacks the name is taken to be ruled out by the code before."""
         options = list(lookups)
+        if len(options) == 1 and not options[0].absent:
+            return options[0]
         present = [lookup for lookup in options if not lookup.absent]
         if len(present) == 1:
             return present[0]

@@ -31,13 +31,16 @@ class Inheritance:
         """At any depth."""
         family, known = [cls], {cls}
         for member in family:
-            if member not in self._direct:
-                search = ReferenceSearch(self._code, member, Budget(), as_base=True)
-                bases = [use for use in search if use.role is Role.BASE]
-                self._direct[member] = [use.file.symbols[use.context] for use in bases]
-            family += [subclass for subclass in self._direct[member] if subclass not in known]
-            known.update(self._direct[member])
+            direct = self.direct_subclasses(member)
+            family += [subclass for subclass in direct if subclass not in known]
+            known.update(direct)
         return family[1:]
+
+    def direct_subclasses(self, cls: Symbol) -> list[Symbol]:
+        if cls not in self._direct:
+            search = ReferenceSearch(self._code, cls, Budget(), as_base=True)
+            self._direct[cls] = [use.file.symbols[use.context] for use in search if use.role is Role.BASE]
+        return self._direct[cls]
 
     def implementers(self, interface: Symbol) -> list[Symbol]:
         """The classes that conform to an interface by shape, as far as passing, assigning or returning one shows."""

@@ -56,7 +56,7 @@ def bindings_of(file: SourceFile, index: ExprId, name: Reference) -> tuple[Symbo
     """The scope that binds a name at this place, and the bindings that it may see there."""
     own = file.symbols[name.scope]
     in_function = False
-    for scope in (own, *own.enclosing()):
+    for scope in own.scopes:
         bindings = scope.definition.bindings.get(name.name)
         if bindings and (scope is own or scope.kind is not Kind.CLASS or scope.is_namespace):
             if scope.is_namespace and in_function:
@@ -80,7 +80,7 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Ref
     scope, bindings = bindings_of(file, index, name)
     if bindings and scope.is_callable:
         return bound_lookup(resolver, scope, name.name, bindings)
-    around = [file.symbols[name.scope], *file.symbols[name.scope].enclosing()]
+    around = file.symbols[name.scope].scopes
     has_wildcards = bool(file.facts.wildcards) and resolver.language.semantics.wildcards_bind_names
     nearer = offered = None
     if has_wildcards:
@@ -104,8 +104,8 @@ def name_lookup(resolver: "Resolver", file: SourceFile, index: ExprId, name: Ref
 def bound_lookup(resolver: "Resolver", scope: Symbol, name: str, bindings: list[Binding]) -> Lookup:
     """What a name stands for, given the bindings that reach it."""
     file = scope.file
-    lookup = Lookup.merge(_binding_lookup(resolver, file, binding) for binding in bindings if not binding.stores)
-    if any(isinstance(value, Container) for value in lookup.values):
+    lookup = Lookup.merge([_binding_lookup(resolver, file, binding) for binding in bindings if not binding.stores])
+    if Container in map(type, lookup.values):
         stored = union(resolver.values(file, binding.value) for binding in bindings if binding.stores)
         lookup = replace(lookup, values=tuple(_with_stored(value, stored) for value in lookup.values))
     if UNKNOWN not in lookup.values or resolver.language.semantics.declared_types_bind:

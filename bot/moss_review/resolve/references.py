@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from moss_review.index.budget import Budget
 from moss_review.languages.registry import language_of
-from moss_review.model.facts import Call, ExprId, Import, Kind, Member, Placed, Role, Trait
+from moss_review.model.facts import Call, Expr, ExprId, Import, Kind, Member, Placed, Role, Trait
 from moss_review.model.links import Basis, Certainty, Link, LinkKind, Place
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Instance, Value
@@ -67,6 +67,10 @@ def is_named_in_damage(code: "Codebase", file: SourceFile, word: str) -> bool:
     return any(word in line for first, last in file.facts.damaged for line in code.lines(file.path)[first - 1 : last])
 
 
+def _may_lead_to_subclass(mention: Expr) -> bool:
+    return isinstance(mention, Placed) and (mention.role is Role.BASE or bool(mention.alias))
+
+
 class ReferenceSearch:
     """Iterate over it for the links, nearest files first."""
 
@@ -80,7 +84,7 @@ class ReferenceSearch:
         as_base: bool = False,
         finds_mixins: bool = True,
     ) -> None:
-        """It passes over the files `without` and, with `as_base`, those that cannot inherit from the target."""
+        """It passes over the files `without` and, with `as_base`, all that cannot inherit from the target."""
         self.code, self.target, self.budget = code, target, budget
         self._without, self._as_base, self._finds_mixins = without, as_base, finds_mixins
         self._judge = Judge(code, target, finds_mixins=finds_mixins)
@@ -103,7 +107,7 @@ class ReferenceSearch:
             spelling = pending.popleft()
             for file in self._files_with(spelling):
                 for expr in file.facts.mentions.get(spelling.name, ()):
-                    if (file, expr) in found:
+                    if (file, expr) in found or (self._as_base and not _may_lead_to_subclass(file[expr])):
                         continue
                     link = self._judge.link(file, expr, by_own_name=spelling.name in own_names)
                     if not link:
@@ -197,6 +201,19 @@ class ReferenceSearch:
             return False
         inherited = self._resolver.member((Instance(cls),), self.target.name)
         return not self._judge.definitions.isdisjoint(inherited.symbols)
+
+    def reads_from_family(self, source: Symbol) -> bool:
+        """Whether a symbol, or one around it, reads a member of a class that has the target as its constructor.
+
+        The search then looks at all its calls, which is how it finds `Base.__init__(self)`.
+        """
+        file = source.file
+        return any(
+            isinstance(value, Class) and self._is_constructed_by(value.symbol)
+            for index, mention in file.references()
+            if mention.role is Role.OWNER and file.symbol_at(mention.line).holds(source)
+            for value in self._resolver.values(file, index)
+        )
 
     def _calls_within(self, within: Symbol, found: set[tuple[SourceFile, ExprId]]) -> Iterator[Link]:
         for _, call in within.file.calls(within):

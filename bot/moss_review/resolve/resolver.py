@@ -14,7 +14,8 @@ Whatever is not modelled is unknown, and unknown never accuses. A question that 
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from moss_review.languages.language import Language
 from moss_review.model import facts
@@ -59,7 +60,9 @@ class Resolver:
         """With `passed`, a parameter also stands for what its function's callers give it."""
         self.files, self.language, self._passed = files, language, passed
         self.supplier = files.supplier
-        self._known: dict[Hashable, object] = {}
+        self._has_overloads = language.semantics.has_overloads
+        self._known: dict[Hashable, Any] = {}
+        self._members: dict[tuple[Value, str], Lookup] = {}
         self._depth = 0
         self._asking: dict[Hashable, bool] = {}
         """The members of scopes that are being looked up, each with whether a ring has led back to it."""
@@ -79,12 +82,14 @@ class Resolver:
         return answer
 
     def lookup(self, file: SourceFile, expr: ExprId) -> Lookup:
-        return self._once((file, expr), NOT_KNOWN, lambda: self._evaluate(file, expr))
+        # Most questions have been asked before, and nothing is called more often than this.
+        known: Lookup | None = self._known.get((file, expr))
+        return known or self._once((file, expr), NOT_KNOWN, partial(self._evaluate, file, expr))
 
     def values(self, file: SourceFile, expr: ExprId) -> Values:
         values = self.lookup(file, expr).values
         if values == (ABSENT,):
-            return overloads.library_type(file[expr]) if self.language.semantics.has_overloads else ANYTHING
+            return overloads.library_type(file[expr]) if self._has_overloads else ANYTHING
         return values or ANYTHING
 
     def scope_member(self, scope: Symbol, name: str) -> Lookup | None:
@@ -117,7 +122,16 @@ class Resolver:
         if self._passed:
             # What is passed stands beside its marker, and is unknown in its own right if need be.
             owners = tuple(owner for owner in owners if not isinstance(owner, Passed))
-        return Lookup.merge(members.member_of(self, owner, name) for owner in owners if owner is not NULL)
+        return Lookup.merge([self._member_of(owner, name) for owner in owners if owner is not NULL])
+
+    def _member_of(self, owner: Value, name: str) -> Lookup:
+        found = self._members.get((owner, name))
+        if found is None:
+            found = members.member_of(self, owner, name)
+            # Within another question, the answer may rest on a provisional one.
+            if self._depth <= 1 and not self._asking:
+                self._members[owner, name] = found
+        return found
 
     def ancestors(self, cls: Symbol) -> Sequence[Ancestor]:
         def compute() -> list[Ancestor]:
@@ -168,7 +182,10 @@ class Resolver:
         return union(results.elements_of(self, value) for value in values if value is not NULL) or ANYTHING
 
     def callees(self, file: SourceFile, call: Call) -> Values:
-        return tuple(value for value in self.values(file, call.target) if value is not NULL) or ANYTHING
+        values = self.values(file, call.target)
+        if NULL not in values:
+            return values
+        return tuple(value for value in values if value is not NULL) or ANYTHING
 
     def signatures(self, callees: Values) -> list[Signature] | None:
         """Every signature that a call of these could meet, or None unless all of them are certain."""
@@ -199,15 +216,15 @@ class Resolver:
 
     def _evaluate(self, file: SourceFile, index: ExprId) -> Lookup:
         match expr := file[index]:
-            case facts.Name() if self.language.semantics.has_overloads:
-                return overloads.of_arity(self, file, index, overloads.name_lookup(self, file, index, expr))
-            case facts.Member() if self.language.semantics.has_overloads:
-                return overloads.of_arity(self, file, index, overloads.member_lookup(self, file, expr))
             case facts.Name():
+                if self._has_overloads:
+                    return overloads.of_arity(self, file, index, overloads.name_lookup(self, file, index, expr))
                 return names.name_lookup(self, file, index, expr)
-            case facts.Member(role=Role.KEY):
-                return self._key(file, index, expr)
             case facts.Member():
+                if self._has_overloads:
+                    return overloads.of_arity(self, file, index, overloads.member_lookup(self, file, expr))
+                if expr.role is Role.KEY:
+                    return self._key(file, index, expr)
                 return self.member(self.values(file, expr.owner), expr.name)
             case facts.Import():
                 return names.import_lookup(self, file, expr)
@@ -225,7 +242,7 @@ class Resolver:
     def _values_of(self, file: SourceFile, expr: facts.AnyExpr) -> Values:
         match expr:
             case facts.Call():
-                return union(self._result(file, expr, callee) for callee in self.callees(file, expr))
+                return union([self._result(file, expr, callee) for callee in self.callees(file, expr)])
             case facts.Defined():
                 return self.language.types.definition_values(self, file.symbols[expr.definition])
             case facts.Receiver():

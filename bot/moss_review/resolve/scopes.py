@@ -19,6 +19,8 @@ from moss_review.model.facts import END, Binding, ExprId
 
 def reaching(bindings: list[Binding], position: ExprId) -> list[Binding]:
     """The bindings that may be in force at a position of their own scope."""
+    if len(bindings) == 1 and bindings[0].at <= position and not bindings[0].hidden:
+        return list(bindings)
     found, sure_since = [], -1
     for binding in reversed(bindings):
         if binding.at <= position and binding.can_reach(position):

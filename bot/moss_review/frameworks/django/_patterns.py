@@ -144,7 +144,7 @@ class UrlPatterns:
         )
         path = from_regex(text) if is_regex else from_angles(text)
         supplied, target = supplied_by(code, file, call.argument(2, "kwargs")), file[given]
-        if isinstance(target, Call) and qualified_name(code, file, target.target) in INCLUDING:
+        if isinstance(target, Call) and self._is_include(target):
             namespace = spelt_or(code, file, target.argument(1, "namespace"))
             yield from self._mounted(router, target.argument(0, "arg"), path, namespace, supplied)
         elif isinstance(target, Collection) or (isinstance(target, Member) and target.name == "urls"):
@@ -157,6 +157,11 @@ class UrlPatterns:
             name = "*" if call.spreads else name_in(code, file, call.argument(3, "name"))
             view = view_of(code, file, given)
             yield Endpoint(router, path, Place.at(file, call), frozenset(), name, view, supplied, queue=queue)
+
+    def _is_include(self, call: Call) -> bool:
+        """Resolving `as_view` would read all the bases of a view."""
+        file = self._file
+        return file.name_of(call.target) != "as_view" and qualified_name(self._code, file, call.target) in INCLUDING
 
     def _mounted(
         self,

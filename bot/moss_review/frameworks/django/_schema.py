@@ -95,6 +95,7 @@ class ModelSchema:
 
     def __init__(self, code: Codebase) -> None:
         self.code = code
+        self._is_model: dict[Symbol, bool] = {}
         self._fields: dict[Symbol, ModelField | None] = {}
         self._targets: dict[Symbol, Model | None] = {}
         self._incoming: dict[Model, list[ModelField]] = {}
@@ -103,6 +104,15 @@ class ModelSchema:
     # Models
 
     def is_model(self, cls: Symbol) -> bool:
+        if cls in self._is_model:
+            return self._is_model[cls]
+        answer = self._has_model_base(cls)
+        # While its bases are being resolved, a class's ancestors are only provisional.
+        if None not in self.code.resolver(cls.file).ancestors(cls):
+            self._is_model[cls] = answer
+        return answer
+
+    def _has_model_base(self, cls: Symbol) -> bool:
         """With a base from another library, such as a tree's, its fields show that it is one."""
         bases = library_bases(self.code, cls) if cls.kind is Kind.CLASS else []
         if not bases or any(base in PLAIN_BASES or base in AUTH_BASES for base in bases):
@@ -269,9 +279,18 @@ class ModelSchema:
             return [cls]
         if not fnmatchcase(name, self.far_names(field, cls, as_pattern=True).get(role, "")):
             return []
-        subclasses = self.code.inheritance.subclasses(cls)
-        heirs = [each for each in subclasses if attribute(self.code, each, field.symbol.name) is field.symbol]
-        return [each for each in heirs if not self.is_abstract(each)]
+        return [
+            each for each in self._first_tables(cls) if attribute(self.code, each, field.symbol.name) is field.symbol
+        ]
+
+    def _first_tables(self, abstract: Symbol) -> list[Symbol]:
+        """The models that get an abstract one's fields as their own. Their subclasses reach those through them."""
+        family = [abstract]
+        for cls in family:
+            meta = own_attribute(cls, "Meta")
+            if meta and own_attribute(meta, "abstract"):
+                family += [each for each in self.code.inheritance.direct_subclasses(cls) if each not in family]
+        return [cls for cls in family if not self.is_abstract(cls)]
 
     def relations_to(self, model: Model) -> list[ModelField]:
         if model not in self._incoming:

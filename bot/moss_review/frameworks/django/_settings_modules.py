@@ -4,6 +4,7 @@ A *root* is a module or class that sets one of the `MARKS`. The other *scopes* a
 what star-imports or inherits a root, and the rest of a `settings` package.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename
@@ -15,6 +16,24 @@ from moss_review.model.values import External, Module
 from moss_review.resolve.codebase import Codebase
 
 MARKS = ("INSTALLED_APPS", "ROOT_URLCONF")
+STAR_IMPORT = re.compile(r"import[\s\\]*\*")
+NEARBY = 80
+
+
+def files_setting(code: Codebase, name: str) -> list[SourceFile]:
+    """The files that may assign a setting. Hundreds of tests pass it as a keyword, and those are not parsed."""
+    assigned = re.compile(rf"{name}(?<![.'\"]{name})[\w\t ,)]*(?::|[+]?=)")
+
+    def may_assign(text: str) -> bool:
+        return any(not _is_keyword(text, found) for found in assigned.finditer(text))
+
+    return code.load(code.sift([path for path in code.containing(name) if path.endswith(".py")], may_assign))
+
+
+def _is_keyword(text: str, found: re.Match[str]) -> bool:
+    """As in `f(a, NAME=1)`. A statement may follow a comma too, but then hardly without a space before its `=`."""
+    before = text[max(0, found.start() - NEARBY) : found.start()]
+    return " " not in found[0] and not before.endswith("\n") and before.rstrip().endswith(("(", ","))
 
 
 class SettingsModules:
@@ -53,7 +72,7 @@ class SettingsModules:
         )
 
     def _roots(self) -> Iterator[Symbol]:
-        for file in self._python_files([path for mark in MARKS for path in self._code.containing(mark)]):
+        for file in (file for mark in MARKS for file in files_setting(self._code, mark)):
             for scope in (file.module, *(child for child in file.module.children if child.kind is Kind.CLASS)):
                 if any(child.name in MARKS and not self._is_a_copy(child) for child in scope.children):
                     yield scope
@@ -74,7 +93,8 @@ class SettingsModules:
         folder = file.path.removesuffix(basename(file.path))
         paths = code.containing(module_words(file.path)[0])
         nearby = [path for path in paths if "settings" in path or path == folder + basename(path)]
-        files += [other for other in self._python_files(nearby) if file.path in self._star_imported(other)]
+        importing = code.sift([path for path in nearby if path.endswith(".py")], STAR_IMPORT.search)
+        files += [other for other in code.load(importing) if file.path in self._star_imported(other)]
         return [each.module for each in files]
 
     def _star_imported(self, file: SourceFile) -> list[str]:

@@ -48,7 +48,7 @@ class Unseen:
             # Finding a query's model may lead back here.
             self._annotated[name] = [None]
             paths = python_files(self.code, name, *ANNOTATING)
-            files = self.code.load(path for path in paths if _may_annotate(self.code.text(path), name))
+            files = self.code.load(self.code.sift(paths, lambda text: _may_annotate(text, name)))
             calls = [(file, index, call) for file in files for index, call in calls_named(file, *ANNOTATING)]
             adding = [(file, call) for file, index, call in calls if _may_add(file, index, call, name)]
             self._annotated[name] = [each for file, call in adding for each in self._models_of(file, call)]

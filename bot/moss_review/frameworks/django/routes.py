@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from moss_review.frameworks.django._patterns import DECLARING, FUNCTIONS, UrlPatterns, module_router
+from moss_review.frameworks.django._settings_modules import files_setting
 from moss_review.frameworks.django._viewsets import action_outlines, registered_routes
 from moss_review.frameworks.routing.keys import URL_NAMES, Passes
 from moss_review.frameworks.routing.origins import keys_of, spelt
@@ -71,7 +72,7 @@ class DjangoRoutes(Routing):
     @cached_property
     def _roots(self) -> set[str]:
         roots = set()
-        for file in self.code.load(path for path in self.code.containing("ROOT_URLCONF") if path.endswith(".py")):
+        for file in files_setting(self.code, "ROOT_URLCONF"):
             for binding in file.module.definition.bindings.get("ROOT_URLCONF", ()):
                 if router := module_router(self.code, file, spelt(self.code, file, binding.value)):
                     roots.add(router.path)

@@ -39,16 +39,19 @@ def links_of(
             yield Link(source, symbol, LinkKind.REFERENCE, certainty, place, expr)
 
 
+def paths_quoting(code: Codebase, symbol: Symbol) -> list[str]:
+    """The Python files that may hold one of `strings_naming`."""
+    if symbol.file.language != "python" or symbol.index == MODULE or symbol.definition.parent != MODULE:
+        return []
+    holders = {*module_words(symbol.path), *symbol.path.split("/")[-2:-1]}
+    paths = {path for holder in holders for path in code.containing(f"{holder} {symbol.name}") if path.endswith(".py")}
+    endings = [f"{separator}{symbol.name}{quote}" for separator in ".:" for quote in "\"'"]
+    return code.sift(sorted(paths), lambda text: any(ending in text for ending in endings))
+
+
 def strings_naming(code: Codebase, symbol: Symbol) -> Iterator[tuple[SourceFile, ExprId, Text]]:
     """The dotted strings that end in the name of a top-level definition, after its module's or its package's."""
-    if symbol.file.language != "python" or symbol.index == MODULE or symbol.definition.parent != MODULE:
-        return
-    holders = {*module_words(symbol.path), *symbol.path.split("/")[-2:-1]}
-    paths = {path for holder in holders for path in code.containing(holder)}
-    paths.intersection_update(code.containing(symbol.name))
-    texts = {path: code.text(path) for path in sorted(paths) if path.endswith(".py")}
-    quoting = [path for path, text in texts.items() if f'{symbol.name}"' in text or f"{symbol.name}'" in text]
-    for file in code.load(quoting):
+    for file in code.load(paths_quoting(code, symbol)):
         for index in file.facts.mentions.get(symbol.name, ()):
             text = file[index]
             if isinstance(text, Text) and text.value.endswith((f".{symbol.name}", f":{symbol.name}")):

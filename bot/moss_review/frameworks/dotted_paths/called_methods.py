@@ -1,14 +1,21 @@
 """The methods that a framework calls on a class which it was handed, though the class inherits nothing from it."""
 
+from functools import cache
+
 from moss_review.frameworks.dotted_paths._paths import strings_naming
 from moss_review.frameworks.dotted_paths._settings import CALLED, is_imported, strings_in_settings
 from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.support.names import calls_named, qualified_name
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 
 class CalledMethods(Framework):
+    def __init__(self, code: Codebase) -> None:
+        super().__init__(code)
+        self._trails = cache(self._find_trails)
+
     def is_entry_point(self, symbol: Symbol) -> bool:
         cls = symbol.parent
         if not cls or symbol.kind is not Kind.METHOD or symbol.name.startswith("_"):
@@ -19,7 +26,7 @@ class CalledMethods(Framework):
         classes = [cls, *self.code.inheritance.subclasses(cls)] if is_protocol else [cls]
         return any(_is_called(trail, symbol.name) for each in classes for trail in self._trails(each))
 
-    def _trails(self, cls: Symbol) -> list[str]:
+    def _find_trails(self, cls: Symbol) -> list[str]:
         return [
             trail
             for file, naming, _ in strings_naming(self.code, cls)

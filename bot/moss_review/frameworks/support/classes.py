@@ -154,8 +154,7 @@ def _start_of(file: SourceFile, expr: ExprId) -> ExprId:
 
 def classes_named(code: Codebase, name: str) -> list[Symbol]:
     """The top-level classes of this name, outside migrations."""
-    opening = f"class {name}".encode()
-    paths = [path for path in python_files(code, name) if opening in code.read(path)]
+    paths = code.sift(python_files(code, name), lambda text: f"class {name}" in text)
     found = [file.principal(name) for file in code.load(paths)]
     return [cls for cls in found if cls and cls.kind is Kind.CLASS]
 
@@ -190,7 +189,7 @@ def is_set_on_class(code: Codebase, cls: Symbol, name: str) -> bool:
     # Many files name both, and a glance at their text saves parsing them.
     assigned = re.compile(rf"\.{re.escape(name)}\b(?<!self\.{re.escape(name)})[\w., ]*(?::[^\n=]*)?=(?!=)")
     paths = python_files(code, name, *(base.name for base in family))
-    for file in code.load(path for path in paths if assigned.search(code.text(path))):
+    for file in code.load(code.sift(paths, assigned.search)):
         for _, reference in file.references_to(name):
             if reference.role is Role.WRITTEN and isinstance(reference, Member):
                 owners = code.resolver(file).values(file, reference.owner)

@@ -64,7 +64,7 @@ def calls_named(file: SourceFile, *names: str) -> list[tuple[ExprId, Call]]:
 
 def is_spelt(code: Codebase, word: str) -> bool:
     """Whether any file holds a word. The word table alone may name a file that does not."""
-    return any(word in code.text(path) for path in code.containing(word))
+    return any(code.sift([path], lambda text: word in text) for path in code.containing(word))
 
 
 def text_of(file: SourceFile, expr: ExprId) -> str | None:

@@ -54,7 +54,7 @@ def _is_named_by_pieces(code: Codebase, method: Symbol) -> bool:
     starts = [method.name[: found.end()] for found in re.finditer(r"(?<=[^\W_])_", method.name)]
     for start in starts:
         piece = re.compile(rf"""["'`]{re.escape(start)}["'`{{%$]""")
-        if any(piece.search(code.text(path)) for path in code.containing(start)[:MOST_FILES]):
+        if code.sift(code.containing(start)[:MOST_FILES], piece.search):
             return True
     return False
 

@@ -31,7 +31,7 @@ def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
         yield None
     if (holder := symbol.parent) and not language.liveness.is_private(symbol):
         for name in [holder.name] if holder.parent else language.modules.module_words(symbol.path):
-            places = graph.code.derived(_Listings).of(testing.listing_calls).get(name, {})
+            places = _listings(graph.code, name, testing.listing_calls)
             yield from graph.in_files(symbol, places, partial(_listers, places))
 
 
@@ -58,24 +58,18 @@ def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
     return False
 
 
-class _Listings:
-    """The code that goes through all the members of a module or class."""
-
-    def __init__(self, code: Codebase) -> None:
-        self._code = code
-        self._found: dict[tuple[str, ...], dict[str, dict[str, list[int]]]] = {}
-
-    def of(self, calls: tuple[str, ...]) -> dict[str, dict[str, list[int]]]:
-        """For each name that one of these calls is given, the files and lines where."""
-        if calls not in self._found:
-            places = self._found[calls] = {}
-            for call in calls:
-                listing = re.compile(rf"{whole_word(call).pattern}\(\s*(?:[\w.]*\.)?(\w+)\s*[,)]")
-                for path in self._code.containing(call):
-                    for found in listing.finditer(text := self._code.text(path)):
-                        line = text.count("\n", 0, found.start()) + 1
-                        places.setdefault(found[1], {}).setdefault(path, []).append(line)
-        return self._found[calls]
+def _listings(code: Codebase, name: str, calls: tuple[str, ...]) -> dict[str, list[int]]:
+    """The files and lines where one of these calls goes through all the members of a module or class."""
+    places: dict[str, list[int]] = {}
+    for call in calls:
+        paths = code.containing(f"{call} {name}")
+        if paths:
+            listing = re.compile(rf"{whole_word(call).pattern}\(\s*(?:[\w.]*\.)?{re.escape(name)}\s*[,)]")
+            for path in code.sift(paths, listing.search):
+                text = code.text(path)
+                lines = [text.count("\n", 0, found.start()) + 1 for found in listing.finditer(text)]
+                places.setdefault(path, []).extend(lines)
+    return places
 
 
 def _listers(places: dict[str, list[int]], file: SourceFile) -> Work:

@@ -77,7 +77,7 @@ def _triggered(graph: "ReachGraph", symbol: Symbol, trigger: Trigger) -> Work:
 def _goes_through(graph: "ReachGraph", word: str) -> bool:
     paths = graph.suite.paths.intersection(graph.code.containing(word))
     use = re.compile(rf"\b(in \S*|import |\w\(\S*){word}\b|\b{word}(\.\w+)?\(")
-    return any(use.search(graph.code.text(path)) for path in paths)
+    return bool(graph.code.sift(paths, use.search))
 
 
 def registries(graph: "ReachGraph", symbol: Symbol) -> Work:

@@ -1,6 +1,6 @@
 """What the hooks of a language may ask of a snapshot and of the resolver."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from moss_review.model.facts import Call, ExprId, Injected
@@ -30,6 +30,9 @@ class Files(Protocol):
     def read(self, path: str) -> bytes: ...
 
     def text(self, path: str) -> str: ...
+
+    def sift(self, paths: Iterable[str], test: Callable[[str], object]) -> list[str]:
+        """The files whose text passes a test."""
 
     def source(self, path: str) -> SourceFile | None: ...
 

@@ -6,7 +6,6 @@ import operator
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -177,7 +176,10 @@ def _binds_no_receiver(resolver: Resolving, cls: Symbol) -> bool:
 
 
 def may_inherit(files: Files, path: str, name: str) -> bool:
-    text = files.text(path)
+    return bool(files.sift([path], lambda text: _may_inherit(files, text, name)))
+
+
+def _may_inherit(files: Files, text: str, name: str) -> bool:
     for found in _bare_mentions(text, name):
         start = found.start() - len(name)
         if found[1] or _is_in_header(text, start):
@@ -187,7 +189,7 @@ def may_inherit(files: Files, path: str, name: str) -> bool:
             inner = ATTRIBUTE.search(text, *nearby)
             around = DEFINITION_START.match(text, 0, start) if inner else None
             # Hundreds of classes say `model = Order`, and hardly any inherits from such an attribute.
-            if not inner or not around or not around[1] or _is_base_somewhere(files, inner[1], around[1]):
+            if not inner or not around or not around[1] or files.derived(_Bases).include(inner[1], around[1]):
                 return True
     return False
 
@@ -206,32 +208,32 @@ def _is_in_header(text: str, position: int) -> bool:
     return start >= 0 and text.count("(", start, position) > text.count(")", start, position)
 
 
-def _is_base_somewhere(files: Files, name: str, holder: str) -> bool:
-    """Whether a class lists an attribute or a variable of `holder` among its bases."""
-    paths = [path for path in files.containing(holder) if path.endswith(".py")]
-    return any(name in files.derived(_Bases).of(path) for path in paths)
-
-
 class _Bases:
-    """The words between the parentheses of each file's class statements."""
+    """What stands between the parentheses of class statements."""
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._words: dict[str, set[str]] = {}
+        self._answers: dict[tuple[str, str], bool] = {}
 
-    def of(self, path: str) -> set[str]:
-        if path not in self._words:
-            self._words[path] = set(re.findall(r"\w+", " ".join(BASES.findall(self._files.text(path)))))
-        return self._words[path]
+    def include(self, name: str, holder: str) -> bool:
+        """Whether a class lists an attribute or a variable of `holder` among its bases."""
+
+        def lists_it(text: str) -> bool:
+            return any(name in bases and name in re.findall(r"\w+", bases) for bases in BASES.findall(text))
+
+        if (name, holder) not in self._answers:
+            paths = [path for path in self._files.containing(f"{holder} {name}") if path.endswith(".py")]
+            self._answers[name, holder] = bool(self._files.sift(paths, lists_it))
+        return self._answers[name, holder]
 
 
 def may_have_namesake(files: Files, method: Symbol) -> bool:
     name = re.escape(method.name)
     definition = re.compile(rf"def {name}\b|{name}(?<!\w{name}) = ")
-    counts = (
-        len(definition.findall(files.text(path))) for path in files.containing(method.name) if path.endswith(".py")
-    )
-    return any(total > len(method.file.named[method.qualified]) for total in accumulate(counts))
+    if len(definition.findall(files.text(method.path))) > len(method.file.named[method.qualified]):
+        return True
+    others = (path for path in files.containing(method.name) if path.endswith(".py") and path != method.path)
+    return any(files.sift([path], definition.search) for path in others)
 
 
 def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:

@@ -174,7 +174,8 @@ class Variables:
         code = self._code
         # The word table cannot tell `shop/cart.html` from a file that merely has those words.
         marks = [*names, *name_words(path)[1:], f"./{path.rpartition('/')[2]}"]
-        paths = [each for each in holding if not code.is_test(each) and any(mark in code.text(each) for mark in marks)]
+        product = [each for each in holding if not code.is_test(each)]
+        paths = code.sift(product, lambda text: any(mark in text for mark in marks))
         if len(paths) > MOST_USERS:
             return None
         files = code.load(each for each in paths if each.endswith(".py"))
