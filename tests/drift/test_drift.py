@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from moss_review.api import Project
-from moss_review.change.drift import describe, dropped_guards
+from moss_review.change.drift import Aspect, describe, differences
 
 BEFORE = '''
     def send_welcome_email(user):
@@ -87,7 +87,7 @@ def test_dropped_guards_point_into_base(repo):
     before = "def f(user):\n    log(user)\n    if not user.paid:\n        return\n    ship(user)\n"
     with Project(repo.path) as project:
         review = review_of(repo, project, before, "def f(user):\n    log(user)\n    ship(user)\n")
-        [guard] = dropped_guards(review, review.changes[0])
+        [guard] = [each for each in differences(review, review.changes[0]) if each.aspect is Aspect.GUARD_REMOVED]
     assert (guard.old.text, guard.old.line) == ("not user.paid", 3)
 
 

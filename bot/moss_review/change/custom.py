@@ -7,8 +7,9 @@ from posixpath import commonprefix, dirname, splitext
 from moss_review.change.logic import is_product
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
+from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.search import Effort, Reach, Reached
-from moss_review.index.budget import Budget
+from moss_review.graph.reach.visits import file_route, is_visited, may_be_clicked
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import Symbol
 
@@ -18,8 +19,12 @@ MOST_SIBLINGS = 6
 ENOUGH_SIBLINGS = 3
 MOST_FILES = 6
 FROM_EACH_FILE = 2
+MOST_PAGES = 100
+SAMPLED_PAGES = 20
 USUAL = 0.5
 """From this share on, the team tests such code."""
+FIRM = 0.75
+"""And from this one on, it does so as a rule."""
 
 
 class Custom:
@@ -27,12 +32,25 @@ class Custom:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        read = {file.path for _, _, file in review.sources if file}
-        self._search = Reach(review.head, Budget(SIBLING_BYTES, read))
+        self._search = Reach(review.head, review.derived(ChangeReach).budget(SIBLING_BYTES))
         self._scores: dict[Symbol, float | None] = {}
 
     def tested_share(self, function: Symbol) -> float:
         """From 0 to 1, how many of its siblings a test reaches: those in its file or, with few there, nearby."""
+        head = self._review.head
+        if head.derived(Drivers).runs_in_browser(function) and file_route(head, function.path):
+            return max(self._visited_share(function.path), self._reached_share(function))
+        return self._reached_share(function)
+
+    def _visited_share(self, path: str) -> float:
+        """A page's siblings are the other pages. One that a test may click its way to counts half."""
+        head = self._review.head
+        others = list(islice(self._neighbours(path), MOST_PAGES))
+        routes = [route for other in others[:: 1 + len(others) // SAMPLED_PAGES] if (route := file_route(head, other))]
+        scores = [1 if is_visited(head, route) else may_be_clicked(head, route) / 2 for route in routes]
+        return sum(scores) / len(scores) if scores else 0
+
+    def _reached_share(self, function: Symbol) -> float:
         siblings = self._sample(function.path, MOST_SIBLINGS, function)
         if len(siblings) < ENOUGH_SIBLINGS:
             for path in islice(self._neighbours(function.path), MOST_FILES):

@@ -14,15 +14,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, pairwise
 
+from moss_review.change.log_lines import LogLines
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.resolve.codebase import Codebase
 
-# A logger is most often a field or a parameter of no known type, so only its spelling tells.
-LOG_CALL = re.compile(
-    r"(?i)([\w.]+[._])?_?(s?log|logger|logging|console|warnings)(\(\))?\s*(\.|::)\s*(?!fatal|panic)\w+!?\s*\("
-    r"|(tracing::)?(trace|debug|info|warn|error)!|log_\w+\("
-)
 PLACEHOLDER = re.compile(r"%(\(\w+\))?[-#0-9.]*[a-z]|\$?\{[^{}]*\}|^\w{0,2}['\"`]+|['\"`]+$")
 """And the quotes around a string."""
 PROSE = re.compile(r"[A-Za-z]{2}[:,.]? +[^ ]*[A-Za-z]{2}")
@@ -41,6 +37,7 @@ class Essence:
     def __init__(self, code: Codebase, function: Symbol, stand_ins: Mapping[str, str] | None = None) -> None:
         """`stand_ins` replace names: a variable's by its new one, a parameter's by its default or by nothing."""
         self._stand_ins = stand_ins or {}
+        self._log_lines = LogLines(code, function)
         twins = function.file.named.get(function.qualified, [function])
         bodies = [code.syntax(twin).body for twin in twins]
         self._nodes = [node for body in bodies for node in self._kept(body)]
@@ -53,7 +50,10 @@ class Essence:
 
     @property
     def decisions(self) -> Counter[str]:
-        return Counter(shape for node in self._nodes for shape in _decisions_at(node))
+        routine = {part for node in self._nodes if _passes_error_on(node) for part in node.walk()}
+        found = Counter(shape for node in self._nodes if node not in routine for shape in _decisions_at(node))
+        conditions = {part for node in self._nodes if node.field == "condition" for part in node.walk()}
+        return found + Counter("flag" for node in self._nodes if node not in conditions and _acts_only_if(node))
 
     def _spell(self, nodes: Iterable[Node]) -> list[str]:
         tokens = filter(None, map(self._token, nodes))
@@ -65,10 +65,13 @@ class Essence:
             return node.stand_in or self._stand_ins.get(node.token, node.token)
         if node.form == Form.BLOCK:
             # Its length shows a statement that moved in or out.
-            return "{" * sum(not _only_logs(child) for child in node.children) if node.field else ""
+            return "{" * sum(child not in self._log_lines for child in node.children) if node.field else ""
         if node.form == Form.STRING:
             text = PLACEHOLDER.sub("", node.token or node.text)
             return "" if PROSE.search(text) and not QUERY.search(text) else text
+        if node.token in ("===", "!=="):
+            # A linter asks for these in place of `==` and `!=`.
+            return node.token[:2]
         return "" if node.token in (".", ":", "=", "`", "${") or node.form.startswith(STRING_PARTS) else node.token
 
     def _kept(self, root: Node) -> Iterator[Node]:
@@ -84,7 +87,7 @@ class Essence:
 
     def _reduced(self, node: Node) -> list[Node] | None:
         """The parts that stand for a node, or None if it counts as it is."""
-        if _only_logs(node) or node.form == Form.IMPORT or node.field == "type":
+        if node in self._log_lines or node.form == Form.IMPORT or node.field == "type":
             return []
         if node.form.startswith("jsx_"):
             return _markup_code(node)
@@ -105,18 +108,6 @@ class Essence:
             return None if inner is None else not inner
         value = self._stand_ins.get(condition.token, "").lower()
         return value == "true" if value in ("true", "false") else None
-
-
-def _only_logs(node: Node) -> bool:
-    """A log line, or a test that guards nothing else."""
-    if node.form == Form.IF and not node.child("alternative") and (branch := node.child("consequence")):
-        return bool(branch.children) and all(map(_is_log_line, branch.children))
-    return _is_log_line(node)
-
-
-def _is_log_line(node: Node) -> bool:
-    is_statement = node.form in (Form.CALL, "macro_invocation") and not node.field
-    return is_statement and bool(LOG_CALL.match(node.source[node.start : node.start + 80].decode(errors="replace")))
 
 
 def _markup_code(node: Node) -> list[Node]:
@@ -140,6 +131,22 @@ def _formatted(node: Node) -> list[Node] | None:
 
 def _operator(node: Node) -> str:
     return next((child.token for child in node.children if child.form == Form.TOKEN), "")
+
+
+def _acts_only_if(node: Node) -> bool:
+    """`isOpen && close()` and `isOpen && <Panel />` are conditions with no `if`."""
+    if node.form != Form.BINARY or _operator(node) != "&&":
+        return False
+    return node.children[-1].form == Form.CALL or node.children[-1].form.startswith("jsx_")
+
+
+def _passes_error_on(node: Node) -> bool:
+    """Go's `if err != nil { return err }` does what other languages do unasked."""
+    condition = node.child("condition") if node.form == Form.IF and not node.child("alternative") else None
+    branch = node.child("consequence")
+    if not condition or not branch or not re.fullmatch(r"\w*[eE]rr\w* != nil", condition.text):
+        return False
+    return not any(part.form in (Form.IF, Form.LOOP) for part in branch.walk())
 
 
 def _decisions_at(node: Node) -> Iterator[str]:

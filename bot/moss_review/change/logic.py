@@ -1,6 +1,5 @@
 """The changed code that deserves a test, and how much."""
 
-import re
 from collections import Counter
 
 from msgspec import Struct
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.drift import Aspect, comparison, differences
 from moss_review.change.essence import Essence
+from moss_review.change.left_out import is_left_out
 from moss_review.change.review import Review
 from moss_review.model.facts import Trait
 from moss_review.model.paths import PathKind, is_kind
@@ -17,11 +17,6 @@ from moss_review.model.syntax import Form
 from moss_review.resolve.codebase import Codebase
 
 LOGIC = (Form.IF, Form.TERNARY, Form.LOOP, Form.TRY, Form.BINARY, Form.UNARY, Form.CALL, Form.LAMBDA)
-LEFT_OUT = re.compile(
-    r"(?i)pragma:? *no ?cover|(istanbul|[cv]8|node:coverage) ignore (next|file|start)|LCOV_EXCL_|coverage\(off\)"
-    r"|tarpaulin_include|ExcludeFromCodeCoverage|coverage[-:]ignore"
-)
-"""How the coverage tools are told to leave code out."""
 SWEEP = 20
 """A change that edits this many functions, and the decisions of few, is tidying up."""
 
@@ -34,6 +29,8 @@ class Logic(Struct, frozen=True):
     """How many decisions the change wrote. To alter one counts two more, since old calls get other results."""
     alters_result: bool = False
     """Whether it changed what a `return` says."""
+    size: int = 0
+    """How many tokens the essence of a new function has, unless they were taken out of another."""
 
     @property
     def symbol(self) -> Symbol:
@@ -79,21 +76,6 @@ def only_renames_parameters(change: ChangedSymbol) -> bool:
     return is_renamed and [(each.passing, each.optional) for each in before] == [
         (each.passing, each.optional) for each in after
     ]
-
-
-def is_left_out(code: Codebase, function: Symbol) -> bool:
-    """Whether the team marked it, or what holds it, as needing no coverage."""
-    lines = code.lines(function.path)
-    for symbol in (function, *function.enclosing()):
-        if not symbol.parent:
-            return any("ignore file" in line and LEFT_OUT.search(line) for line in lines[:10])
-        first, statements = symbol.lines.start, code.syntax(symbol).body.children
-        last = max(symbol.line, statements[0].line - 1) if statements else symbol.line
-        # A comment on the line above speaks of what follows only if it stands alone.
-        above = [line for line in lines[max(0, first - 2) : first - 1] if line.lstrip().startswith(("/", "#["))]
-        if any(map(LEFT_OUT.search, [*above, *lines[first - 1 : last]])):
-            return True
-    return False
 
 
 def essences(review: Review, change: ChangedSymbol, defaults: dict[str, str] | None = None) -> tuple[Essence, Essence]:
@@ -151,8 +133,10 @@ def _added(review: Review, change: ChangedSymbol) -> Logic | None:
     essence = Essence(review.head, change.symbol)
     if not essence.tokens:
         return None
-    is_extracted = not essence.decisions - _given_up(review, change.symbol.path)
-    return Logic(change, 0 if is_extracted else essence.decisions.total())
+    decisions = essence.decisions
+    if decisions and not decisions - _given_up(review, change.symbol.path):
+        return Logic(change, 0)
+    return Logic(change, decisions.total(), size=len(essence.tokens))
 
 
 def _given_up(review: Review, path: str) -> Counter[str]:

@@ -24,13 +24,17 @@ class ChangeReach:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        read = {file.path for _, _, file in review.sources if file}
+        self._read = {file.path for _, _, file in review.sources if file}
         # Each question has its own budget, so that listing the tests of one function cannot cost another its verdict.
-        self._verdict_search = Reach(review.head, Budget(VERDICT_BYTES, read))
-        self.search = Reach(review.head, Budget(LISTING_BYTES, read))
-        self._caller_budget = Budget(CALLER_BYTES, read)
+        self._verdict_search = Reach(review.head, self.budget(VERDICT_BYTES))
+        self.search = Reach(review.head, self.budget(LISTING_BYTES))
+        self._caller_budget = self.budget(CALLER_BYTES)
         self._calls: dict[Symbol, list[Link]] = {}
         self._reached: dict[Symbol, Reached] = {}
+
+    def budget(self, size: int) -> Budget:
+        """The changed files cost it nothing, nor do those that another of these budgets paid for."""
+        return Budget(size, self._read)
 
     @cached_property
     def coverage(self) -> Coverage | None:

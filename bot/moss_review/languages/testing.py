@@ -1,6 +1,7 @@
 """How a language's tests are run and named. Each hook has the answer that most test runners give."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -44,6 +45,10 @@ class Testing:
     def prepares(self, symbol: Symbol) -> Symbol | str | None:
         """The class, module or folder whose every test runs this test code without naming it."""
         return None
+
+    def prepared_files(self, files: Files, folder: str, tests: Collection[str]) -> list[str]:
+        """The files whose tests run what prepares a folder."""
+        return [path for path in tests if path.startswith(f"{folder}/".lstrip("/"))]
 
     def example_id(self, files: Files, symbol: Symbol) -> str | None:
         """The name under which the examples in a symbol's documentation run, if this project runs them."""

@@ -8,7 +8,7 @@ from moss_review.model.prose import counted
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form
 
-__all__ = ["Aspect", "Comparison", "Difference", "comparison", "describe", "differences", "dropped_guards"]
+__all__ = ["Aspect", "Comparison", "Difference", "comparison", "describe", "differences"]
 
 MOST_SENTENCES = 5
 MOST_TYPES = 2
@@ -31,11 +31,6 @@ def differences(review: Review, change: ChangedSymbol) -> list[Difference]:
     """Most important first."""
     found = comparison(review, change)
     return found.differences if found else []
-
-
-def dropped_guards(review: Review, change: ChangedSymbol) -> list[Difference]:
-    """The tests that no longer protect anything. Each has its condition in base as `old`."""
-    return [each for each in differences(review, change) if each.aspect is Aspect.GUARD_REMOVED]
 
 
 def describe(review: Review, change: ChangedSymbol) -> list[str]:

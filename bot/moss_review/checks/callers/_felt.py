@@ -19,7 +19,7 @@ from moss_review.model.values import Class, External
 from moss_review.resolve.codebase import Codebase
 
 CATCH_ALL = ("", "Exception", "BaseException")
-FALLBACKS = ("or", "||", "??", "is", "is not", "?", "===", "!==")
+FALLBACKS = ("or", "||", "??", "is", "is not", "?", "==", "!=")
 
 
 class Effect(Struct, frozen=True):

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from moss_review.change.custom import USUAL, Custom
-from moss_review.change.logic import Logic, changed_logic, is_left_out, is_product
+from moss_review.change.left_out import is_left_out
+from moss_review.change.logic import Logic, changed_logic, is_product
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.callers._felt import Effect, effects_of

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
@@ -12,6 +13,10 @@ from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
+HEADER_LINES = 10
+CREDIT = re.compile(r"(?i)\b(copied|vendored|taken|adapted|ported|borrowed) from\b|\bfrom\b.*https://\S+/blob/")
+"""How a file says that it comes from another project."""
+
 
 @rule("unused-new", Severity.WARNING)
 def unused_new(review: Review) -> Iterator[Claim]:
@@ -25,7 +30,8 @@ def unused_new(review: Review) -> Iterator[Claim]:
     public method of a mixin or an object that a library gets, a Python file of constants that nothing reads, or a
     public symbol whose old neighbours or namesakes have no visible user either.
 
-    What only the unused symbol uses is listed under it. A public constant, type or helper for tests is a suggestion.
+    What only the unused symbol uses is listed under it. A public constant, type or helper for tests is a suggestion,
+    and so is a part of a new file whose header says that it was copied from another project.
     """
     dead = {symbol: user for symbol, user in _without_unseen_users(review).items() if not review.in_base(symbol)}
     helpers: dict[Symbol, list[Symbol]] = {}
@@ -47,7 +53,7 @@ def unused_new(review: Review) -> Iterator[Claim]:
             f"{code(symbol.qualified)} is new, and {reason}.",
             evidence,
             cause=f"{code(symbol.path)} gains code that nothing uses",
-            severity=Severity.SUGGESTION if _is_offered(review, symbol) else None,
+            severity=Severity.SUGGESTION if _is_offered(review, symbol) or _is_copied(review, symbol) else None,
         )
 
 
@@ -67,6 +73,13 @@ def _outermost_user(dead: dict[Symbol, Symbol | None], symbol: Symbol) -> Symbol
             return min(chain[chain.index(user) :], key=lambda each: (each.path, each.line))
         chain.append(user)
     return chain[-1]
+
+
+def _is_copied(review: Review, symbol: Symbol) -> bool:
+    """A copy is kept whole, so that it can be compared with its source."""
+    first = min(child.lines.start for child in symbol.file.module.children or [symbol])
+    header = review.head.lines(symbol.path)[: min(HEADER_LINES, first - 1)]
+    return not review.old_path(symbol.path) and any(map(CREDIT.search, header))
 
 
 def _is_offered(review: Review, symbol: Symbol) -> bool:

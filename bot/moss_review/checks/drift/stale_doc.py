@@ -39,6 +39,14 @@ def stale_doc(review: Review) -> Iterator[Claim]:
     It stays quiet in changelogs, upgrade guides and passages about what has changed, for a bare common word,
     and while other code still defines the name. It does not judge whether prose is still true.
     """
+    # An interface and each of its implementations lose the same name, which a page spells once.
+    told: dict[tuple[Place, str], Claim] = {}
+    for claim in _stale(review):
+        told.setdefault((claim.place, claim.symbol.rpartition(".")[2]), claim)
+    yield from told.values()
+
+
+def _stale(review: Review) -> Iterator[Claim]:
     budget = Budget(SEARCH_BYTES)
     changes = [
         change

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from moss_review.change.logic import changed_logic, is_sweep, outermost
+from moss_review.change.custom import USUAL, Custom
+from moss_review.change.logic import Logic, changed_logic, is_sweep, outermost
 from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
@@ -14,6 +15,9 @@ from moss_review.model.symbols import Symbol
 
 THOROUGH = Effort(expansions=60, size=50_000)
 SUBSTANTIAL = 3
+LONG = 60
+"""The tokens of a function that is worth a test even with no decision in it, such as a mapping."""
+MOST_ASKED = 6
 
 
 @rule("tests-not-updated", Severity.SUGGESTION)
@@ -21,8 +25,9 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     """A function behaves differently, and none of the tests that reach it changed.
 
     Either the change keeps all that the tests check, or they never checked the part that changed. There is one
-    line for the whole change. A function counts if its decisions, its defaults or what it returns changed. Where a
-    browser suite may run the code, so does one with three new decisions or more, if the change edits no test at all.
+    line for the whole change. A function counts if its decisions, its defaults or what it returns changed.
+    If the change edits no test at all, so does a long new function, or one with three new decisions or more, that a
+    test only may reach: where tests reach half of the functions around it, or a browser suite may run it.
 
     Where the change edits other tests, it speaks only if it can list every test that could reach the function.
     It cannot tell a fix from a refactoring that keeps the behaviour.
@@ -37,9 +42,9 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
         if reach.of(logic.symbol).verdict == "tested" and reach.of(logic.symbol).tests
         if not edited or _is_out_of_reach(review, logic.symbol, edited)
     ]
-    if not stale and not edited:
-        yield from _left_to_the_browser(review)
-    if stale:
+    if not edited and (unchecked := _unchecked(review, with_edits=not stale)):
+        yield _no_test_changed(review, unchecked)
+    elif stale:
         names = listed((code(symbol.qualified) for symbol in stale), 3)
         pronoun = "it" if len(stale) == 1 else "them"
         tests = {test: symbol for symbol in reversed(stale[:3]) for test in reach.of(symbol).tests[:1]}
@@ -51,20 +56,31 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
         yield Claim(Place.of(stale[0]), stale[0].qualified, message, evidence)
 
 
-def _left_to_the_browser(review: Review) -> Iterator[Claim]:
-    """We cannot tell what a browser test runs. But none that is older than some logic was written to check it."""
+def _unchecked(review: Review, *, with_edits: bool) -> list[Logic]:
+    """We cannot tell whether a test runs these. But none that is older than some logic was written to check it."""
     reach, drivers = review.derived(ChangeReach), review.head.derived(Drivers)
-    found = [
-        logic.symbol
+    substantial = [
+        logic
         for logic in outermost(review.derived(changed_logic))
-        if logic.weight >= SUBSTANTIAL and drivers.runs_in_browser(logic.symbol)
+        if (logic.weight >= SUBSTANTIAL or logic.size >= LONG) and (with_edits or not logic.change.old)
         if reach.of(logic.symbol).verdict == "unknown"
     ]
-    if found:
-        names = listed((code(symbol.qualified) for symbol in found), 3)
-        message = f"There is new logic in {names}, and no test changed. A browser test may run it; we cannot tell."
-        evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} has new logic") for each in found[1:4]]
-        yield Claim(Place.of(found[0]), found[0].qualified, message, evidence)
+    substantial.sort(key=lambda logic: bool(logic.change.old))
+    return [
+        logic
+        for logic in substantial[:MOST_ASKED]
+        if drivers.runs_in_browser(logic.symbol) or review.derived(Custom).tested_share(logic.symbol) >= USUAL
+    ]
+
+
+def _no_test_changed(review: Review, found: list[Logic]) -> Claim:
+    first = found[0].symbol
+    names = listed((code(logic.symbol.qualified) for logic in found), 3)
+    test = "A browser test" if review.head.derived(Drivers).runs_in_browser(first) else "An older test"
+    message = f"There is new logic in {names}, and no test changed. {test} may run it; we cannot tell."
+    others = [logic.symbol for logic in found[1:]]
+    evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} has new logic") for each in others]
+    return Claim(Place.of(first), first.qualified, message, evidence)
 
 
 def _is_out_of_reach(review: Review, symbol: Symbol, edited: set[str]) -> bool:

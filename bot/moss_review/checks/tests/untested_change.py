@@ -1,8 +1,10 @@
 from collections.abc import Iterator
+from posixpath import basename
 
 from msgspec.structs import replace
 
-from moss_review.change.custom import USUAL, Custom
+from moss_review.change.custom import FIRM, USUAL, Custom
+from moss_review.change.dead_edits import dead_edits
 from moss_review.change.drift import Aspect, describe, differences
 from moss_review.change.logic import Logic, changed_logic, is_sweep, outermost
 from moss_review.change.reach import ChangeReach
@@ -24,7 +26,7 @@ from moss_review.model.symbols import Symbol
 
 WEIGHTY = 2
 MOST_WARNINGS = 3
-MOST_LISTED = 5
+MOST_LISTED = 20
 
 
 @rule("untested-change", Severity.WARNING, prepare=measure_by_running)
@@ -36,35 +38,37 @@ def untested_change(review: Review) -> Iterator[Claim]:
     drives the program through a browser or a shell.
 
     It is a warning if tests reach at least half of the functions around it, and the change writes two decisions or
-    more, alters one, or adds a way in, such as a route or a public function. There is one for a file, and three at
-    most. All the rest share one suggestion, and so does a project with no tests.
+    more, alters one, or adds a way in, such as a route or a public function. One decision is enough if they reach
+    three in four. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
+    project with no tests. A private helper counts towards its caller.
 
     It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, what is
-    marked as left out of coverage, what the change leaves unused, and a language with no tests. It cannot tell whether
+    left out of coverage by a mark or a setting, what is unused, and a language with no tests. It cannot tell whether
     a test that reaches a function takes the changed branch; `--coverage` can. It does not see tests kept in another
     repository.
     """
-    reach, suite, custom = review.derived(ChangeReach), review.head.derived(Suite), review.derived(Custom)
+    reach, suite = review.derived(ChangeReach), review.head.derived(Suite)
     changes = [logic for logic in review.derived(changed_logic) if not _is_measured(review, logic.symbol)]
     covered = [logic for logic in changes if suite.exists_for(logic.symbol)]
     # A project that tests only its main language has made a choice about the scripts beside it.
     if not covered and not suite.paths:
         yield from _no_tests(review, [logic.symbol for logic in changes if logic.weight])
     untested = _in_use(review, outermost([logic for logic in covered if reach.is_untested(logic.symbol)]))
+    untested = _without_helpers(review, untested)
     warned: dict[str, list[Logic]] = {}
-    rest = []
     for logic in untested:
-        path = logic.symbol.path
-        has_room = path in warned or len(warned) < MOST_WARNINGS
-        if has_room and _could_be_wrong(review, logic) and custom.tested_share(logic.symbol) >= USUAL:
-            warned.setdefault(path, []).append(logic)
-        elif _is_worth_a_line(review, logic):
-            rest.append(logic)
+        has_room = logic.symbol.path in warned or len(warned) < MOST_WARNINGS
+        if has_room and _deserves_a_warning(review, logic):
+            warned.setdefault(logic.symbol.path, []).append(logic)
+    rest: list[Logic] = []
+    for logic in untested:
+        # A file's untested functions are one gap, which its warning tells whole.
+        told = warned.get(logic.symbol.path, rest)
+        if logic not in told and _is_worth_a_line(review, logic):
+            told.append(logic)
     for in_file in warned.values():
         yield _claim(review, in_file)
-    # A new file with no tests is one gap, and its warning has said so.
-    new_files = {path for path in warned if not review.old_path(path)}
-    if rest := [logic for logic in rest if logic.symbol.path not in new_files]:
+    if rest:
         yield replace(_claim(review, rest), severity=Severity.SUGGESTION)
 
 
@@ -79,19 +83,38 @@ def _no_tests(review: Review, functions: list[Symbol]) -> Iterator[Claim]:
 
 
 def _in_use(review: Review, found: list[Logic]) -> list[Logic]:
-    """Without what the change leaves unused, of which the `dead-code` check speaks."""
+    """Without what is unused, of which the `dead-code` check speaks."""
     seeds = [each for logic in found for each in (logic.symbol, *logic.symbol.enclosing()) if each.parent]
     dead = dead_closure(review.head, seeds)
-    # Whoever edits a function that was unused before most likely knows of a use that we do not.
     was_dead = dead_closure(review.base, [old for symbol in dead if (old := review.in_base(symbol))])
     left = {symbol for symbol in dead if review.in_base(symbol) not in was_dead}
+    # Whoever edits a function that was unused before may know of a use that we do not, so that takes more proof.
+    left.update(review.derived(dead_edits) if was_dead else ())
     return [logic for logic in found if left.isdisjoint([logic.symbol, *logic.symbol.enclosing()])]
 
 
-def _could_be_wrong(review: Review, logic: Logic) -> bool:
-    if logic.change.old:
-        return logic.weight >= WEIGHTY and not review.derived(is_sweep)
-    return logic.weight >= WEIGHTY or _is_way_in(review, logic.symbol)
+def _without_helpers(review: Review, found: list[Logic]) -> list[Logic]:
+    """A private helper is tested through its callers. If they are untested changes too, the first bears its weight."""
+    by_symbol = {logic.symbol: logic for logic in found}
+    for helper in [logic.symbol for logic in found]:
+        if not review.head.language(helper.file).liveness.is_private(helper):
+            continue
+        calls = review.derived(ChangeReach).callers(helper)
+        callers = [next((each for each in by_symbol if each.holds(call.source)), None) for call in calls]
+        if callers and all(callers) and (first := callers[0]) and first.file is helper.file:
+            weight = by_symbol[first].weight + by_symbol.pop(helper).weight
+            by_symbol[first] = replace(by_symbol[first], weight=weight)
+    return sorted(by_symbol.values(), key=lambda logic: -logic.weight)
+
+
+def _deserves_a_warning(review: Review, logic: Logic) -> bool:
+    """The less the change decides, the firmer the team's custom has to be."""
+    if logic.change.old and review.derived(is_sweep):
+        return False
+    custom = review.derived(Custom)
+    if logic.weight >= WEIGHTY or (not logic.change.old and _is_way_in(review, logic.symbol)):
+        return custom.tested_share(logic.symbol) >= USUAL
+    return logic.weight > 0 and custom.tested_share(logic.symbol) >= FIRM
 
 
 def _is_worth_a_line(review: Review, logic: Logic) -> bool:
@@ -117,7 +140,7 @@ def _is_way_in(review: Review, function: Symbol) -> bool:
 def _claim(review: Review, found: list[Logic]) -> Claim:
     first = found[0].symbol
     if len(found) > 1:
-        names = listed((code(logic.symbol.qualified) for logic in found), 3)
+        names = listed((_name(logic.symbol, found) for logic in found), 3)
         verbs = [verb for verb, is_old in (("adds", False), ("edits", True)) if _has_any(found, is_old=is_old)]
         evidence = [
             Evidence(each.symbol.path, each.symbol.line, f"{code(each.symbol.qualified)} {_what(review, each)}")
@@ -137,6 +160,11 @@ def _claim(review: Review, found: list[Logic]) -> Claim:
     ]
     message = f"No test reaches {code(first.qualified)}, which {_what(review, found[0])}."
     return Claim(Place.of(first), first.qualified, message, evidence)
+
+
+def _name(function: Symbol, found: list[Logic]) -> str:
+    is_shared = sum(logic.symbol.qualified == function.qualified for logic in found) > 1
+    return code(function.qualified) + (f" in {code(basename(function.path))}" if is_shared else "")
 
 
 def _has_any(found: list[Logic], *, is_old: bool) -> bool:

@@ -120,6 +120,10 @@ class Routing(Framework):
     def is_root(self, router: Router) -> bool:
         return router.is_root
 
+    def served_at(self, path: str) -> str | None:
+        """The path of the route that a file is, by its name alone."""
+        return None
+
     def requests(self, file: SourceFile) -> Iterable[Request]:
         return ()
 

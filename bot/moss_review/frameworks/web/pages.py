@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from posixpath import join, splitext
 
 from moss_review.frameworks.routing.origins import entry, spelt
-from moss_review.frameworks.routing.paths import HOLE, from_brackets, from_colons
+from moss_review.frameworks.routing.paths import HOLE, REST, from_brackets, from_colons, joined
 from moss_review.frameworks.routing.table import FLOATING, ROOT, Endpoint, Item, Routing, unseen
 from moss_review.frameworks.support.names import calls_named
 from moss_review.model.facts import Collection, Text
@@ -15,6 +15,9 @@ from moss_review.model.symbols import SourceFile
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 FOLDER = re.compile(r"(?:^|(?<=/))(?:src/)?(app|pages|routes|server/api)/")
 PACKAGES = {"next": ("app", "pages"), "@sveltejs/kit": ("routes",), "nuxt": ("pages", "server/api")}
+FLAT_FOLDER = re.compile(r"(?:^|(?<=/))(?:app|src)/routes/")
+FLAT_ROUTERS = ("@remix-run/dev", "@react-router/fs-routes", "remix-flat-routes", "@tanstack/router-plugin")
+"""They write `/orders/{id}` as `orders.$id.tsx`. Their settings can add routes, so these are not listed as all."""
 REWRITING = re.compile(r"(?:^|/)(?:next\.config|middleware|proxy|hooks|nuxt\.config)\.[cm]?[jt]s$")
 PAGE_KEYS = ("component", "element", "Component", "children", "redirect", "loadComponent", "loadChildren", "lazy")
 
@@ -37,12 +40,23 @@ class Pages(Routing):
         else:
             yield from self._browser_routes(file)
 
+    def served_at(self, path: str) -> str | None:
+        if (home := self._home(path)) and (file := self.code.source(path)):
+            return next((endpoint.path for endpoint in self._file_routes(file, *home)), None)
+        folder = FLAT_FOLDER.search(path)
+        if folder and any(self._depends_on(path[: folder.start()], package) for package in FLAT_ROUTERS):
+            return _from_dots(splitext(path[folder.end() :])[0])
+        return None
+
+    def _depends_on(self, folder: str, package: str) -> bool:
+        manifest = join(folder, "package.json")
+        return manifest in self.code.paths and f'"{package}"' in self.code.text(manifest)
+
     def _home(self, path: str) -> tuple[str, str, list[str]] | None:
         """The framework that makes a route of a file, the folder of routes, and the names below that."""
         for found in FOLDER.finditer(path):
-            manifest = join(path[: found.start()], "package.json")
             for package, folders in PACKAGES.items():
-                if found[1] in folders and manifest in self.code.paths and f'"{package}"' in self.code.text(manifest):
+                if found[1] in folders and self._depends_on(path[: found.start()], package):
                     return package, found[1], splitext(path[found.end() :])[0].split("/")
         return None
 
@@ -105,6 +119,17 @@ class Pages(Routing):
     def _may_list_pages(self, file: SourceFile) -> bool:
         text = self.code.text(file.path)
         return "path:" in text and "rout" in text.lower()
+
+
+def _from_dots(name: str) -> str:
+    """A piece that starts with `_` only names a layout, one in parentheses is optional, and brackets escape."""
+    pieces = []
+    for piece in re.split(r"/|\.(?![^\[]*\])", name):
+        if piece.startswith("$"):
+            pieces.append("{}" if piece.strip("$+") else REST)
+        elif not piece.startswith(("_", "(")) and piece not in ("index", "route", "lazy"):
+            pieces.append(re.sub(r"[\[\]]", "", piece.rstrip("+_")))
+    return joined(*pieces)
 
 
 FRAMEWORK = Pages

@@ -13,7 +13,6 @@ from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.keys import ADDRESSES, ROUTE_SPACES, address_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
-from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.handed import is_handed_over
 from moss_review.graph.reach.hooks import hooked
 from moss_review.graph.reach.hops import Expansion, Hop, Work
@@ -22,6 +21,7 @@ from moss_review.graph.reach.starts import registries, started, triggered
 from moss_review.graph.reach.suite import Suite, affinity
 from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
+from moss_review.graph.reach.visits import entered
 from moss_review.languages.registry import language_of
 from moss_review.model.facts import Import, Kind, Placed, Reference, Role, Trait
 from moss_review.model.links import Basis, Certainty, Key, Link, LinkKind
@@ -72,7 +72,8 @@ class ReachGraph:
         if not symbol.parent:
             yield from self._imported(symbol)
             return
-        if self.code.derived(Drivers).may_enter(symbol) or is_handed_over(self.code, symbol):
+        yield from entered(self.code, symbol)
+        if is_handed_over(self.code, symbol):
             yield None
         # The search for mixins would read files that no budget counts.
         judge = Judge(self.code, symbol, finds_mixins=False)
@@ -247,7 +248,7 @@ class ReachGraph:
             yield from (Hop(test, costs.CALL, Certainty.LIKELY) for test in self.suite.within(symbol))
         scope = runner_of(symbol.file.language).prepares(symbol)
         if isinstance(scope, str):
-            paths = [path for path in self.suite.paths if path.startswith(f"{scope}/".lstrip("/"))]
+            paths = runner_of(symbol.file.language).prepared_files(self.code, scope, self.suite.paths)
             yield from self.in_files(symbol, paths, self._all_tests)
         elif scope is symbol:
             yield from self._all_tests(symbol.file)

@@ -12,10 +12,11 @@ LOCAL_REPLACEMENT = re.compile(r"(?m)^\s*(?:replace\s+)?(\S+)(?:[ \t]+v\S+)?[ \t
 REQUIREMENT = re.compile(r"(?m)^\s*(?:require\s+)?(\S+)[ \t]+v\d")
 VERSION = re.compile(r"[/.]v\d+$")
 PREDECLARED = frozenset(
-    """any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32 float64
-    imag int int8 int16 int32 int64 len make max min new panic print println real recover rune string uint uint8 uint16
-    uint32 uint64 uintptr""".split()
+    """any append bool byte cap clear close comparable complex complex64 complex128 copy delete error false float32
+    float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune string true uint
+    uint8 uint16 uint32 uint64 uintptr""".split()
 )
+"""`true` and `false` are among them because the grammar reads the argument of `new(true)` as a name."""
 
 
 def likely_name(path: str) -> str:

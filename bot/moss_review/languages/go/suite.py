@@ -1,6 +1,8 @@
 """How `go test` skips, and what the standard library may call on a test's behalf."""
 
 import re
+from collections.abc import Collection
+from posixpath import dirname
 
 from moss_review.languages.language import Files
 from moss_review.languages.testing import Testing
@@ -18,6 +20,14 @@ class GoTesting(Testing):
         UnmarshalJSON UnmarshalText UnmarshalXML UnmarshalYAML Unwrap Value WithAttrs WithGroup Write
         WriteHeader WriteString WriteTo""".split()
     )
+
+    def prepares(self, symbol: Symbol) -> str | None:
+        """Ginkgo's specs are written at the top level, as `var _ = Describe(…)`."""
+        return dirname(symbol.path) if symbol is symbol.file.module else None
+
+    def prepared_files(self, files: Files, folder: str, tests: Collection[str]) -> list[str]:
+        """One test in the package runs all its specs."""
+        return [path for path in files.containing("RunSpecs") if path in tests and dirname(path) == folder]
 
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         lines = files.text(symbol.path).split("\n")

@@ -133,6 +133,9 @@ def _unbound_in(resolver: Resolving, module: Symbol, name: str) -> Lookup:
     generators = [child for child in module.children if child.has(Trait.OPEN, Trait.RETYPED)]
     if any(child.name.replace("_", "").lower() in plain for child in generators):
         return NOT_KNOWN
+    # Or an attribute says what to call it, as `#[builder(name = Plan)]` does.
+    if generators and any(isinstance(file[index], Text) for index in file.facts.mentions.get(name, ())):
+        return NOT_KNOWN
     macro = re.compile(rf"\b(macro_rules!\s*|proc_macro_derive\(\s*){re.escape(name)}\b")
     return NOT_KNOWN if any(macro.search(files.text(path)) for path in files.containing(name)) else NOT_THERE
 
