@@ -104,11 +104,8 @@ class Semgrep(ProcessScanner):
         return [rule for rule in by_key.values() if rule.reads(path)]
 
     def _plan(self, source: Source) -> ScanJob | None:
-        # Only in Python is the focus sure to parse, and a team's rule may look at any part of a file.
-        is_enough = language_of(source.path) == "python" and not any(
-            rule.reads(source.path) for rule in self._team_rules
-        )
-        text = source.focus if is_enough else source.text
+        # A team's rule may look at any part of a file.
+        text = source.text if any(rule.reads(source.path) for rule in self._team_rules) else source.focus
         # The rules follow the text that is scanned, so that base is asked about every flaw that head can show.
         rules = self._rules_for(source.path, text)
         self._planned |= {rule.key: rule for rule in rules}

@@ -30,7 +30,12 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
         "python-jwt-fixed-key": ("jwt", r"\bencode\b"),
     },
     "javascript": {
-        "js-sql-injection": (_JAVASCRIPT_REQUEST, r"(?i)\b(?:select|insert|update|delete)\s"),
+        "js-sql-injection": (
+            _JAVASCRIPT_REQUEST,
+            r"(?i)\b(?:select|insert|update|delete)\s",
+            r"(?i)(?:db|database|pool|client|conn|connection|knex|sequelize|prisma|sql|tx|trx|manager)[\s!?)]*"
+            r"\.\s*\$?(?:query|exec|raw|prepare|all|run)",
+        ),
         "js-shell-injection": ("child_process", r"\bexec(?:Sync)?\b"),
         "js-code-injection": (r"\beval\s*\(|\bnew\s+Function\b",),
         "js-xss": (_JAVASCRIPT_REQUEST, r"""\.(?:send|write|end|html)\s*\(\s*["'`]"""),
@@ -64,7 +69,7 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
         "java-sql-injection": (
             "execute|prepareStatement|Query|query|update",
             r"(?i)\b(?:where|set|values)\b",
-            r""""\s*\+|\.format\(""",
+            r"""(?i)(?:(?:[=<>]|\blike)\s*'?%*|[(,]\s*')(?:%s|"\s*\+)""",
         ),
         "java-shell-injection": ("getRuntime|ProcessBuilder",),
         "java-path-injection": (_JAVA_REQUEST, r"\bFile(?:InputStream|OutputStream|Reader)?\(|Paths?\.(?:get|of)\("),
