@@ -6,7 +6,7 @@ from moss_review.flow import tree
 from moss_review.flow.readers.reader import Reader, UnfollowableError
 from moss_review.flow.tree import FlowNode
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Name, Reference
-from moss_review.model.symbols import Symbol
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ANYTHING, NOT_KNOWN, NULL, External, Lookup, Value, Values
 from moss_review.resolve.codebase import Codebase
 
@@ -44,11 +44,25 @@ def _reader(family: str) -> Reader | None:
     return None
 
 
+class _ReferencesByLine:
+    """All the functions of a file share it, or each would go through every mention of a name in the whole file."""
+
+    def __init__(self, code: Codebase) -> None:
+        self._known: dict[tuple[SourceFile, str], dict[int, list[tuple[ExprId, Reference]]]] = {}
+
+    def ending_on(self, file: SourceFile, name: str, line: int) -> list[tuple[ExprId, Reference]]:
+        if (file, name) not in self._known:
+            by_line = self._known[file, name] = {}
+            for expr, reference in file.references_to(name):
+                by_line.setdefault(reference.end_line, []).append((expr, reference))
+        return self._known[file, name].get(line, [])
+
+
 class FunctionBody:
     def __init__(self, code: Codebase, symbol: Symbol, function: tree.FunctionTree) -> None:
         self.code, self.symbol, self.file, self.tree = code, symbol, symbol.file, function
         self.resolver = code.resolver(symbol.file)
-        self._references: dict[str, dict[int, list[tuple[ExprId, Reference]]]] = {}
+        self._references = code.derived(_ReferencesByLine)
 
     def text(self, node: FlowNode) -> str:
         return self.code.syntax_reader(self.file).source[node.start : node.end].decode(errors="replace")
@@ -59,12 +73,9 @@ class FunctionBody:
             return self._call_facts.get(node.end)
         if not isinstance(node, tree.NameExpr | tree.MemberExpr):
             return None
-        if node.name not in self._references:
-            by_line = self._references[node.name] = {}
-            for expr, reference in self.file.references_to(node.name):
-                by_line.setdefault(reference.end_line, []).append((expr, reference))
+        on_line = self._references.ending_on(self.file, node.name, node.end_line)
         # A reference has no column. Those that are spelt alike on one line mean the same, unless in different scopes.
-        alike = [each for each in self._references[node.name].get(node.end_line, ()) if self._is_alike(node, each[1])]
+        alike = [each for each in on_line if self._is_alike(node, each[1])]
         own = [expr for expr, reference in alike if reference.scope == self.symbol.index]
         return next(iter(own or [expr for expr, _ in alike]), None)
 

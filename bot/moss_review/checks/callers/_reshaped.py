@@ -114,8 +114,9 @@ def former_references(
         # A library's type is not found either, and it does not descend from a member that shares its name.
         here = [each for at, each in file.references_to(name) if each.line == line and resolver.lookup(file, at).absent]
         found = [each for each in found if not here or _manner(each[2]) in map(_manner, here)]
-    same_line = [each for each in found if review.line_in_head(former.path, each[2].line) == line]
-    return same_line if same_line and line not in review.added_lines(file.path) else found
+    if line in review.added_lines(file.path):
+        return found
+    return [each for each in found if review.line_in_head(former.path, each[2].line) == line] or found
 
 
 def _manner(reference: Reference) -> tuple[type, bool]:

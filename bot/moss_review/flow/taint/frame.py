@@ -46,12 +46,17 @@ def merged(states: Iterable[TaintState]) -> TaintState:
     if len(live) <= 1:
         return live[0].branch() if live else TaintState({}, reachable=False)
     common = frozenset.intersection(*(state.checks for state in live))
-    options: dict[str, list[AbstractValue]] = {}
+    variables: dict[str, AbstractValue] = {}
+    # Most variables are alike in all of them.
+    rivals: dict[str, list[AbstractValue]] = {}
     for state in live:
         own = state.checks - common
         for name, value in state.variables.items():
-            options.setdefault(name, []).append(value.after(own))
-    return TaintState({name: either(values) for name, values in options.items()}, common)
+            checked = value.after(own) if own else value
+            if variables.setdefault(name, checked) is not checked:
+                rivals.setdefault(name, []).append(checked)
+    variables |= {name: either([variables[name], *values]) for name, values in rivals.items()}
+    return TaintState(variables, common)
 
 
 class SinkUse(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
+from functools import lru_cache
 from itertools import takewhile
 
 from msgspec import Struct
@@ -70,8 +71,21 @@ class Taint(Struct, frozen=True):
         return replace(self.part(name), label=f"{self.label}.{name}")
 
     def after(self, checks: Checks) -> "Taint":
-        settled = {hazard for key, hazard in checks if self.key[: len(key)] == key}
-        return replace(self, hazards=self.hazards - settled) if settled else self
+        by_input, taint = _settled_by_input(checks), self
+        for length in range(len(self.key) + 1):
+            settled = by_input.get(self.key[:length])
+            if settled and not settled.isdisjoint(taint.hazards):
+                taint = replace(taint, hazards=taint.hazards - settled)
+        return taint
+
+
+@lru_cache(maxsize=32)
+def _settled_by_input(checks: Checks) -> dict[InputKey, set[Hazard]]:
+    """The same checks are applied to every variable in turn."""
+    by_input: dict[InputKey, set[Hazard]] = {}
+    for key, hazard in checks:
+        by_input.setdefault(key, set()).add(hazard)
+    return by_input
 
 
 class AbstractValue(Struct, frozen=True):
@@ -111,6 +125,9 @@ class AbstractValue(Struct, frozen=True):
             return self
         fields = tuple((name, value.mapped(change)) for name, value in self.fields)
         taints, rest = tuple(map(change, self.taints)), tuple(map(change, self.rest))
+        if (taints, fields, rest) == (self.taints, self.fields, self.rest):
+            # Where branches meet, a value that is the very same in each needs no merging.
+            return self
         return replace(self, taints=taints, fields=fields, rest=rest)
 
     def after(self, checks: Checks) -> "AbstractValue":
@@ -185,7 +202,8 @@ def collection(
 def either(options: Iterable[AbstractValue]) -> AbstractValue:
     """Any one of them. None gives way to the rest, since no harm comes of it."""
     values = list({id(value): value for value in options}.values())
-    values = [value for value in values if value.text != "None" or value.shape is not ValueShape.LITERAL] or values
+    if len(values) > 1:
+        values = [value for value in values if value.text != "None" or value.shape is not ValueShape.LITERAL] or values
     if len(values) <= 1:
         return values[0] if values else CLEAN
     first = next((value for value in values if value.is_followed), values[0])

@@ -106,12 +106,13 @@ class BrowserScript:
         file, method = self._file, self._file[call.target]
         if call.role is Role.DECORATOR:
             return True
-        if not isinstance(method, Member) or qualified_name(self._code, file, call.target) in VISITING:
+        if not isinstance(method, Member):
             return False
         receiver = file.name_of(method.owner)
         has_handler = isinstance(file[call.arguments[-1]], Defined) and receiver not in ("$", "jQuery")
         is_server = receiver.lower().endswith(SERVERS) and len(call.arguments) > 1
-        return method.name in DECLARING or (method.name in VERBS and (is_server or has_handler))
+        looks_so = method.name in DECLARING or (method.name in VERBS and (is_server or has_handler))
+        return looks_so and qualified_name(self._code, file, call.target) not in VISITING
 
 
 def _asked(
@@ -122,9 +123,9 @@ def _asked(
     if function := own_function(code, file, call):
         inner_calls = list(function.symbol.file.calls(function.symbol)) if depth else []
         home, passed, own = function.symbol.file, passing(function, file, call, given), spelt(code, file, first, given)
-        for _, inner in inner_calls[:20]:
+        for _, inner in inner_calls[:20] if own.strip(HOLE) else ():
             found = _asked(code, home, inner, passed, depth - 1) if inner.arguments else None
-            if found and own.strip(HOLE) and own.strip(HOLE) in found[0]:
+            if found and own.strip(HOLE) in found[0]:
                 return found
     owner = target.owner if isinstance(target, Member) else OPAQUE
     receiver = file.name_of(owner)

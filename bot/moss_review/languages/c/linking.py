@@ -4,6 +4,7 @@ import re
 from posixpath import basename, dirname, join, normpath
 
 from moss_review.languages.language import Files, Resolving
+from moss_review.languages.spellings import contexts
 from moss_review.model.facts import MODULE, Dispatch, Name, Role, Trait
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile
@@ -11,6 +12,8 @@ from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Inst
 
 INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
 PROTOTYPE = re.compile(r"^\w[^=]*\w\(.*\);")
+BEFORE_DEFINITION = re.compile(r"(\S.*)?|\s+(?!return|else)\w[\w\s*]*")
+"""The start of a line that is not indented, or a type."""
 ISO_HEADER = re.compile(r"(std\w+|string|assert|ctype|errno|limits|inttypes)\.h")
 SYSTEM_NAME = re.compile(
     r"_\w+|(str|mem|wcs|is|u?int|sig|get|set)[a-z\d]+(_[rst])?|\w*(printf|scanf|alloc)|(pthread|posix|clock|inet)_\w+"
@@ -28,6 +31,7 @@ class Headers:
         self._direct: dict[str, list[str]] = {}
         self._outside: dict[str, list[str]] = {}
         self._seen: dict[str, frozenset[str]] = {}
+        self._definers: dict[str, list[str]] = {}
         self.lookups: dict[tuple[str, str], Lookup] = {}
         for path in files.paths:
             self._by_name.setdefault(basename(path), []).append(path)
@@ -57,12 +61,28 @@ class Headers:
         """The headers from outside the repository that it includes, at any depth."""
         return {name for each in self.seen_from(path) for name in self._outside[each]}
 
+    def definers(self, name: str) -> list[str]:
+        """The files whose text may define a name at their top level."""
+        if name not in self._definers:
+            self._definers[name] = [
+                path
+                for path in sources_with(self._files, name)
+                if any(_may_define(*place) for place in contexts(self._files.text(path), name))
+            ]
+        return self._definers[name]
+
     def is_included(self, path: str) -> bool:
         """Whether other files take this one in, so that it sees names which it does not declare."""
         stem = basename(path).partition(".")[0]
         return not path.endswith(".c") or any(
             other != path and path in self.seen_from(other) for other in sources_with(self._files, stem)
         )
+
+
+def _may_define(before: str, after: str) -> bool:
+    if before.rstrip().endswith(("struct", "union", "enum")):
+        return not after.lstrip().startswith(("*", ";")) and not after.lstrip()[:1].isalpha()
+    return bool(BEFORE_DEFINITION.fullmatch(before))
 
 
 def sources_with(files: Files, word: str) -> list[str]:
@@ -120,12 +140,16 @@ def _elsewhere(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         return _merged(resolver, defining, name, is_optional and len(defining) == len(defining[0].named.get(name, ())))
     if not is_announced and SYSTEM_NAME.fullmatch(name):
         return NOT_KNOWN
-    others = [files.source(path) for path in paths]
-    if defining := defining + [each for each in others if each and each not in defining and is_linked(each, name)]:
-        return _merged(resolver, defining, name, not is_announced)
+    # The likely files go first, or each call of a function would have all its other callers parsed.
+    for candidates in (headers.definers(name), paths):
+        others = [files.source(path) for path in candidates]
+        linked = [each for each in others if each and each not in defining and is_linked(each, name)]
+        if defining or linked:
+            return _merged(resolver, defining + linked, name, not is_announced)
+        if not is_announced and _may_be_a_librarys(files, file, name):
+            return NOT_KNOWN
     is_unsure = (
-        (not is_announced and _may_be_a_librarys(files, file, name))
-        or any(not other or _may_hide(files, other, name) for other in others)
+        any(not other or _may_hide(files, other, name) for other in others)
         or any(other and name in other.named and headers.is_included(other.path) for other in others)
         or headers.is_included(file.path)
         or any(path not in paths and not _is_prose(path) for path in files.containing(name))

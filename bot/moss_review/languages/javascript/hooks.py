@@ -1,5 +1,7 @@
 """The answers of JavaScript, and of TypeScript with it, to the shared resolver's questions."""
 
+import re
+from itertools import accumulate
 from typing import ClassVar
 
 from moss_review.languages.javascript import library, liveness, manifests, modules
@@ -18,6 +20,7 @@ from moss_review.languages.language import (
     TypeSystem,
 )
 from moss_review.languages.lowering import Lowering
+from moss_review.languages.spellings import contexts
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
 from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, Function, Instance, Lookup, Values
@@ -26,6 +29,7 @@ OBJECT_MEMBERS = frozenset(
     "constructor prototype name length call apply bind toString toLocaleString valueOf hasOwnProperty __proto__".split()
 )
 
+ASSIGNMENT = re.compile(r"\s*=(?!=)")
 FAULT_RULES = frozenset(
     "undefined-name missing-attribute bad-import bad-call bad-operation missing-await missing-key near-miss".split()
 )
@@ -50,6 +54,13 @@ class JavaScriptTypes(TypeSystem):
         if symbol.is_callable:
             return (Function(symbol, wrapped=symbol.has(Trait.RETYPED)),)
         return (Class(symbol),) if symbol.kind is Kind.CLASS else (Instance(symbol, exact=True),)
+
+    def may_have_namesake(self, files: Files, method: Symbol) -> bool:
+        """A member's name stands after a dot only where it is used, or assigned."""
+        paths = filter(modules.SUFFIX.search, files.containing(method.name))
+        places = (context for path in paths for context in contexts(files.text(path), method.name))
+        definitions = (1 for before, after in places if not before.endswith(".") or ASSIGNMENT.match(after))
+        return any(count > 1 for count in accumulate(definitions))
 
     def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         """Another file may add to an interface, or to a class through its prototype."""

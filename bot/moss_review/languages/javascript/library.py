@@ -4,7 +4,7 @@ import re
 from posixpath import dirname
 
 from moss_review.languages.javascript.modules import NpmPackages
-from moss_review.languages.language import Resolving
+from moss_review.languages.language import Files, Resolving
 from moss_review.model.facts import ExprId, Shape
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import ANYTHING, NOT_KNOWN, NOT_THERE, Container, External, Lookup, Values
@@ -39,6 +39,7 @@ SHAPES = {
     **dict.fromkeys(("Promise", "PromiseLike"), Shape.AWAITABLE),
     **dict.fromkeys(("Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "IterableIterator"), Shape.SEQUENCE),
 }
+DECLARATION = re.compile(r"\b(?:var|let|const|function|class|type|interface|namespace|enum)\s+(?=([\w$]+))")
 SAME_MEMBERS = ("Readonly", "Partial", "Required", "NonNullable")
 
 
@@ -55,14 +56,17 @@ def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     if supplied := resolver.supplier.global_name(file, name, dependencies):
         return supplied
     is_script = file.facts.exports is None and not file.facts.imports
-    declaration = re.compile(rf"\b(var|let|const|function|class|type|interface|namespace|enum)\s+{re.escape(name)}\b")
-    texts = (resolver.files.text(path) for path in resolver.files.containing(name) if path.endswith(".ts"))
-    is_declared = any("declare " in text and declaration.search(text) and _is_ambient(text) for text in texts)
-    return NOT_KNOWN if is_script or is_declared or file.facts.damaged else NOT_THERE
+    return NOT_KNOWN if is_script or file.facts.damaged or name in resolver.files.derived(_ambient_names) else NOT_THERE
+
+
+def _ambient_names(files: Files) -> set[str]:
+    """Those that TypeScript files declare for every other file."""
+    texts = (files.text(path) for path in files.containing("declare") if path.endswith(".ts"))
+    return {name for text in texts if _is_ambient(text) for name in DECLARATION.findall(text)}
 
 
 def _is_ambient(text: str) -> bool:
-    return "declare global" in text or not re.search(r"(?m)^(import|export)\b", text)
+    return "declare global" in text or ("declare " in text and not re.search(r"(?m)^(import|export)\b", text))
 
 
 def generic(resolver: Resolving, owner: External, file: SourceFile, keys: list[ExprId]) -> Values:

@@ -4,6 +4,7 @@ from posixpath import splitext
 
 from moss_review.checks.faults._javascript.scripts import scripts_holding
 from moss_review.languages.javascript.modules import NpmPackages
+from moss_review.languages.javascript.state import DEFAULT
 from moss_review.model.facts import Binding, Call, ExprId, Import, Kind, Member, Name, Role, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Function
@@ -69,6 +70,22 @@ def _is_replaced(code: Codebase, function: Symbol) -> bool:
     file = function.file
     writes = (at for at, each in file.references_to(function.name) if each.role is Role.WRITTEN)
     return any(function in code.resolver(file).lookup(file, at).symbols for at in writes)
+
+
+def names_in_file(file: SourceFile, names: set[str]) -> set[str]:
+    """What a file may call the functions of these names. It saves resolving its other calls."""
+    # A default export goes by any name.
+    found = names | {imported.alias for _, imported in file.imports() if imported.name in ("", DEFAULT)}
+    pending = list(found)
+    for name in pending:
+        for _, reference in file.references_to(name):
+            wrapper = file[reference.context] if reference.role is Role.ARGUMENT else None
+            is_wrapped = isinstance(wrapper, Call) and file.name_of(wrapper.target) in SAME_PROPS
+            alias = wrapper.alias if isinstance(wrapper, Call) and is_wrapped else reference.alias
+            if alias and alias not in found:
+                found.add(alias)
+                pending.append(alias)
+    return found
 
 
 def users_of(code: Codebase, symbol: Symbol) -> list[SourceFile]:

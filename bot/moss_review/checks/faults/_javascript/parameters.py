@@ -15,8 +15,9 @@ from tree_sitter import Node
 
 from moss_review.change.review import Review
 from moss_review.change.slips import meant_name
-from moss_review.checks.faults._javascript.callees import function_called, users_of
+from moss_review.checks.faults._javascript.callees import function_called, names_in_file, users_of
 from moss_review.checks.faults._javascript.scripts import (
+    base_version,
     changed_products,
     changed_scripts,
     is_told,
@@ -65,20 +66,21 @@ def misfit_calls(review: Review) -> list[Claim]:
     formers = {
         new: old
         for file in changed_scripts(review)
-        for new in file.symbols
-        if new.is_callable and new.definition.parameters and (old := _former(review, new))
-        if is_touched(review, head, new) or not review.removed_lines(old.path).isdisjoint(old.lines) or is_typed(file)
+        for old, new in _maybe_reshaped(review, file)
         if _outline(review.base, old) != _outline(head, new)
     }
     users = [file for new in formers for file in users_of(head, _named(new))]
     reached = {file.path for file in users} | {review.old_path(file.path) for file in users}
+    names = {name for new in formers for name in names_in_file(new.file, {_named(new).name})}
 
     def find(code: Codebase, file: SourceFile) -> Iterator[Claim]:
         lines = review.added_lines(file.path) if code is head else review.removed_lines(file.path)
         lines = lines | _beside_removals(review, file) if code is head else lines
+        spellings = names_in_file(file, names) if file.path in reached else set()
         for _, call in file.calls():
             is_edited = not lines.isdisjoint(call.lines)
-            function = function_called(code, file, call) if call.end and (is_edited or file.path in reached) else None
+            may_be_former = file.name_of(call.target) in spellings or (code is not head and file.path in reached)
+            function = function_called(code, file, call) if call.end and (is_edited or may_be_former) else None
             if not function or function.definition.decorators or function.has(Trait.STUB):
                 continue
             if is_edited or code is not head or function in formers:
@@ -86,6 +88,24 @@ def misfit_calls(review: Review) -> list[Claim]:
                 yield from (each for each in claims if not is_told(review, each.place, quoted(each.symbol)))
 
     return new_faults(review, [*changed_products(review), *users], find)
+
+
+def _maybe_reshaped(review: Review, file: SourceFile) -> Iterator[tuple[Symbol, Symbol]]:
+    """Both versions of each function that was edited, or whose parameters may have an edited type of its file."""
+    old_file = base_version(review, file)
+    removed = review.removed_lines(old_file.path) if old_file else set()
+    sides = [(file, review.added_lines(file.path)), (old_file, removed)]
+    retypes = any(
+        symbol.has(Trait.INTERFACE) and not lines.isdisjoint(symbol.lines)
+        for side, lines in sides
+        if side
+        for symbol in side.symbols
+    )
+    for new in file.symbols:
+        if new.is_callable and new.definition.parameters and (old := _former(review, new)):
+            is_edited = is_touched(review, review.head, new) or not review.removed_lines(old.path).isdisjoint(old.lines)
+            if is_edited or retypes:
+                yield old, new
 
 
 def _beside_removals(review: Review, file: SourceFile) -> set[int]:
