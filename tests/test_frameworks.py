@@ -11,7 +11,7 @@ from moss_review.api import Project
 from moss_review.frameworks import registry
 from moss_review.model.values import External
 
-PAGE = (Path(__file__).parent.parent / "docs/adding-a-framework.md").read_text()
+PAGE = (Path(__file__).parent.parent / "docs/extending.md").read_text()
 PLUG_IN = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
 SHOP = re.search(r"```python shop.py\n(.*?)  # expect", PAGE, re.DOTALL)[1] + "\n"
 TEMPLATE = "{{len(items)}} items\n"

@@ -1,1 +1,1 @@
-"""The rules. A check is a folder, and a rule is one function in one file of it."""
+"""The rules. A check is a folder with an `introduction.md`, and a rule is one function in one file of it."""

@@ -2,7 +2,7 @@
 
 A *framework* is a module or a folder here that sets `USAGE`. Its *parts* are the subclasses of `Framework` that it
 names in `FRAMEWORK`: one for a module, or one in each file of a folder. A part overrides only the hooks that it has
-an answer for. `docs/adding-a-framework.md` builds one from start to end.
+an answer for. `docs/extending.md` builds one from start to end.
 
 A *key* is a name outside any language's scopes, and a *space* is one sort of key. In
 

@@ -1,4 +1,4 @@
-"""The hidden first line of our comments, which holds all our state. docs/posting.md gives the format."""
+"""The hidden first line of our comments, which holds all our state. docs/hosts.md gives the format."""
 
 import hashlib
 import re

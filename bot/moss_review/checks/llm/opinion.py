@@ -13,8 +13,7 @@ CUT_OFF = "its reply was cut off at the limit of tokens (raise `MOSS_REVIEW_LLM_
 
 @rule("llm", Severity.SUGGESTION, confidence=Confidence.POSSIBLE)
 def opinion(review: Review) -> Iterator[Claim]:
-    """With `--llm`, a language model's remark on a changed line: `llm/bug`, `llm/security`, `llm/performance` or
-    `llm/style`.
+    """A language model's remark on a changed line: `llm/bug`, `llm/security`, `llm/performance` or `llm/style`.
 
     Some faults only a reader sees. The model gets one request, with the changed functions, the headers of their
     callers and callees, the other findings, the team's notes and the project's guidelines.
