@@ -66,6 +66,10 @@ class Testing:
         """Whether a library base class that we cannot read may call it, although this repository calls it too."""
         return True
 
+    def is_plainly_own(self, method: Symbol) -> bool:
+        """Whether the way that it is written shows that it overrides nothing, and that no library looks for it."""
+        return False
+
     def program_lines(self, files: Files, file: SourceFile) -> range:
         """The top-level lines that run only when the file is started as a program."""
         return range(0)

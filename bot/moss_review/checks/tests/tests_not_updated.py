@@ -45,7 +45,7 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     if not edited and (unchecked := _unchecked(review, with_edits=not stale)):
         yield _no_test_changed(review, unchecked)
     elif stale:
-        names = listed((code(symbol.qualified) for symbol in stale), 3)
+        names = listed(dict.fromkeys(code(symbol.qualified) for symbol in stale), 3)
         pronoun = "it" if len(stale) == 1 else "them"
         tests = {test: symbol for symbol in reversed(stale[:3]) for test in reach.of(symbol).tests[:1]}
         evidence = [
@@ -75,7 +75,7 @@ def _unchecked(review: Review, *, with_edits: bool) -> list[Logic]:
 
 def _no_test_changed(review: Review, found: list[Logic]) -> Claim:
     first = found[0].symbol
-    names = listed((code(logic.symbol.qualified) for logic in found), 3)
+    names = listed(dict.fromkeys(code(logic.symbol.qualified) for logic in found), 3)
     test = "A browser test" if review.head.derived(Drivers).runs_in_browser(first) else "An older test"
     message = f"There is new logic in {names}, and no test changed. {test} may run it; we cannot tell."
     others = [logic.symbol for logic in found[1:]]

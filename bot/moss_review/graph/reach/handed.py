@@ -14,6 +14,8 @@ from moss_review.resolve.codebase import Codebase
 
 MOST_FILES = 20
 """How many of the files that hold a name are read."""
+MANY_METHODS = 8
+NEARLY_ALL = 0.9
 
 
 def is_handed_over(code: Codebase, symbol: Symbol) -> bool:
@@ -46,7 +48,22 @@ def may_be_hook(code: Codebase, method: Symbol, owner: Symbol) -> bool:
         return False
     # Nobody writes the same method in several classes for nothing to call it.
     namesakes = [each for file in files for each in file.symbols if each.name == method.name and each.is_member]
-    return len({each.parent for each in namesakes}) > 1 or _is_registered(code, owner)
+    if len({each.parent for each in namesakes}) > 1:
+        return True
+    return _is_registered(code, owner) and not _is_called_by_name(code, method)
+
+
+def _is_called_by_name(code: Codebase, method: Symbol) -> bool:
+    """Whether the tests name nearly all of its many public siblings. A plug-in has few, and nothing names them."""
+    is_private, owner = code.language(method.file).liveness.is_private, method.qualified.rpartition(".")[0]
+    siblings = [
+        each
+        for each in method.file.symbols
+        if each.is_callable and each.qualified.rpartition(".")[0] == owner and each is not method
+        if not is_private(each) and not each.name.startswith("_")
+    ][:MOST_FILES]
+    named = sum(any(map(code.is_test, code.containing(each.name))) for each in siblings)
+    return len(siblings) >= MANY_METHODS and named >= NEARLY_ALL * len(siblings)
 
 
 def _is_named_by_pieces(code: Codebase, method: Symbol) -> bool:

@@ -65,6 +65,8 @@ def _users_showing(
 def _is_ordinary(graph: "ReachGraph", method: Symbol, owner: Symbol) -> bool:
     """Whether a method that a library base could call is plainly this repository's own."""
     file, resolver = method.file, graph.code.resolver(method.file)
+    if runner_of(file.language).is_plainly_own(method) and not graph.suite.holds(method):
+        return True
     bases = [base for base in resolver.ancestors(owner) if isinstance(base, External)]
     members = [place for _, place in file.references(method) if isinstance(place, Member)]
     extends = any(
