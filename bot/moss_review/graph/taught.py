@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import frameworks_reading
 from moss_review.frameworks.routing.keys import ADDRESSES, leads_to
+from moss_review.frameworks.routing.table import RouteTable
 from moss_review.languages.registry import language_name
 from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
@@ -33,6 +34,7 @@ class TaughtLinks:
     def __init__(self, code: Codebase) -> None:
         self._code, self._knowledge = code, code.derived(Knowledge)
         self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
+        self._by_address: dict[str, dict[str | Key, list[Link]]] = {}
         self._keys: dict[str, dict[str, list[Key]]] = {}
         self._declarations: dict[Key, list[Symbol]] = {}
 
@@ -55,13 +57,15 @@ class TaughtLinks:
 
     def links_in(self, path: str, end: Symbol | Key, target: Symbol | Key) -> list[Link]:
         """A file's links to `end`, which is the target or a key that is declared with it."""
-        if path not in self._by_target:
-            self._by_target[path] = _by_target(self._knowledge.links_in(path))
-        links = self._by_target[path].get(_identity(end), [])
-        links = [*links, *self._knowledge.field_links(path, end)]
         if isinstance(end, Key) and end.space == ADDRESSES.name:
-            groups = self._by_target[path].items()
+            if path not in self._by_address:
+                self._by_address[path] = _by_target(self._code.derived(RouteTable).links_to_addresses(path))
+            groups = self._by_address[path].items()
             links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
+        else:
+            if path not in self._by_target:
+                self._by_target[path] = _by_target(self._knowledge.links_in(path))
+            links = [*self._by_target[path].get(_identity(end), []), *self._knowledge.field_links(path, end)]
         if isinstance(end, Key) and isinstance(target, Symbol):
             return [self._led_on(link, end, target) for link in links]
         return [*links, *self._knowledge.costly_links(path, end)] if isinstance(end, Symbol) else links
@@ -80,7 +84,8 @@ class TaughtLinks:
         knowledge, path = self._knowledge, source.path
         uses = knowledge.field_uses(source.file.module) if language_name(path) else []
         to_fields = [link for use in uses for link in use.links()]
-        for link in (*knowledge.links_in(path), *to_fields, *knowledge.costly_links(path, None)):
+        requests = self._code.derived(RouteTable).links_to_addresses(path)
+        for link in (*knowledge.links_in(path), *requests, *to_fields, *knowledge.costly_links(path, None)):
             if source.holds(link.source):
                 yield link
                 if isinstance(key := link.target, Key):

@@ -170,7 +170,7 @@ def bound_member(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | Non
 def wildcard_lookup(resolver: "Resolver", scope: Symbol, name: str) -> Lookup | None:
     """What a scope's wildcards bring. The last one wins, unless a compiler picks among them by rules of its own."""
     unsure, rivals, file = False, [], scope.file
-    for wildcard in reversed(file.facts.wildcards):
+    for wildcard in resolver.language.modules.wildcards_to_try(resolver, file, name):
         if not isinstance(place := file[wildcard], Reference) or place.scope != scope.index:
             continue
         for source in resolver.values(file, wildcard):
@@ -241,14 +241,13 @@ def _replacement(resolver: "Resolver", modules: Values) -> Lookup | None:
 def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
     """Several files of a package may define a name, each for its own platform."""
     unsure, rivals = False, []
-    for path in module.paths:
-        if len(module.paths) > 1 and path not in resolver.files.containing(name):
-            continue
+    modules = resolver.language.modules
+    for path in modules.files_defining(resolver.files, module, name) if len(module.paths) > 1 else module.paths:
         source = resolver.files.source(path)
         found: Lookup | None = None
         if source is None:
             found = NOT_KNOWN
-        elif resolver.language.modules.module_offers(source, name):
+        elif modules.module_offers(source, name):
             found = resolver.scope_member(source.module, name)
         elif not resolver.language.semantics.wildcards_bind_names:
             found = resolver.wildcard_member(source.module, name)
@@ -258,5 +257,5 @@ def module_member(resolver: "Resolver", module: Module, name: str) -> Lookup:
             rivals.append(found)
     if rivals:
         return Lookup.merge(rivals)
-    unbound = resolver.language.modules.unbound_module_member(resolver, module, name)
+    unbound = modules.unbound_module_member(resolver, module, name)
     return NOT_KNOWN if unsure and unbound.absent else unbound

@@ -79,7 +79,6 @@ class DjangoRoutes(Routing):
         return roots
 
     def links(self, file: SourceFile) -> Iterator[Link]:
-        yield from super().links(file)
         for _, call in calls_named(file, "reverse", "reverse_lazy"):
             if qualified_name(self.code, file, call.target) in REVERSING and not call.argument(1, "urlconf"):
                 yield from self._named(file, call.argument(0, "viewname"), _kind_within(file, call))

@@ -22,7 +22,7 @@ class ExpressRoutes(Routing):
     mount_words = ("use express", "use app exports", "use router exports")
 
     def mount_paths(self) -> list[str]:
-        return [path for path in super().mount_paths() if ".use(" in self.code.text(path)]
+        return self.code.sift(super().mount_paths(), lambda text: ".use(" in text)
 
     def items(self, file: SourceFile) -> Iterator[Item]:
         for _, call in calls_named(file, *VERBS, "use"):

@@ -134,7 +134,6 @@ class FastApiRoutes(Routing):
         )
 
     def links(self, file: SourceFile) -> Iterator[Link]:
-        yield from super().links(file)
         for _, call in calls_named(file, "url_for", "url_path_for"):
             given = call.argument(0, "name")
             name = text_of(file, given)

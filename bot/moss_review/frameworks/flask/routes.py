@@ -155,7 +155,6 @@ class FlaskRoutes(Routing):
             yield replace(endpoint, router=routers[0], path=from_angles(path), view=view, supplied=frozenset({HOLE}))
 
     def links(self, file: SourceFile) -> Iterator[Link]:
-        yield from super().links(file)
         for _, call in calls_named(file, "url_for"):
             given = call.argument(0, "endpoint")
             name = text_of(file, given)

@@ -127,9 +127,6 @@ class Routing(Framework):
     def requests(self, file: SourceFile) -> Iterable[Request]:
         return ()
 
-    def links(self, file: SourceFile) -> Iterator[Link]:
-        return (request.link_from(file) for request in self.code.derived(RouteTable).requests_by(self, file.path))
-
     def passes(self, link: Link) -> Passes | None:
         """What a use of a route's name gives for the route's parameters, if all of that is known."""
         return None
@@ -186,6 +183,10 @@ class RouteTable:
 
     def requests_in(self, path: str) -> list[Request]:
         return [each for part in self.parts(path) for each in self.requests_by(part, path)]
+
+    def links_to_addresses(self, path: str) -> list[Link]:
+        """They are kept apart from a file's other links, since finding them resolves many of its calls."""
+        return [request.link_from(file_at(self._code, path)) for request in self.requests_in(path)]
 
     def outline(self, path: str | None) -> list[Hashable]:
         """Equal for two versions of a file that route alike. No other file's mounts are read for it."""

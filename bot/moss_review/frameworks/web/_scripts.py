@@ -53,7 +53,7 @@ MOST_WRAPPERS = 2
 
 
 def _sets_axios_base(code: Codebase) -> bool:
-    return any("defaults.baseURL" in code.text(path) for path in code.containing("defaults baseURL"))
+    return bool(code.sift(code.containing("defaults baseURL"), lambda text: "defaults.baseURL" in text))
 
 
 class BrowserScript:

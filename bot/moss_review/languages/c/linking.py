@@ -12,14 +12,12 @@ from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Inst
 
 INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
 PROTOTYPE = re.compile(r"^\w[^=]*\w\(.*\);")
-BEFORE_DEFINITION = re.compile(r"(\S.*)?|\s+(?!return|else)\w[\w\s*]*")
-"""The start of a line that is not indented, or a type."""
 ISO_HEADER = re.compile(r"(std\w+|string|assert|ctype|errno|limits|inttypes)\.h")
 SYSTEM_NAME = re.compile(
     r"_\w+|(str|mem|wcs|is|u?int|sig|get|set)[a-z\d]+(_[rst])?|\w*(printf|scanf|alloc)|(pthread|posix|clock|inet)_\w+"
     r"|f?(open|close|read|write|flush|puts|putc|gets|seek|tell|eof|error)|ato[fil]+|std(in|out|err)|va_\w+|FILE"
     r"|free|exit|abort|abs|rand|qsort|bsearch|assert|errno|perror|putchar|to(lower|upper)|offsetof"
-    r"|[a-z]+_t|bool|true|false|NULL|MIN|MAX|\w+_(MIN|MAX)|E[A-Z]+|(O|S|SO|F|SIG|HAVE)_\w+"
+    r"|[a-z]+_t|u_(char|short|int|long)|bool|true|false|NULL|MIN|MAX|\w+_(MIN|MAX)|E[A-Z]+|(O|S|SO|F|SIG|HAVE)_\w+"
 )
 """Projects drop their own copies of these once every system has them."""
 
@@ -64,11 +62,9 @@ class Headers:
     def definers(self, name: str) -> list[str]:
         """The files whose text may define a name at their top level."""
         if name not in self._definers:
-            self._definers[name] = [
-                path
-                for path in sources_with(self._files, name)
-                if any(_may_define(*place) for place in contexts(self._files.text(path), name))
-            ]
+            self._definers[name] = self._files.sift(
+                sources_with(self._files, name), lambda text: any(_may_define(*each) for each in contexts(text, name))
+            )
         return self._definers[name]
 
     def is_included(self, path: str) -> bool:
@@ -80,9 +76,13 @@ class Headers:
 
 
 def _may_define(before: str, after: str) -> bool:
-    if before.rstrip().endswith(("struct", "union", "enum")):
-        return not after.lstrip().startswith(("*", ";")) and not after.lstrip()[:1].isalpha()
-    return bool(BEFORE_DEFINITION.fullmatch(before))
+    """As definitions are usually laid out: on a line that is not indented, and not as a type or a parameter."""
+    if before.startswith("#"):
+        return "define" in before
+    if before[:1].isspace() or ("(" in before.rstrip("(* ") and ")" not in before):
+        return False
+    is_tag = before.rstrip().endswith(("struct", "union", "enum"))
+    return after.lstrip()[:1] in (("{", "") if is_tag else ("(", "[", "=", ";", ",", ")"))
 
 
 def sources_with(files: Files, word: str) -> list[str]:
@@ -109,7 +109,7 @@ def announces(file: SourceFile, name: str) -> bool:
 
 
 def _pastings(files: Files) -> list[tuple[str, Dispatch]]:
-    paths = [path for path in sources_with(files, "define") if "##" in files.text(path)]
+    paths = files.sift(sources_with(files, "define"), lambda text: "##" in text)
     return [(file.path, each) for file in map(files.source, paths) if file for each in file.facts.dispatches]
 
 
@@ -141,21 +141,26 @@ def _elsewhere(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
     if not is_announced and SYSTEM_NAME.fullmatch(name):
         return NOT_KNOWN
     # The likely files go first, or each call of a function would have all its other callers parsed.
-    for candidates in (headers.definers(name), paths):
-        others = [files.source(path) for path in candidates]
-        linked = [each for each in others if each and each not in defining and is_linked(each, name)]
-        if defining or linked:
-            return _merged(resolver, defining + linked, name, not is_announced)
-        if not is_announced and _may_be_a_librarys(files, file, name):
-            return NOT_KNOWN
+    likely = [each for each in map(files.source, headers.definers(name)) if each and name in each.named]
+    is_laid_out_oddly = is_announced and not defining and not likely and not SYSTEM_NAME.fullmatch(name)
+    candidates = filter(None, map(files.source, paths)) if is_laid_out_oddly else likely
+    linked = [each for each in candidates if is_linked(each, name)]
+    if defining or linked:
+        return _merged(resolver, list(dict.fromkeys(defining + linked)), name, not is_announced)
     is_unsure = (
-        any(not other or _may_hide(files, other, name) for other in others)
-        or any(other and name in other.named and headers.is_included(other.path) for other in others)
+        (not is_announced and _may_be_a_librarys(files, file, name))
+        or any(_may_supply(files, files.source(path), name) for path in paths)
         or headers.is_included(file.path)
         or any(path not in paths and not _is_prose(path) for path in files.containing(name))
         or is_pasted(files, file.path, name)
     )
     return NOT_KNOWN if is_unsure else NOT_THERE
+
+
+def _may_supply(files: Files, file: SourceFile | None, name: str) -> bool:
+    if not file or is_linked(file, name) or _may_hide(files, file, name):
+        return True
+    return name in file.named and files.derived(Headers).is_included(file.path)
 
 
 def _may_be_a_librarys(files: Files, file: SourceFile, name: str) -> bool:
@@ -198,7 +203,7 @@ def unbound_member(resolver: Resolving, owner: Class | Instance, name: str) -> L
     cls, files = owner.symbol, resolver.files
     macro = re.compile(rf"#\s*define\s+{re.escape(name)}\b")
     is_unsure = cls.has(Trait.OPEN, Trait.CONDITIONAL) or cls.file.is_damaged(cls.lines[0], cls.lines[-1])
-    is_unsure = is_unsure or any(macro.search(files.text(path)) for path in sources_with(files, name))
+    is_unsure = is_unsure or bool(files.sift(sources_with(files, name), macro.search))
     return NOT_KNOWN if is_unsure else NOT_THERE
 
 

@@ -39,6 +39,7 @@ class GoModules(Modules):
     module_of = staticmethod(packages.module_of)
     module_offers = staticmethod(packages.module_offers)
     files_naming = staticmethod(packages.files_naming)
+    files_defining = staticmethod(packages.files_defining)
     unbound_name = staticmethod(packages.unbound_name)
     unbound_module_member = staticmethod(packages.unbound_module_member)
 
@@ -55,7 +56,7 @@ class GoTypes(TypeSystem):
         field = resolver.scope_member(cls, name)
         if field is not None or cls.is_local:
             return field
-        files = filter(None, packages.siblings(resolver.files, cls.file, name))
+        files = packages.defining_siblings(resolver.files, cls.file, name)
         methods = tuple(method for file in files for method in file.named.get(f"{cls.name}.{name}", ()))
         return Lookup(tuple(map(Function, methods)), methods) if methods else None
 

@@ -4,12 +4,15 @@ import re
 from posixpath import basename, dirname, join, normpath
 
 from moss_review.languages.language import Files, Resolving
+from moss_review.languages.spellings import contexts
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import ABSENT, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
 
 MODULE_LINE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
 LOCAL_REPLACEMENT = re.compile(r"(?m)^\s*(?:replace\s+)?(\S+)(?:[ \t]+v\S+)?[ \t]*=>[ \t]*(\.\S*)")
 REQUIREMENT = re.compile(r"(?m)^\s*(?:require\s+)?(\S+)[ \t]+v\d")
+DECLARING = re.compile(r"(?:\b(?:func|type|var|const)|\)|\*/)\s*$")
+NAMES_IN_GROUP = re.compile(r"(?:^|;|\b(?:type|var|const)\s*\(?)\s*(?:\w+\s*,\s*)*$")
 VERSION = re.compile(r"[/.]v\d+$")
 PREDECLARED = frozenset(
     """any append bool byte cap clear close comparable complex complex64 complex128 copy delete error false float32
@@ -35,6 +38,7 @@ class ModuleRoots:
         """For each folder that has a `go.mod`, the module's path."""
         self.replaced: dict[str, dict[str, str]] = {}
         self.required: dict[str, list[str]] = {}
+        self.definers: dict[tuple[Module, str], list[str]] = {}
         for path in files.paths:
             if path.endswith(".go"):
                 self.folders.setdefault(dirname(path), []).append(path)
@@ -90,6 +94,30 @@ def module_offers(file: SourceFile, name: str) -> bool:
     return name in file.named and file.facts.package != "main" and not file.facts.package.endswith("_test")
 
 
+def files_defining(files: Files, module: Module, name: str) -> list[str]:
+    """Most files of a package that hold a name only use it, and need no parsing."""
+    known = files.derived(ModuleRoots).definers
+    if (module, name) not in known:
+        holding = sorted(set(module.paths).intersection(files.containing(name)))
+        known[module, name] = files.sift(
+            holding, lambda text: any(_may_declare(*each) for each in contexts(text, name))
+        )
+    return known[module, name]
+
+
+def _may_declare(before: str, after: str) -> bool:
+    """After a keyword or a method's receiver, or at the start of a line in a group such as `var ( … )`."""
+    if DECLARING.search(before):
+        return True
+    return bool(NAMES_IN_GROUP.search(before)) and not after.startswith(("(", ".", "{", ")", ":"))
+
+
+def defining_siblings(files: Files, file: SourceFile, name: str) -> list[SourceFile]:
+    """The files of its package that may define a name."""
+    found = map(files.source, files_defining(files, module_of(files, file.path), name))
+    return [other for other in found if other and other.facts.package == file.facts.package]
+
+
 def siblings(files: Files, file: SourceFile, name: str) -> list[SourceFile | None]:
     """The files of its package that hold a name. None stands for one that cannot be read."""
     folder = files.derived(ModuleRoots).folders.get(dirname(file.path), [])
@@ -102,17 +130,22 @@ def may_hide(files: list[SourceFile | None]) -> bool:
 
 
 def unbound_name(resolver: Resolving, file: SourceFile, name: str) -> Lookup:
-    others = siblings(resolver.files, file, name)
     defined = [
         resolver.scope_member(other.module, name)
-        for other in others
-        if other and name in other.named and (file.path.endswith("_test.go") or not other.path.endswith("_test.go"))
+        for other in defining_siblings(resolver.files, file, name)
+        if name in other.named and (file.path.endswith("_test.go") or not other.path.endswith("_test.go"))
     ]
     if any(defined):
         return Lookup.merge(filter(None, defined))
     if name in PREDECLARED:
         return Lookup((External(name),))
-    return _misnamed_import(resolver, file, name) or (NOT_KNOWN if may_hide(others) or name == "_" else NOT_THERE)
+    if misnamed := _misnamed_import(resolver, file, name):
+        return misnamed
+    # A library that is imported with a dot, as Ginkgo is, may bring any name.
+    sources = (source for index in file.facts.wildcards for source in resolver.values(file, index))
+    if name == "_" or any(isinstance(source, External) for source in sources):
+        return NOT_KNOWN
+    return NOT_KNOWN if may_hide(siblings(resolver.files, file, name)) else NOT_THERE
 
 
 def _misnamed_import(resolver: Resolving, file: SourceFile, name: str) -> Lookup | None:

@@ -1,7 +1,6 @@
 """The answers of JavaScript, and of TypeScript with it, to the shared resolver's questions."""
 
 import re
-from itertools import accumulate
 from typing import ClassVar
 
 from moss_review.languages.javascript import library, liveness, manifests, modules
@@ -41,6 +40,7 @@ class JavaScriptModules(Modules):
     module_offers = staticmethod(modules.module_offers)
     files_naming = staticmethod(modules.files_naming)
     wildcard_offers = staticmethod(modules.wildcard_offers)
+    wildcards_to_try = staticmethod(modules.wildcards_to_try)
     unbound_module_member = staticmethod(modules.unbound_module_member)
     unbound_name = staticmethod(library.unbound_name)
 
@@ -57,10 +57,13 @@ class JavaScriptTypes(TypeSystem):
 
     def may_have_namesake(self, files: Files, method: Symbol) -> bool:
         """A member's name stands after a dot only where it is used, or assigned."""
-        paths = filter(modules.SUFFIX.search, files.containing(method.name))
-        places = (context for path in paths for context in contexts(files.text(path), method.name))
-        definitions = (1 for before, after in places if not before.endswith(".") or ASSIGNMENT.match(after))
-        return any(count > 1 for count in accumulate(definitions))
+
+        def definitions(text: str) -> int:
+            places = contexts(text, method.name)
+            return sum(not before.endswith(".") or bool(ASSIGNMENT.match(after)) for before, after in places)
+
+        others = [path for path in files.containing(method.name) if path != method.path and modules.SUFFIX.search(path)]
+        return definitions(files.text(method.path)) > 1 or any(files.sift([path], definitions) for path in others)
 
     def unbound_member(self, resolver: Resolving, owner: Class | Instance, name: str) -> Lookup:
         """Another file may add to an interface, or to a class through its prototype."""
@@ -129,8 +132,9 @@ def _may_hide(files: Files, cls: Symbol, name: str) -> bool:
 
 
 def _is_added(files: Files, name: str) -> bool:
-    texts = (files.text(path) for path in files.containing(name) if modules.SUFFIX.search(path))
-    return any(f".prototype.{name}" in text or _augments(text, name) for text in texts)
+    paths = {*files.containing(f"prototype {name}"), *files.containing(f"declare module {name}")}
+    scripts = filter(modules.SUFFIX.search, sorted(paths))
+    return bool(files.sift(scripts, lambda text: f".prototype.{name}" in text or _augments(text, name)))
 
 
 def _augments(text: str, name: str) -> bool:

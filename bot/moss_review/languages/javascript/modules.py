@@ -9,7 +9,8 @@ from moss_review.languages.javascript import manifests
 from moss_review.languages.javascript.manifests import Aliases, NpmPackage, split_specifier, substituted
 from moss_review.languages.javascript.state import DEFAULT
 from moss_review.languages.language import Files, Resolving
-from moss_review.model.facts import Trait
+from moss_review.languages.spellings import contexts
+from moss_review.model.facts import ExprId, Trait
 from moss_review.model.paths import folders_up_from, within
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import ABSENT, ANYTHING, NOT_KNOWN, NOT_THERE, External, Lookup, Module, Values
@@ -20,6 +21,7 @@ PLATFORMS = tuple(f".{name}{suffix}" for name in ("ios", "android", "native") fo
 SUFFIX = re.compile(r"((\.d)?\.[cm]?[jt]sx?|\.vue|\.svelte)$")
 COMPILED = re.compile(r"\.[cm]?jsx?$")
 COMMON_EXPORTS = re.compile(r"\bmodule\.exports\b|\bexports(\.\w|\[|\s*[=,)])")
+EXPORTING = re.compile(r"export [\w *]*")
 USUAL_ALIASES = ("@/", "~/", "~~/", "@@/")
 """No package has such a name."""
 BUILT = re.compile(r"^(dist|lib|build|out|esm?|cjs|types)(/(types|esm?|cjs|commonjs|src))*/")
@@ -204,6 +206,31 @@ def module_offers(file: SourceFile, name: str) -> bool:
 
 def wildcard_offers(file: SourceFile, name: str) -> bool:
     return name != DEFAULT and (module_offers(file, name) or name not in file.module.definition.bindings)
+
+
+def wildcards_to_try(resolver: Resolving, file: SourceFile, name: str) -> list[ExprId]:
+    """No two may bring the same name, so the order is free. The likeliest goes first, and the rest stay unparsed."""
+    files, sources = resolver.files, {}
+    for index, wildcard in file.wildcards():
+        sources[index] = [
+            path
+            for each in find_module(files, file.path, wildcard.module)
+            if isinstance(each, Module)
+            for path in each.paths
+        ]
+    # What an index passes on usually lies in its folder.
+    places = {
+        index: tuple(f"{dirname(path)}/" if basename(path).startswith("index.") else path for path in paths)
+        for index, paths in sources.items()
+    }
+    anywhere = tuple(place for each in places.values() for place in each)
+    holding = [path for path in files.containing(name) if path.startswith(anywhere)]
+    exporting = files.sift(holding, lambda text: any(EXPORTING.fullmatch(start) for start, _ in contexts(text, name)))
+
+    def rank(index: ExprId) -> list[int]:
+        return [*(not any(path.startswith(places[index]) for path in paths) for paths in (exporting, holding)), -index]
+
+    return sorted(places, key=rank)
 
 
 def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from moss_review.languages.language.context import Files, Resolving
-from moss_review.model.facts import Trait
+from moss_review.model.facts import ExprId, Trait
 from moss_review.model.symbols import SourceFile
 from moss_review.model.values import (
     NOT_KNOWN,
@@ -44,6 +44,15 @@ class Modules(ABC):
     def wildcard_offers(self, file: SourceFile, name: str) -> bool:
         """Whether importing everything from this file brings the name along."""
         return True
+
+    def wildcards_to_try(self, resolver: Resolving, file: SourceFile, name: str) -> list[ExprId]:
+        """A file's wildcards, in the order in which they are asked for a name."""
+        return file.facts.wildcards[::-1]
+
+    def files_defining(self, files: Files, module: Module, name: str) -> list[str]:
+        """Of a module that is made of several files, those that may define a name."""
+        holding = set(files.containing(name))
+        return [path for path in module.paths if path in holding]
 
     def unbound_name(self, resolver: Resolving, file: SourceFile, name: str) -> Lookup:
         """A name that no scope of its file binds: a built-in, or another file's of the same package."""

@@ -10,6 +10,8 @@ from moss_review.model.facts import ExprId, Kind, Role, Text, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import NOT_KNOWN, NOT_THERE, Class, External, Function, Instance, Lookup, Module, union
 
+MACRO = re.compile(r"(?:macro_rules!|proc_macro_derive\()\s*(\w+)")
+
 
 class Impls:
     def __init__(self, files: Files) -> None:
@@ -20,8 +22,8 @@ class Impls:
     def files_for(self, cls: Symbol) -> list[SourceFile]:
         """The files that may have an `impl` for a type."""
         if cls not in self._holders:
-            header = re.compile(rf"\bimpl\b[^{{;]{{0,400}}\b{re.escape(cls.name)}\b")
-            paths = [cls.path, *(path for path in self._rust(cls.name) if header.search(self._files.text(path)))]
+            header = re.compile(rf"impl\b[^{{;]{{0,400}}\b{re.escape(cls.name)}\b")
+            paths = [cls.path, *self._files.sift(self._rust(cls.name), header.search)]
             self._holders[cls] = [file for path in dict.fromkeys(paths) if (file := self._files.source(path))]
         return self._holders[cls]
 
@@ -29,7 +31,7 @@ class Impls:
         """The files whose text declares an item of this name, if only inside a macro."""
         if name not in self._declaring:
             header = re.compile(rf"\b(fn|const|type|macro_rules!|macro)\s+{re.escape(name)}\b")
-            self._declaring[name] = [path for path in self._rust(name) if header.search(self._files.text(path))]
+            self._declaring[name] = self._files.sift(self._rust(name), header.search)
         return self._declaring[name]
 
     def _rust(self, word: str) -> list[str]:
@@ -136,8 +138,12 @@ def _unbound_in(resolver: Resolving, module: Symbol, name: str) -> Lookup:
     # Or an attribute says what to call it, as `#[builder(name = Plan)]` does.
     if generators and any(isinstance(file[index], Text) for index in file.facts.mentions.get(name, ())):
         return NOT_KNOWN
-    macro = re.compile(rf"\b(macro_rules!\s*|proc_macro_derive\(\s*){re.escape(name)}\b")
-    return NOT_KNOWN if any(macro.search(files.text(path)) for path in files.containing(name)) else NOT_THERE
+    return NOT_KNOWN if name in files.derived(_macro_names) else NOT_THERE
+
+
+def _macro_names(files: Files) -> set[str]:
+    paths = {*files.containing("macro_rules"), *files.containing("proc_macro_derive")}
+    return {name for path in paths for name in MACRO.findall(files.text(path))}
 
 
 def unbound_module_member(resolver: Resolving, module: Module, name: str) -> Lookup:

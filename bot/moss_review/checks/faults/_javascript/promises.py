@@ -11,7 +11,8 @@ from moss_review.flow import tree
 from moss_review.flow.control import control_flow
 from moss_review.frameworks.javascript._promises import GIVE_PROMISES, UNLESS_CALLED_BACK
 from moss_review.frameworks.support.names import qualified_name
-from moss_review.languages.javascript.modules import NpmPackages
+from moss_review.index.index import LARGEST_PARSED
+from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
 from moss_review.model.claims import Claim
 from moss_review.model.facts import MODULE, Call, Defined, ExprId, Member, Name, Receiver, Reference, Role, Shape, Trait
 from moss_review.model.links import Place
@@ -169,7 +170,11 @@ class _Async:
 
     def __contains__(self, name: str) -> bool:
         paths = self._code.containing(name)
-        return len(paths) <= MOST_NAMESAKE_FILES and any(f"async {name}(" in self._code.text(each) for each in paths)
+        # One that is too large to parse defines nothing that we know of.
+        scripts = (path for path in paths if SUFFIX.search(path) and self._code.size(path) <= LARGEST_PARSED)
+        return len(paths) <= MOST_NAMESAKE_FILES and bool(
+            self._code.sift(scripts, lambda text: f"async {name}(" in text)
+        )
 
 
 def _only_async_namesake(code: Codebase, file: SourceFile, call: Call) -> Symbol | None:
