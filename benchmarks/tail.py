@@ -7,6 +7,7 @@ It exits 1 if a review passes its share, or 1 GB in one process. The clone is le
 """
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
@@ -43,16 +44,26 @@ def generate(clone: Path, files: int) -> None:
     commit_all(clone)
 
 
-def move_a_folder(package: Path, _: Path) -> None:
+def small_part(package: Path) -> Path:
     """The largest subpackage that is still small or, if there is none, the smallest module."""
     sizes = {each.parent: len(list(each.parent.rglob("*.py"))) for each in sorted(package.glob("*/**/__init__.py"))}
     small = [folder for folder, size in sizes.items() if size <= SMALL_MOVE_FILES]
     if small:
-        moved = max(small, key=lambda folder: sizes[folder])
-    else:
-        moved = min(sorted(package.glob("[!_]*.py")), key=lambda file: file.stat().st_size)
+        return max(small, key=lambda folder: sizes[folder])
+    return min(sorted(package.glob("[!_]*.py")), key=lambda file: file.stat().st_size)
+
+
+def move_a_folder(package: Path, _: Path) -> None:
+    """Like `git mv`, it leaves the importers broken."""
+    moved = small_part(package)
     (package / "extras").mkdir()
     moved.rename(package / "extras" / moved.name)
+
+
+def move_a_folder_and_mend(package: Path, library: Path) -> None:
+    moved = small_part(package).with_suffix("")
+    move_a_folder(package, library)
+    rewrite_imports(package, ".".join(moved.relative_to(package.parent).parts), f"{package.name}.extras.{moved.name}")
 
 
 def move_the_package(package: Path, _: Path) -> None:
@@ -60,8 +71,25 @@ def move_the_package(package: Path, _: Path) -> None:
     package.rename(package.parent / "lib" / package.name)
 
 
-def vendor(package: Path, library: Path) -> None:
-    shutil.copytree(library, package / "_vendor" / library.name, ignore=shutil.ignore_patterns("__pycache__"))
+def rename_the_package(package: Path, _: Path) -> None:
+    rewrite_imports(package, package.name, f"new_{package.name}")
+    package.rename(package.with_name(f"new_{package.name}"))
+
+
+def rewrite_imports(package: Path, old: str, new: str) -> None:
+    """Replaces a module's dotted name in the whole repository, as an editor's search would."""
+    mention = re.compile(rb"(?<![\w./])%s(?=\.\w| import)" % re.escape(old.encode()))
+    for file in Path(git(package, "rev-parse", "--show-toplevel")).rglob("*.py"):
+        file.write_bytes(mention.sub(new.encode(), file.read_bytes()))
+
+
+def vendor(package: Path, library: Path, folder: str = "_vendor") -> None:
+    shutil.copytree(library, package / folder / library.name, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def copy_in(package: Path, library: Path) -> None:
+    """Nothing in the folder's name says that the code is someone else's."""
+    vendor(package, library, "bundled")
 
 
 def reformat(package: Path, _: Path) -> None:
@@ -71,11 +99,14 @@ def reformat(package: Path, _: Path) -> None:
 
 CASES: dict[str, tuple[Callable[[Path, Path], None], float]] = {
     "small-move": (move_a_folder, 0.5),
+    "small-move-mended": (move_a_folder_and_mend, 0.5),
     "package-move": (move_the_package, 1.2),
+    "package-rename": (rename_the_package, 2.5),
     "vendored": (vendor, 2.5),
+    "copied-in": (copy_in, 2.5),
     "reformat": (reformat, 2.5),
 }
-"""Each with the share that it may cost."""
+"""Each with the share that it may cost. A rename edits nearly every file, as a reformat does."""
 
 
 def cold_cost(clone: Path, *command: str) -> Cost:

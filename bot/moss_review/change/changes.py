@@ -23,7 +23,7 @@ class ChangedSymbol(Struct, frozen=True):
     body_changed: bool = False
     locals_renamed: bool = False
     is_verbatim: bool = False
-    """Whether it moved with its file, of which no byte changed."""
+    """Whether it only went along with its file, with none of its own text changed."""
 
     @property
     def is_only_laid_out(self) -> bool:
@@ -83,12 +83,12 @@ def _compare_file(
     base: Codebase, head: Codebase, diff: FileDiff, pairs: list[tuple[Symbol, Symbol]]
 ) -> Iterator[ChangedSymbol]:
     added_lines, removed_lines = diff.added_lines(), diff.removed_lines()
-    is_verbatim = base.blobs[diff.old_path or ""] == head.blobs[diff.path]
+    is_same_file = base.blobs[diff.old_path or ""] == head.blobs[diff.path]
     for old, new in pairs:
         renamed_file = old.path != new.path and new.kind is not Kind.MODULE
         if new.has(Trait.ASSIGNED) and old.has(Trait.ASSIGNED):
             continue
-        if is_verbatim or (_source(base, old) == _source(head, new) and _secrets(base, old) == _secrets(head, new)):
+        if is_same_file or (_source(base, old) == _source(head, new) and _secrets(base, old) == _secrets(head, new)):
             is_reordered = (
                 new.kind is not Kind.MODULE
                 and new.line in added_lines
@@ -96,7 +96,7 @@ def _compare_file(
                 and _neighbour(old) != _neighbour(new)
             )
             if renamed_file or is_reordered:
-                yield ChangedSymbol(new, old, new, moved=True, is_verbatim=is_verbatim)
+                yield ChangedSymbol(new, old, new, moved=True, is_verbatim=renamed_file)
             continue
         change = compare(base, head, old, new, moved=renamed_file)
         if change.kind != "cosmetic" or (new.kind is not Kind.MODULE and _own_text(base, old) != _own_text(head, new)):

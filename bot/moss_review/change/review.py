@@ -6,6 +6,8 @@ from typing import TypeVar, cast
 
 from moss_review.change.changes import ChangedSymbol, changed_symbols
 from moss_review.change.files import files_as_read, is_reviewed, is_worth_any_size
+from moss_review.change.package_moves import PackageMove, package_moves
+from moss_review.change.unaltered import Unaltered, find_unaltered
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.index.documents import PARSED_SUFFIXES
 from moss_review.index.machine_made import mentions_generation
@@ -15,6 +17,7 @@ from moss_review.model.claims import Claim
 from moss_review.model.diff import Diff
 from moss_review.model.facts import Placed
 from moss_review.model.paths import PathKind, is_kind
+from moss_review.model.prose import code
 from moss_review.model.report import FileDiff, Finding, RunSummary, Skipped
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.tools import Tools
@@ -39,7 +42,10 @@ class Review:
         self.settings = head.settings
         self.all_files = list(files_as_read(diff, base, head)) if files is None else files
         """Unlike those of `diff`, their hunks count the lines of documents. Ignored files are among them."""
-        self.files = [file for file in self.all_files if is_reviewed(self.settings, file)]
+        self.touched_files = [file for file in self.all_files if is_reviewed(self.settings, file)]
+        self.files = self.touched_files
+        """The touched files that the rules are to read. See `set_aside_unaltered`."""
+        self.unaltered = Unaltered()
         self.skipped: list[Skipped] = list(diff.skipped)
         self.claims: dict[str, list[Claim]] = {}
         """For each check, what its rules have said so far. They run from the gravest down."""
@@ -66,6 +72,18 @@ class Review:
         # A new file can only be taken at its word, and "do not edit" alone does not say that a program wrote it.
         return bool(file) and not is_kind(path, PathKind.NOT_OURS) and not mentions_generation(self.head.read(path))
 
+    def set_aside_unaltered(self) -> None:
+        """Takes the files that mean what they meant out of `files`, and so out of `sources` and `changes`."""
+        self.unaltered = find_unaltered(self.base, self.head, self.touched_files, self.package_moves)
+        self.files = self.unaltered.others(self.touched_files)
+        for package in self.unaltered.stranded:
+            reason = f"The files of {code(package.move.new_folder)} are checked once its imports are mended"
+            self.skipped.append(Skipped("", reason, step="callers"))
+
+    @cached_property
+    def package_moves(self) -> list[PackageMove]:
+        return package_moves(self.base, self.head, self.touched_files)
+
     @cached_property
     def stored(self) -> "Review":
         """The same change, with its documents as the plain text that they are stored as."""
@@ -76,6 +94,7 @@ class Review:
         base, head = (Codebase(tree, self.head.index, self.settings, Knowledge).as_stored() for tree in trees)
         stored = Review(self.diff, base, head, self.trusted, self.tools)
         stored.skipped, stored.claims = self.skipped, self.claims
+        stored.files = self.unaltered.others(stored.files)
         return stored
 
     @cached_property
@@ -110,6 +129,15 @@ class Review:
 
     def new_path(self, old_path: str) -> str | None:
         return self._by_old_path[old_path].new_path if old_path in self._by_old_path else old_path
+
+    def package_move(self, old_path: str) -> PackageMove | None:
+        """That of the package around a module of base."""
+        return next((move for move in self.package_moves if move.modules.get(old_path) in self.head.paths), None)
+
+    def moved_module(self, old_path: str) -> str | None:
+        """As `new_path`, but it also follows the empty `__init__.py` of a package, which git takes to be deleted."""
+        move = self.package_move(old_path)
+        return move.modules[old_path] if move else self.new_path(old_path)
 
     def in_base(self, symbol: Symbol) -> Symbol | None:
         """What a symbol of head was, following moves and renames."""

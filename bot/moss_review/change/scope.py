@@ -17,6 +17,7 @@ class Narrowed(Review):
     def __init__(self, whole: Review, hidden: frozenset[str], shared: Review | None) -> None:
         super().__init__(whole.diff, whole.base, whole.head, whole.trusted, whole.tools, whole.all_files)
         self.skipped, self.claims = whole.skipped, whole.claims
+        self.files, self.unaltered = whole.files, whole.unaltered
         self._whole, self._hidden, self._shared = whole, hidden, shared
 
     @cached_property

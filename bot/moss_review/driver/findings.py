@@ -137,7 +137,8 @@ def _joined(review: Review, finding: Finding, claim: Claim) -> Finding:
         f"{finding.message} {claim.message}",
         list(dict.fromkeys([*finding.evidence, *_evidence(review, claim)])),
     )
-    return replace(finding, message=message, evidence=evidence, cause="", fix=None)
+    cause = finding.cause if finding.cause == claim.cause else ""
+    return replace(finding, message=message, evidence=evidence, cause=cause, fix=None)
 
 
 def _in_head(review: Review, place: Place) -> Place:

@@ -25,6 +25,7 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     errors: list[str] = []
     has_source = False
     with _recording(errors, "Reading the changed files"):
+        review.set_aside_unaltered()
         has_source = bool(review.sources)
     rules = selection.to_run(review.settings.switched_on())
     for rule in rules:
@@ -41,6 +42,7 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
     on_merge = [rule for rule in rules if rule.on_merge]
     with _recording(errors, "Checking the merge with the target branch"), _naming(review, "merge"):
         if on_merge and has_source and (merged := merge()):
+            merged.set_aside_unaltered()
             findings += only_in_merge(review, merged, findings, _findings(merged, selection, on_merge, errors))
     with _recording(errors, "Listing the skipped files"):
         errors += list_unread(review)

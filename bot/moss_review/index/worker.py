@@ -6,11 +6,14 @@ from typing import IO
 
 import msgspec
 
+from moss_review.languages.layout import same_syntax
 from moss_review.languages.registry import language_named
 from moss_review.model.facts import Facts
 from moss_review.model.secrets import mask_file
 
 DEEPEST_RECURSION = 3000
+COMPARISON = "layout"
+"""In the place of a language's name, it asks whether two versions of a file have the same syntax."""
 
 
 def write_frame(stream: IO[bytes], content: bytes) -> None:
@@ -36,6 +39,12 @@ def extract(language_name: str, content: bytes) -> Facts | str:
         return "nested too deeply to analyse"
 
 
+def compare(request: bytes) -> bool:
+    language_name, old, new = msgspec.msgpack.decode(request)
+    language = language_named(language_name)
+    return same_syntax(language.syntax_reader(old), language.syntax_reader(new))
+
+
 def serve() -> None:
     gc.disable()
     gc.freeze()
@@ -45,6 +54,7 @@ def serve() -> None:
             name, _, content = read_frame(sys.stdin.buffer).partition(b" ")
         except EOFError:
             return
-        write_frame(sys.stdout.buffer, msgspec.msgpack.encode(extract(name.decode(), content)))
+        answer = compare(content) if name.decode() == COMPARISON else extract(name.decode(), content)
+        write_frame(sys.stdout.buffer, msgspec.msgpack.encode(answer))
         # Between two files next to nothing is alive, so this is cheap, and a server's worker does not grow.
         gc.collect(0)

@@ -67,6 +67,10 @@ class SyntaxReader:
         is_block = len(body.children) == 1 and body.children[0].form == Form.BLOCK
         return Syntax(header, body.children[0] if is_block else body)
 
+    def without_layout(self, node: tree_sitter.Node) -> Node:
+        """Any one node, with all the definitions in it."""
+        return self._convert(node, "", set())
+
     def _group(
         self,
         form: str,

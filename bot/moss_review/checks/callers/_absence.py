@@ -1,5 +1,7 @@
 """Whether a name that a lookup does not find will really be missed when the code runs."""
 
+import re
+
 from moss_review.checks.callers._reshaped import expects, lookup
 from moss_review.graph.graph import graph_of
 from moss_review.model.facts import END, MODULE, Call, ExprId, Import, Member, Receiver, Reference, Role, Trait
@@ -101,9 +103,12 @@ def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, nam
         if isinstance(owner, Module)
         else [*head.inheritance.own_ancestors(owner.symbol), *subclasses_of(head, owner)]
     )
+    paths = nominated(head, file, name)
+    if file.language == "python":
+        paths = head.sift(paths, re.compile(rf"""[."']\s*{re.escape(name)}\b""").search)
     targets = [
         target
-        for other in head.load(nominated(head, file, name))
+        for other in head.load(paths)
         for _, write in other.references_to(name)
         if write.role is Role.WRITTEN and isinstance(write, Member)
         for target in head.resolver(other).values(other, write.owner)

@@ -1,25 +1,22 @@
 """The names that a change took away, and the references that may still ask for them."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from posixpath import basename
 
 from msgspec import Struct
 
 from moss_review.change.changes import ChangedSymbol
+from moss_review.change.package_moves import finds_nothing
 from moss_review.change.review import Review
+from moss_review.checks.callers._importers import Importers
 from moss_review.checks.callers._reshaped import lookup
 from moss_review.graph.graph import graph_of
-from moss_review.languages.registry import language_name
+from moss_review.languages.python.imports import imported_paths
 from moss_review.model.facts import ExprId, Import, Injected, Kind, Reference
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import ABSENT, Instance, Module, is_vague
+from moss_review.model.values import Instance, Module
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.references import nominated
-
-COMMON_WORD = 40
-"""A module's name in more files than this is looked for only where its package is named too."""
 
 
 class Loss(Struct, frozen=True):
@@ -73,7 +70,7 @@ def _member_losses(review: Review, cls: Symbol, members: list[Symbol]) -> Iterat
 def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> Iterator[Loss]:
     language = review.base.language(old)
     words = language.modules.module_words(old.path)
-    importers_by = cache(lambda word: _importers(review, old, word))
+    importers_by = cache(lambda word: review.derived(Importers).of(old, word))
     if not new or new.path != old.path:
         yield from (Loss(word, old.module, 1, importers_by(word)) for word in words)
     for name, bindings in old.module.definition.bindings.items():
@@ -85,10 +82,14 @@ def _module_losses(review: Review, old: SourceFile, new: SourceFile | None) -> I
         ):
             continue
         paths, symbol = nominated(review.head, old, name), old.principal(name)
-        if isinstance(source := old[bindings[-1].value], Import):
-            # Most modules import `os`, and few take it from here. Those that do must name this module.
+        source = old[bindings[-1].value]
+        # Most modules import `os`, and few take it from here. Those that do must name this module, as must
+        # whoever is the first to miss a deleted module of Python's.
+        if isinstance(source, Import) or (not new and old.language == "python"):
             importers = {(new or old).path, *(path for word in words for path in importers_by(word))}
-            yield Loss(name, old.module, source.line, [path for path in paths if path in importers])
+            paths = [path for path in paths if path in importers]
+        if isinstance(source, Import):
+            yield Loss(name, old.module, source.line, paths)
         else:
             yield Loss(name, old.module, symbol.line if symbol else 1, paths, symbol)
     yield from _wildcard_losses(review, old, new)
@@ -105,43 +106,13 @@ def _wildcard_losses(review: Review, old: SourceFile, new: SourceFile | None) ->
                     yield Loss(name, old.module, wildcard.line, nominated(review.head, old, name))
 
 
-def _importers(review: Review, module: SourceFile, word: str) -> list[str]:
-    """A package's own files can import it without naming it."""
-    folder, _, name = module.path.rpartition("/")
-    head = review.head
-    inside = [] if name.startswith(word) else _within(head.derived(_sorted_sources), folder)
-    holding = head.containing(word)
-    is_common = len(holding) > COMMON_WORD
-    package = head.language(module).modules.package_around(review.base, module.path) if is_common else None
-    if not package:
-        return [*nominated(head, module, word), *inside]
-    naming = [path for path in head.containing(basename(package)) if _is_among(holding, path)]
-    return [path for path in (*naming, *_within(holding, package), *inside) if language_name(path) == module.language]
-
-
-def _sorted_sources(code: Codebase) -> list[str]:
-    return sorted(code.source_paths)
-
-
-def _within(sorted_paths: list[str], folder: str) -> list[str]:
-    """In code point order, `0` follows the slash."""
-    return sorted_paths[bisect_left(sorted_paths, f"{folder}/") : bisect_left(sorted_paths, f"{folder}0")]
-
-
-def _is_among(sorted_paths: list[str], path: str) -> bool:
-    position = bisect_left(sorted_paths, path)
-    return sorted_paths[position : position + 1] == [path]
-
-
 def deleted_module(review: Review, file: SourceFile, imported: Import) -> str | None:
     """The file that an import found in base, if it is gone. In head such an import may look like a library's."""
     if not review.derived(_removes_a_path):
         return None
-    language = review.head.language(file)
-    now = language.modules.find_module(review.head, file.path, imported.module)
-    is_library = now != (ABSENT,) and language.modules.is_dependency(review.head, imported.module)
-    if is_library or any(isinstance(module, Module) or is_vague(module) for module in now):
+    if not finds_nothing(review.head, file, imported.module):
         return None
+    language = review.head.language(file)
     before = language.modules.find_module(review.base, review.old_path(file.path) or file.path, imported.module)
     paths = [path for module in before if isinstance(module, Module) for path in module.paths]
     if len(before) != 1 or not paths or paths[0] in review.head.paths:
@@ -186,17 +157,10 @@ def _keeps_its_meaning(review: Review, old: SourceFile, new: SourceFile) -> bool
     if new.language != "python":
         return False
 
-    def loaded(code: Codebase, file: SourceFile, specifier: str) -> set[str]:
-        found = code.language(file).modules.find_module(code, file.path, specifier)
-        return {path for module in found if isinstance(module, Module) for path in module.paths}
-
-    packages = {imported.module for _, imported in new.imports()}
-    # `from . import models` may load a submodule.
-    submodules = {f"{each.module.removesuffix('.')}.{each.name}" for _, each in new.imports() if each.name}
-    return all(
-        loaded(review.head, new, specifier) <= set(map(review.new_path, loaded(review.base, old, specifier)))
-        for specifier in packages | submodules
-    )
+    before = {each: set(map(review.moved_module, paths)) for each, paths in imported_paths(review.base, old).items()}
+    # An import that the change rewrote must lead to a file that one of the old ones led to.
+    any_before = set().union(*before.values())
+    return all(paths <= before.get(each, any_before) for each, paths in imported_paths(review.head, new).items())
 
 
 def _gives_another_class(review: Review, old: Symbol, new: Symbol) -> bool:

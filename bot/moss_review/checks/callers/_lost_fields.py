@@ -31,7 +31,7 @@ def lost_names(review: Review) -> dict[str, list[FieldName]]:
             if (field.name, field.role) not in kept and field.name.isidentifier():
                 lost.setdefault(field.name, []).append(field)
     for change in review.changes:
-        old = change.old
+        old = None if change.is_verbatim else change.old
         # A method can be listed too, as an admin's column or a serializer's field.
         if not old or not old.is_member or old.file.language != "python" or change.kind not in ("removed", "moved"):
             continue
@@ -41,7 +41,8 @@ def lost_names(review: Review) -> dict[str, list[FieldName]]:
 
 
 def _changed_classes(review: Review) -> list[Symbol]:
-    changed = [change.old for change in review.changes if change.old and change.kind != "cosmetic"]
+    edits = [change for change in review.changes if change.kind != "cosmetic" and not change.is_verbatim]
+    changed = [change.old for change in edits if change.old]
     around = [cls for old in changed if not old.is_callable for cls in (old, *old.enclosing())]
     return [cls for cls in dict.fromkeys(around) if cls.kind is Kind.CLASS and cls.file.language == "python"]
 

@@ -29,10 +29,11 @@ class Miss:
         self.severity = Severity.WARNING if file.is_type_only(index) else Severity.CRITICAL
 
     def module_claim(self, path: str) -> Claim:
-        module, moved = self._module(), self.review.new_path(path)
+        module, moved = self._module(), self.review.moved_module(path)
         cause = f"The module {code(module)} was {f'moved to {code(moved)}' if moved else 'deleted'}"
         evidence = Evidence(moved, 1, "moved here") if moved else Evidence(path, 1, "deleted", self.review.base.id)
-        return Claim(self._place(), module, f"{cause}, but {self._use(still=True)}.", [evidence], cause, self.severity)
+        message, move = f"{cause}, but {self._use(still=True)}.", self.review.package_move(path)
+        return Claim(self._place(), module, message, [evidence], move.cause if move else cause, self.severity)
 
     def claim(self, losses: list[Loss]) -> Claim | None:
         before = self._former_lookups()
@@ -186,6 +187,8 @@ class Miss:
         elif former and change and not now:
             cause = f"{code(former.qualified)} was removed"
             evidence = [Evidence(former.path, former.line, "removed here", review.base.id)]
+        elif loss and (move := review.package_move(loss.scope.path)) and move.old_name.endswith(f".{self.name}"):
+            cause, evidence = move.cause, [Evidence(move.modules[loss.scope.path], 1, "moved here")]
         else:
             cause = f"{self._owner_name()} no longer has {name}" if self.owners else f"{name} is no longer in scope"
             origins = [(loss.scope.path, loss.line)] if loss else [(former.path, former.line)] if former else []

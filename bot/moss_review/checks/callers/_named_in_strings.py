@@ -104,6 +104,8 @@ def _about_target(review: Review, claim: Claim, link: Link, key: Key, target: Sy
     text = "\n".join(review.head.lines(place.path)[place.line - 1 : place.end_line])
     fix = Fix(text.replace(key.name, path)) if path and text.count(key.name) == 1 else None
     message = f"{cause}, but {DOTTED_PATHS.use}."
+    if move := review.package_move(target.path):
+        cause = move.cause
     return replace(claim, symbol=target.qualified, message=message, cause=cause, evidence=evidence, fix=fix)
 
 

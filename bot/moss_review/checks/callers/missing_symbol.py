@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
+from moss_review.change.unaltered import StrandedPackage
 from moss_review.checks.callers import _absence as absence
 from moss_review.checks.callers._lost import Loss, deleted_module, losses, suspects
 from moss_review.checks.callers._miss import Miss
@@ -8,7 +9,8 @@ from moss_review.checks.callers._named_in_strings import dangling_strings
 from moss_review.checks.rule import rule
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Import, Reference
-from moss_review.model.report import Severity
+from moss_review.model.prose import code
+from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile
 
 
@@ -25,12 +27,25 @@ def missing_symbol(review: Review) -> Iterator[Claim]:
     a metaclass or a library base class, and where the code expects `ImportError` or checks with `hasattr`. It
     cannot see attributes of a receiver whose class is unknown, nor into a file that became a symbolic link, a
     submodule or an ignored product of the build.
+
+    A Python package of 20 modules or more that is renamed with no edit, while 20 files or more still import it, is one
+    finding. The rest of what the move breaks is reported once those imports are mended.
     """
+    yield from map(_of_stranded, review.unaltered.stranded)
     lost = losses(review)
     for file, index in dict.fromkeys(suspects(review, lost)):
         if isinstance(reference := file[index], Reference) and (claim := _judge(review, file, index, reference, lost)):
             yield claim
     yield from dangling_strings(review, lost)
+
+
+def _of_stranded(package: StrandedPackage) -> Claim:
+    first, *others = package.proofs
+    move = package.move
+    message = f"{move.cause}, but this still imports it by its old name, as {package.importers - 1} more files do."
+    evidence = [Evidence(place.path, place.line, "the same here") for place in others]
+    remedy = f"Import it as {code(move.new_name)}."
+    return Claim(first, move.old_name, message, evidence, move.cause, remedy=remedy)
 
 
 def _judge(

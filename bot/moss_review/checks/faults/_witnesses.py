@@ -27,6 +27,7 @@ from moss_review.checks.faults._jobs import (
     read_blobs,
 )
 from moss_review.checks.faults._site import Site
+from moss_review.languages.registry import language_name
 from moss_review.model.checking import CheckJob, Diagnostic
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
@@ -68,17 +69,19 @@ class Witnesses:
         if not review.tools.checkers:
             return {"ruff": [], "ty": []}
         edited = [new for diff, _, new in review.sources if new and new.language == "python" and diff.hunks]
-        typed = {file.path: file for file in edited if self._is_worth_typing(file)}
-        typed |= {file.path: file for file in head.load(self._causes)}
+        typed = dict.fromkeys(file.path for file in [*filter(self._is_worth_typing, edited), *head.load(self._causes)])
+        # A formatter or a search-and-replace can still leave a syntax error or an undefined name.
+        unaltered = [file.path for file in review.unaltered.edited if language_name(file.path) == "python"]
+        parsed = [file.path for file in edited] + unaltered
         return {
-            "ruff": [lone_job(head, [each.path for each in files], python) for python, files in self._grouped(edited)],
-            "ty": [ImportClosure(head, files).job(python) for python, files in self._grouped(typed.values())],
+            "ruff": [lone_job(head, paths, python) for python, paths in self._grouped(parsed)],
+            "ty": [ImportClosure(head, head.load(paths)).job(python) for python, paths in self._grouped(typed)],
         }
 
-    def _grouped(self, files: Iterable[SourceFile]) -> list[tuple[int, list[SourceFile]]]:
-        groups: dict[int, list[SourceFile]] = {}
-        for file in files:
-            groups.setdefault(declared_python(self._review.head, file.path) or USUAL_PYTHON, []).append(file)
+    def _grouped(self, paths: Iterable[str]) -> list[tuple[int, list[str]]]:
+        groups: dict[int, list[str]] = {}
+        for path in paths:
+            groups.setdefault(declared_python(self._review.head, path) or USUAL_PYTHON, []).append(path)
         return sorted(groups.items())
 
     def _is_worth_typing(self, file: SourceFile) -> bool:

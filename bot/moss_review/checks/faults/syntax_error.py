@@ -32,6 +32,10 @@ def syntax_error(review: Review) -> Iterator[Claim]:
             yield from markers
         elif (error := _first_error(review, file)) and (claim := _claim(review, file, *error)):
             yield claim
+    # Our grammar lets pass some layout that Python refuses, such as an unexpected indent.
+    for file in review.unaltered.edited:
+        if (error := _first_error(review, file)) and (claim := _claim(review, file, *error)):
+            yield claim
 
 
 def _first_error(review: Review, file: FileDiff) -> tuple[int, str, bool] | None:

@@ -43,7 +43,7 @@ def _departures(review: Review, mention: str) -> Iterator[tuple[Place, str]]:
     for change in review.changes:
         if change.old and change.kind in ("removed", "moved") and names_symbol(mention, change.old):
             yield Place.of(change.old, in_base=True), change.new.address if change.new else ""
-    for file in review.files:
+    for file in review.touched_files:
         if file.old_path and file.old_path != file.new_path and names_path(mention, file.old_path):
             yield Place(file.old_path, 1, 1, in_base=True), file.new_path or ""
 

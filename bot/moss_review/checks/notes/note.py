@@ -40,7 +40,7 @@ def _edited(review: Review, mention: str) -> Iterator[tuple[str, Place, str]]:
         subjects = (subject for symbol in sides for subject in (symbol, *symbol.enclosing()))
         if change.kind != "cosmetic" and any(names_symbol(mention, subject) for subject in subjects):
             yield mention, Place.of(change.symbol, in_base=not change.new), change.symbol.qualified
-    for file in review.files:
+    for file in review.touched_files:
         if file.path != NOTES_PATH and any(
             names_path(mention, path) for path in (file.old_path, file.new_path) if path
         ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import view_styles
@@ -9,7 +10,9 @@ from moss_review.frameworks.support.handlers import handler_inputs
 from moss_review.frameworks.support.views import REQUEST, packages_of
 from moss_review.graph.graph import graph_of
 from moss_review.index.budget import Budget
+from moss_review.languages.python.imports import imported_paths
 from moss_review.model.facts import Combined, Kind, Member, Role
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Function
 from moss_review.resolve.codebase import Codebase
@@ -86,10 +89,11 @@ def _changed(review: Review) -> Iterator[Symbol]:
     """The functions whose flows the change may have altered directly."""
     for change in review.changes:
         new = change.new
-        if not new or new.file.language != "python" or change.kind == "cosmetic":
+        if not new or new.file.language != "python" or change.kind == "cosmetic" or _is_only_moved(review, change):
             continue
-        if is_python(new) and (not review.head.is_test(new.path) or _may_be_view(review.head, new)):
-            yield new
+        if is_python(new):
+            if not _is_far_from_requests(review, new) or _may_be_view(review.head, new):
+                yield new
         elif change.old and new.kind is Kind.FIELD and new.parent and _may_hold_models(new.file):
             yield from filter(
                 is_python, (use.source for use in graph_of(review.head).links_to(new.parent, Budget(SEARCHED_BYTES)))
@@ -101,6 +105,45 @@ def _changed(review: Review) -> Iterator[Symbol]:
                     for view in review.head.resolver(file).values(file, expr):
                         if isinstance(view, Function | Class):
                             yield from filter(is_python, [view.symbol, *view.symbol.children])
+
+
+def _is_only_moved(review: Review, change: ChangedSymbol) -> bool:
+    """Code that leaves the tests is exposed for the first time."""
+    return change.is_verbatim and change.old is not None and not review.base.is_test(change.old.path)
+
+
+def _is_far_from_requests(review: Review, function: Symbol) -> bool:
+    """Whether it is worth interpreting only if it is a view itself."""
+    code, file = review.head, function.file
+    if code.is_test(file.path) or file in review.derived(_sealed_files):
+        return True
+    # A vendored library holds thousands of functions, and an application's views do not lend it their requests.
+    if review.old_path(file.path) is None and is_kind(file.path, PathKind.VENDORED):
+        return not function.definition.decorators and not _names_request(function)
+    return False
+
+
+def _names_request(function: Symbol) -> bool:
+    names = [each.name for _, each in function.file.references(function)]
+    names += [function.file.name_of(each.annotation) for each in function.definition.parameters]
+    return any(name.lower().endswith(REQUEST) for name in names)
+
+
+def _sealed_files(review: Review) -> set[SourceFile]:
+    """New files that can get at no request: they know no web framework, and import no code of ours but each other's.
+
+    Data that a caller passes in is found from that caller, which had to change in order to call them.
+    """
+    code = review.head
+    added = [new for _, old, new in review.sources if new and not old and new.language == "python"]
+    imported = {file: set().union(*imported_paths(code, file).values()) for file in added if not _takes_requests(file)}
+    sealed = set(imported)
+    while True:
+        paths = {file.path for file in sealed}
+        still_sealed = {file for file in sealed if imported[file] <= paths}
+        if still_sealed == sealed:
+            return sealed
+        sealed = still_sealed
 
 
 def _may_hold_models(file: SourceFile) -> bool:
@@ -124,18 +167,23 @@ def _request_members(scope: Symbol) -> set[str]:
     return {member.name for member in members if file.name_of(member.owner) == REQUEST}
 
 
+def _takes_requests(file: SourceFile | None) -> bool:
+    """Whether it imports a web framework, or reads a member that gives a request away."""
+    if file is None:
+        return False
+    packages, members = packages_of(file), _request_members(file.module) if REQUEST in file.facts.mentions else set()
+    return any(style.packages & packages or members.intersection(style.telling_members) for style in view_styles())
+
+
 def _serves_requests(code: Codebase, changed: list[Symbol]) -> bool:
     packages = {package for style in view_styles() for package in style.packages}
     telling = {member for style in view_styles() for member in style.telling_members}
 
-    def serves(file: SourceFile | None) -> bool:
-        return file is not None and bool(packages & packages_of(file) or telling & _request_members(file.module))
-
-    if any(serves(file) for file in {symbol.file for symbol in changed}):
+    if any(_takes_requests(file) for file in {symbol.file for symbol in changed}):
         return True
     # A file that only speaks of a framework is not worth parsing.
     signs = [f"{word} {package}" for word in ("from", "import") for package in packages]
     signs += [f"{REQUEST}.{member}" for member in telling]
     named = (path for package in sorted(packages) for path in code.containing(package))
     own = (path for path in named if path.endswith(".py") and not code.is_test(path))
-    return any(serves(code.source(path)) for path in own if any(sign in code.text(path) for sign in signs))
+    return any(_takes_requests(code.source(path)) for path in own if any(sign in code.text(path) for sign in signs))

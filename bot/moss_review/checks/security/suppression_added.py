@@ -35,7 +35,7 @@ def suppression_added(review: Review) -> Iterator[Claim]:
     removed = Counter(
         mark
         for diff in review.files
-        if diff.old_path and _may_hold_marks(diff.old_path, review.base.read(diff.old_path))
+        if diff.old_path and diff.hunks and _may_hold_marks(diff.old_path, review.base.read(diff.old_path))
         for line in diff.removed_lines()
         if (mark := _mark(review.base.lines(diff.old_path), line))
     )

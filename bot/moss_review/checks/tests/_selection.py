@@ -78,6 +78,8 @@ def _may_be_used_unseen(symbol: Symbol, reached: Reached, *, is_sample: bool) ->
 
 def _doubt_about_file(review: Review, file: FileDiff) -> str:
     path, name = file.path, basename(file.path)
+    if path in review.unaltered.carried:
+        return f"{quoted(path)} moved with its whole package"
     if name == "conftest.py":
         return f"{quoted(path)} can affect any test"
     if path.endswith(".py") and matches(review.settings.ignore, path):

@@ -92,6 +92,12 @@ def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
     ]
 
 
+def may_inner_modules_promise(resolver: Resolving, path: str) -> bool:
+    """Whether the modules below a package's `__init__.py` can have promised names."""
+    project = _published_project(resolver, path) if _is_public_path(path) else None
+    return project is not None and not project.is_program
+
+
 def _is_mounted(package: SourceFile, name: str, source: Import) -> bool:
     """After `from . import jars`, a package that reads `jars.ROUTES` imported the submodule for its own use."""
     is_submodule = source.module == "." or f"/{package.path}".endswith(

@@ -1,0 +1,91 @@
+"""Finds the Python packages that a change moved or renamed as a whole."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from posixpath import dirname
+
+from msgspec import Struct
+
+from moss_review.frameworks.support.dotted import module_name
+from moss_review.languages.python.modules import ImportRoots, find_module
+from moss_review.model.paths import folders_up_from
+from moss_review.model.prose import code
+from moss_review.model.report import FileDiff
+from moss_review.model.symbols import SourceFile
+from moss_review.model.values import ABSENT, Module, is_vague
+from moss_review.resolve.codebase import Codebase
+
+
+class PackageMove(Struct, frozen=True, dict=True):
+    """No module is left in the old folder."""
+
+    old_folder: str
+    new_folder: str
+    old_name: str
+    """How it was imported, such as `shop.billing`."""
+    new_name: str
+    modules: dict[str, str]
+    """For each module that it had, the path that it would have in the new folder."""
+
+    @property
+    def cause(self) -> str:
+        return f"The package {code(self.old_name)} was moved to {code(self.new_folder)}"
+
+    @cached_property
+    def mentions(self) -> re.Pattern[bytes]:
+        """Where a text surely names the package. A single word could be any name, so what follows it must fit too."""
+        name = re.escape(self.old_name)
+        if "." in self.old_name:
+            return re.compile(rf"(?<![\w.]){name}\b".encode())
+        children = {path.removeprefix(f"{self.old_folder}/").split("/")[0].removesuffix(".py") for path in self.modules}
+        return re.compile(rf"(?<![\w./-]){name}(?= import\b|\.({'|'.join(map(re.escape, children))})\b)".encode())
+
+
+def package_moves(base: Codebase, head: Codebase, files: list[FileDiff]) -> list[PackageMove]:
+    destinations: dict[str, Counter[str]] = {}
+    for file in files:
+        old, new = file.old_path, file.new_path
+        if not old or not new or old == new or not old.endswith(".py"):
+            continue
+        folder = vanished_package(base, head, old)
+        if folder and new.endswith(within := old.removeprefix(folder)):
+            destinations.setdefault(folder, Counter())[new.removesuffix(within)] += 1
+    moves = []
+    for old_folder, counts in destinations.items():
+        new_folder = counts.most_common(1)[0][0]
+        modules = {
+            path: new_folder + path.removeprefix(old_folder)
+            for path in sorted(base.derived(ImportRoots).modules)
+            if path.startswith(f"{old_folder}/")
+        }
+        # A few files that were saved from a deleted package are no move of it.
+        if 2 * sum(path in head.paths for path in modules.values()) > len(modules):
+            names = _import_name(base, old_folder), _import_name(head, new_folder)
+            moves.append(PackageMove(old_folder, new_folder, *names, modules))
+    return moves
+
+
+def vanished_package(base: Codebase, head: Codebase, path: str) -> str | None:
+    """The outermost package of base around a path in which head has no module."""
+    left = head.derived(ImportRoots).folders
+    packages = [folder for folder in folders_up_from(dirname(path)) if folder and f"{folder}/__init__.py" in base.paths]
+    return next((folder for folder in reversed(packages) if folder not in left), None)
+
+
+def _import_name(side: Codebase, folder: str) -> str:
+    return module_name(side.paths, f"{folder}/__init__.py")
+
+
+def leads_to(side: Codebase, name: str, folder: str) -> bool:
+    """Whether importing a name finds this folder and nothing else, from within it and from outside."""
+    start = f"{folder}/__init__.py"
+    return all(find_module(side, importer, name) == (Module(folder, (start,), (folder,)),) for importer in ("", start))
+
+
+def finds_nothing(side: Codebase, file: SourceFile, specifier: str) -> bool:
+    """Whether an import finds neither a module of ours nor a declared dependency. It may look like a library's."""
+    modules = side.language(file).modules
+    found = modules.find_module(side, file.path, specifier)
+    is_library = found != (ABSENT,) and modules.is_dependency(side, specifier)
+    return not is_library and not any(isinstance(module, Module) or is_vague(module) for module in found)

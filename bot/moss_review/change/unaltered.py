@@ -1,0 +1,158 @@
+"""Finds the changed files whose code means what it meant, so that no rule has to read them.
+
+A *reformatted* file has the syntax and the comments that it had. A *repointed* one differs only in the new name of a
+package that moved. A *carried* one went along with a large top-level package, and is at most repointed:
+
+    shop/cart.py -> src/shop/cart.py       carried: `import shop.cart` finds it as before
+    shop/cart.py -> store/cart.py          carried, where `shop.prices` has become `store.prices` in it
+    shop/cart.py -> shop/sales/cart.py     read in full: its relative imports may lead elsewhere now
+
+A large package is *stranded* if it was renamed with no edit, and many files still import it by its old name. That is
+one mistake, and nothing is gained by proving it in each of them.
+"""
+
+import re
+from itertools import islice
+from posixpath import basename, dirname
+
+from msgspec import Struct
+
+from moss_review.change.package_moves import PackageMove, finds_nothing, leads_to
+from moss_review.index.layout import only_laid_out
+from moss_review.languages.python.liveness import may_inner_modules_promise
+from moss_review.languages.python.requirements import is_manifest
+from moss_review.model.facts import MODULE
+from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, folders_up_from, is_kind
+from moss_review.model.report import FileDiff
+from moss_review.model.settings import matches
+from moss_review.resolve.codebase import Codebase
+
+MANY_FILES = 20
+"""A package with fewer costs little to read in full. From this many on, a report lists files and not definitions."""
+PROVING_FILES = 5
+"""How many files are parsed to show that a package is stranded."""
+
+
+class StrandedPackage(Struct, frozen=True):
+    move: PackageMove
+    proofs: list[Place]
+    """Imports that are sure to fail."""
+    importers: int
+    """How many files spell such an import."""
+
+
+class Unaltered(Struct, frozen=True):
+    edited: list[FileDiff] = []
+    """The reformatted and the repointed files."""
+    carried: dict[str, str] = {}
+    """For each one's path in head, its path in base."""
+    stranded: list[StrandedPackage] = []
+
+    def others(self, files: list[FileDiff]) -> list[FileDiff]:
+        """The rest of the files. Git does not pair empty files and may cross like ones, so each side counts alone."""
+        in_place = {file.path for file in self.edited if file.old_path == file.new_path}
+        old_paths, new_paths = {None, *in_place, *self.carried.values()}, {None, *in_place, *self.carried}
+        return [file for file in files if file.old_path not in old_paths or file.new_path not in new_paths]
+
+
+def find_unaltered(base: Codebase, head: Codebase, files: list[FileDiff], moves: list[PackageMove]) -> Unaltered:
+    in_place = [file for file in files if file.hunks and file.old_path == file.new_path]
+    same = only_laid_out(base, head, [file.path for file in in_place])
+    carried: dict[str, str] = {}
+    stranded = []
+    for move in moves:
+        if package := _stranded(base, head, move):
+            stranded.append(package)
+            carried |= {new: old for old, new in move.modules.items()}
+        elif all(path in head.paths for path in move.modules.values()) and _is_found(base, head, move):
+            same |= {file.path for file in in_place if _is_repointed(base, head, move, file.path, file.path)}
+            if _has_same_surroundings(base, head, move, files):
+                carried |= _carried(base, head, move)
+    edited = [
+        file for file in files if file.old_path and file.hunks and (file.new_path in same or file.new_path in carried)
+    ]
+    return Unaltered(edited, carried, stranded)
+
+
+def _is_found(base: Codebase, head: Codebase, move: PackageMove) -> bool:
+    return leads_to(base, move.old_name, move.old_folder) and leads_to(head, move.new_name, move.new_folder)
+
+
+def _is_repointed(base: Codebase, head: Codebase, move: PackageMove, old: str, new: str) -> bool:
+    """A mention that still has the old name does not count here. It is found as any use of a lost name is."""
+    if base.blobs[old] == head.blobs[new]:
+        return True
+    if move.old_name == move.new_name or not new.endswith(".py"):
+        return False
+    versions = base.unmasked(old), head.unmasked(new)
+    before, after = (move.mentions.sub(lambda _: move.new_name.encode(), content) for content in versions)
+    return bool(before) and before == after
+
+
+def _carried(base: Codebase, head: Codebase, move: PackageMove) -> dict[str, str]:
+    is_top_level = "." not in move.old_name + move.new_name
+    if len(move.modules) < MANY_FILES or not is_top_level:
+        return {}
+    modules = dict(move.modules)
+    if move.old_name != move.new_name:
+        if _has_unseen_users(base, head, move):
+            return {}
+        # Rules learn from this one that the old name is lost.
+        del modules[f"{move.old_folder}/__init__.py"]
+    return {
+        new: old
+        for old, new in modules.items()
+        if base.is_test(old) == head.is_test(new) and _is_repointed(base, head, move, old, new)
+    }
+
+
+def _has_unseen_users(base: Codebase, head: Codebase, move: PackageMove) -> bool:
+    """Whether more than imports may rest on the old name, so that only the package's own files can tell what is lost.
+
+    Other projects use what is published, and frameworks name an app's tables, models and tasks after its package.
+    """
+    is_library = may_inner_modules_promise(base.resolver_named("python"), f"{move.old_folder}/__init__.py")
+    if is_library or f"{move.old_folder}/migrations/__init__.py" in base.paths:
+        return True
+    holding = [path for path in head.containing(move.old_name) if path.endswith(".py")]
+    return bool(head.sift(holding, re.compile(rf"""["']{re.escape(move.old_name)}\.\w""").search))
+
+
+def _has_same_surroundings(base: Codebase, head: Codebase, move: PackageMove, files: list[FileDiff]) -> bool:
+    """Whether it is the same kind of code to us, under the same manifests and the same fixtures of pytest."""
+    if any(is_kind(f"{move.old_folder}/", kind) != is_kind(f"{move.new_folder}/", kind) for kind in PathKind):
+        return False
+    new_paths = {file.old_path: file.new_path for file in files}
+    before = {new_paths.get(path, path) for path in _governing_files(base, move.old_folder)}
+    return before == _governing_files(head, move.new_folder)
+
+
+def _governing_files(side: Codebase, folder: str) -> set[str]:
+    folders_above = set(folders_up_from(dirname(folder)))
+    above = [path for path in side.paths if dirname(path) in folders_above]
+    return {path for path in above if basename(path) == "conftest.py" or is_manifest(path)}
+
+
+def _stranded(base: Codebase, head: Codebase, move: PackageMove) -> StrandedPackage | None:
+    is_unedited = all(base.blobs[old] == head.blobs.get(new) for old, new in move.modules.items())
+    if len(move.modules) < MANY_FILES or move.old_name == move.new_name or not is_unedited:
+        return None
+    holding = [path for path in head.containing(basename(move.old_folder)) if path.endswith(".py")]
+    reviewed = [path for path in holding if not matches(head.settings.ignore, path)]
+    importers = head.sift(reviewed, re.compile(rf"(?m)^(from|import) {re.escape(move.old_name)}\b").search)
+    if len(importers) < MANY_FILES:
+        return None
+    proofs: list[Place] = []
+    for file in head.load(sorted(importers, key=head.is_test)[:PROVING_FILES]):
+        failing = (
+            Place.at(file, imported)
+            for index, imported in file.imports()
+            if f"{imported.module}.".startswith(f"{move.old_name}.")
+            and imported.scope == MODULE
+            and not file.try_blocks_around(index)
+            and not file.is_type_only(index)
+            and finds_nothing(head, file, imported.module)
+        )
+        proofs += islice(failing, 1)
+    return StrandedPackage(move, proofs, len(importers)) if proofs else None
