@@ -5,8 +5,6 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import get_args
 
-import msgspec
-
 from moss_review.cli.console import ArgumentParser, write
 from moss_review.cli.options import add_cache_option, open_project
 from moss_review.model.errors import ReviewError
@@ -40,7 +38,7 @@ def query_parser(query: Query, *, add_help: bool = True) -> ArgumentParser:
 
 def as_json(answer: object) -> str:
     """On one line."""
-    return mask(msgspec.json.format(json_text(answer), indent=-1))
+    return mask(json_text(answer, indent=None).removesuffix("\n"))
 
 
 def run_query(name: str, words: list[str]) -> int:

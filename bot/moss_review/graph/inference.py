@@ -8,9 +8,9 @@ from moss_review.graph.graph import graph_of
 from moss_review.graph.outgoing import functions_run
 from moss_review.index.budget import Budget
 from moss_review.languages.language import Language
-from moss_review.model.facts import Call, Passing
+from moss_review.model.facts import Call, ExprId, Passing
 from moss_review.model.symbols import SourceFile, Symbol
-from moss_review.model.values import ANYTHING, Passed, Values, union
+from moss_review.model.values import ANYTHING, UNKNOWN, Container, Lookup, Passed, Value, Values, union
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.references import INERT_ROLES
 from moss_review.resolve.resolver import Resolver
@@ -25,16 +25,29 @@ class CallSite(Struct, frozen=True):
     """How many of the function's parameters come before the call's own arguments."""
 
 
-def inferring_resolver(
-    code: Codebase, language: Language, sites: Callable[[Symbol], Iterable[CallSite | None]]
-) -> Resolver:
+class InferringResolver(Resolver):
     """`sites` gives a function's calls, with None where it has callers that cannot be seen."""
 
-    def passed(parameter: Passed) -> Values:
-        return union(_given(resolver, site, parameter) for site in sites(parameter.function)) or ANYTHING
+    def __init__(
+        self, code: Codebase, language: Language, sites: Callable[[Symbol], Iterable[CallSite | None]]
+    ) -> None:
+        super().__init__(code, language, self._given_for)
+        self._sites = sites
 
-    resolver = Resolver(code, language, passed)
-    return resolver
+    def _given_for(self, parameter: Passed) -> Values:
+        return union(_given(self, site, parameter) for site in self._sites(parameter.function)) or ANYTHING
+
+
+class RefiningResolver(InferringResolver):
+    """For a repository that has been resolved already. It works out again only what was left unclear."""
+
+    def lookup(self, file: SourceFile, expr: ExprId) -> Lookup:
+        plain = self.files.resolver(file).lookup(file, expr)
+        return super().lookup(file, expr) if any(map(_may_be_refined, plain.values)) else plain
+
+
+def _may_be_refined(value: Value) -> bool:
+    return value is UNKNOWN or isinstance(value, Passed | Container)
 
 
 def _given(resolver: Resolver, site: CallSite | None, passed: Passed) -> Values:
@@ -64,4 +77,4 @@ def searching_resolver(code: Codebase, language: Language) -> Resolver:
         if not search.complete:
             yield None
 
-    return inferring_resolver(code, language, sites)
+    return InferringResolver(code, language, sites)

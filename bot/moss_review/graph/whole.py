@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from moss_review.graph.graph import graph_of
-from moss_review.graph.inference import CallSite, inferring_resolver
+from moss_review.graph.inference import CallSite, RefiningResolver
 from moss_review.graph.outgoing import functions_run, likely_calls
 from moss_review.model.facts import Call, Kind, Member, Trait
 from moss_review.model.links import Basis, Link
@@ -49,7 +49,7 @@ def _inferred_calls(code: Codebase, files: list[SourceFile]) -> Iterator[Link]:
     languages = {code.resolver(file).language for file in files}
     for _ in range(INFERENCE_ROUNDS):
         known = defaultdict(list, {function: list(found.values()) for function, found in sites.items()})
-        resolvers = {language: inferring_resolver(code, language, known.__getitem__) for language in languages}
+        resolvers = {language: RefiningResolver(code, language, known.__getitem__) for language in languages}
         for file, call in unclear:
             resolver = resolvers[code.resolver(file).language]
             yield from likely_calls(resolver, file, call, record(resolver, file, call), Basis.VALUE)

@@ -29,9 +29,10 @@ def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def json_text(value: object) -> str:
-    """JSON that is safe to print and still decodes to the same value."""
-    text = json.dumps(to_builtins(value), indent=2, ensure_ascii=False)
+def json_text(value: object, indent: int | None = 2) -> str:
+    """JSON that is safe to print and still decodes to the same value. With no indent it is one line, with no spaces."""
+    separators = None if indent else (",", ":")
+    text = json.dumps(to_builtins(value), indent=indent, separators=separators, ensure_ascii=False)
     # Strict parsers refuse the lone surrogates that stand for a file name's undecodable bytes.
     text = UNUSUAL.sub(lambda match: json.dumps(match[0])[1:-1], SURROGATE.sub("\ufffd", text))
     return INNER_COMMAND.sub(r"#\\u0023", text) + "\n"

@@ -79,6 +79,6 @@ class Codebase(Snapshot):
         if matches(self.settings.generated, path):
             return True
         if path not in self._says_generated:
-            looks_it = is_kind(path, PathKind.NOT_OURS) or (language_of(path) and says_generated(self.read(path)))
+            looks_it = is_kind(path, PathKind.NOT_OURS) or (language_of(path) and says_generated(self.unmasked(path)))
             self._says_generated[path] = bool(looks_it)
         return self._says_generated[path] and not self.was_hand_written(path)
