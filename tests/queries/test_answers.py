@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from moss_review.api import ReviewError
@@ -22,6 +24,12 @@ def test_impact_of_a_function(ask):
         ("total", "types"),
     }
     assert (answer.verdict, names(answer.tests), answer.complete) == ("tested", ["test_checkout"], True)
+
+
+def test_masking_leaves_the_keys_of_an_answer_alone(shop, project):
+    shop.commit({"users.py": "def set_password(): ...\n\ndef sign_up():\n    set_password()\n"})
+    [edge] = json.loads(answer_in("json", Query("graph"), project.workspace(), {"path": "users.py"}))["edges"]
+    assert (edge["to"], edge["kind"]) == ("users.py::set_password", "call")
 
 
 def test_impact_to_a_depth(ask):

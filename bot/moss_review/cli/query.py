@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import get_args
 
+from msgspec import to_builtins
+
 from moss_review.cli.console import ArgumentParser, write
 from moss_review.cli.options import add_cache_option, open_project
 from moss_review.model.errors import ReviewError
-from moss_review.model.secrets import mask
+from moss_review.model.secrets import mask, mask_strings
 from moss_review.queries.support.budget import printed_tokens
 from moss_review.queries.support.declaration import Query
 from moss_review.queries.support.workspace import Workspace
@@ -38,7 +40,7 @@ def query_parser(query: Query, *, add_help: bool = True) -> ArgumentParser:
 
 def as_json(answer: object) -> str:
     """On one line."""
-    return mask(json_text(answer, indent=None).removesuffix("\n"))
+    return json_text(mask_strings(to_builtins(answer)), indent=None).removesuffix("\n")
 
 
 def run_query(name: str, words: list[str]) -> int:

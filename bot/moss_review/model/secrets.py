@@ -6,6 +6,7 @@ from a file, so a file is masked whole, as it is read, and everything else works
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -113,6 +114,20 @@ def mask(text: str, *, bare: bool = False) -> str:
             pieces += [text[done:start], BLANK * (end - max(start, done))]
             done = end
     return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def mask_strings(data: object) -> object:
+    """Masks each string in lists and dictionaries. In their JSON, a key after `"set_password",` would look secret."""
+    mask_once = cache(mask)
+
+    def masked(value: object) -> object:
+        if isinstance(value, str):
+            return mask_once(value)
+        if isinstance(value, dict):
+            return {key: masked(item) for key, item in value.items()}
+        return [masked(item) for item in value] if isinstance(value, list | tuple) else value
+
+    return masked(data)
 
 
 def mask_file(content: bytes, language: str | None) -> bytes:

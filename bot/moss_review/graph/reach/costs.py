@@ -19,6 +19,10 @@ INSTANCE = 3.0
 STRING = 4.0
 IMPORT = 4.0
 REMOTE = 6.0
+TAUGHT = 0.1
+"""The delay of asking the frameworks, so that the likeliest test file is read first."""
+TAUGHT_MEMBER = REFERENCE
+"""For a member they know only queries and templates, which are many and seldom the nearest way."""
 LAST = 50.0
 """The delay of work that is worth doing only when nothing else has found a test."""
 

@@ -68,7 +68,7 @@ class ReachGraph:
             return
         if self.suite.holds(symbol):
             yield from self._prepared(symbol)
-        yield from self._taught(symbol)
+        yield Expansion(partial(self._taught, symbol), delay=costs.TAUGHT_MEMBER if symbol.is_member else costs.TAUGHT)
         if not symbol.parent:
             yield from self._imported(symbol)
             return

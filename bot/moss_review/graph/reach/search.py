@@ -115,7 +115,7 @@ class Reach:
     def _is_idle(self, method: Symbol) -> bool:
         """Whether no test can come by an object that has this method, so that its name always means another."""
         if method not in self._idle:
-            owner = None if self._tests_of(method) else self._owner(method)
+            owner = None if self._is_test(method) else self._owner(method)
             self._idle[method] = owner is not None and self._search(owner, EXISTENCE, method).verdict == "untested"
         return self._idle[method]
 
@@ -166,7 +166,7 @@ class Reach:
             ):
                 state.is_cut = True
                 break
-            if expansion is None and self._tests_of(symbol):
+            if expansion is None and self._is_test(symbol):
                 state.test_costs.setdefault(symbol, cost)
                 state.paths.add(symbol.path)
                 if is_shown:
@@ -198,8 +198,13 @@ class Reach:
                 is_new = total < cheapest[True].get(user, inf) and total < cheapest[stays_shown].get(user, inf)
                 if is_new and not (method and hop.is_subclass and _replaces(user, method.name)):
                     cheapest[stays_shown][user] = total
-                    heappush(queue, (total, next(order), total, user, stays_shown, None))
+                    # Where any test will do, one that is in sight need not wait for the cheaper paths.
+                    is_urgent = effort.doubts and stays_shown and self.graph.suite.holds(user)
+                    heappush(queue, (0 if is_urgent else total, next(order), total, user, stays_shown, None))
         return state
+
+    def _is_test(self, symbol: Symbol) -> bool:
+        return symbol in self.graph.examples or (symbol.parent is not None and self.graph.suite.is_test(symbol))
 
     def _tests_of(self, symbol: Symbol) -> list[Test]:
         """How the runner names a test: once for each class that has it. Empty for what is not a test."""
