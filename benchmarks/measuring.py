@@ -54,3 +54,13 @@ def cost_of(folder: Path, *command: str) -> Cost:
             raise subprocess.CalledProcessError(process.returncode, command)
     units_per_megabyte = 1 << (20 if sys.platform == "darwin" else 10)
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_per_megabyte)
+
+
+def megabytes_held(process: int) -> float:
+    """By a running process and its children, with shared pages counted once. It reads Linux's /proc."""
+    try:
+        own = next(line for line in Path(f"/proc/{process}/smaps_rollup").read_text().splitlines() if "Pss:" in line)
+        children = " ".join(file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children"))
+    except (OSError, StopIteration):
+        return 0
+    return int(own.split()[1]) / 1024 + sum(megabytes_held(int(child)) for child in children.split())

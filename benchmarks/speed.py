@@ -14,14 +14,11 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
-MOSS_REVIEW = str(Path(sys.executable).with_name("moss-review"))
+from measuring import MOSS_REVIEW, git, megabytes_held
+
 TY = (str(Path(sys.executable).with_name("ty")), "check", "--exit-zero", "--output-format", "concise")
 """The other way to find what a change breaks: check the whole project before and after, and compare."""
 COLUMNS = ("ours, warm", "ours, cold", "skylos", "update + detect", "ty, base + head", "our index", "build")
-
-
-def git(clone: Path, *arguments: str) -> str:
-    return subprocess.run(["git", *arguments], cwd=clone, check=True, capture_output=True, text=True).stdout
 
 
 def seconds(clone: Path, *command: str | Path) -> float:
@@ -35,23 +32,12 @@ def seconds(clone: Path, *command: str | Path) -> float:
 
 def peak_megabytes(clone: Path, *command: str | Path) -> float:
     """The most memory that a command and its children hold at once, sampled from /proc."""
-
-    def held(process: str) -> int:
-        try:
-            own = next(
-                line for line in Path(f"/proc/{process}/smaps_rollup").read_text().splitlines() if "Pss:" in line
-            )
-            children = " ".join(file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children"))
-        except (OSError, StopIteration):
-            return 0
-        return int(own.split()[1]) + sum(map(held, children.split()))
-
-    peak = 0
+    peak = 0.0
     with subprocess.Popen(command, cwd=clone, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, held(str(process.pid)))
+            peak = max(peak, megabytes_held(process.pid))
             time.sleep(0.01)
-    return peak / 1024
+    return peak
 
 
 def measure(source: Path, scratch: Path, arguments: argparse.Namespace) -> dict[str, list[float]]:
@@ -63,7 +49,7 @@ def measure(source: Path, scratch: Path, arguments: argparse.Namespace) -> dict[
     ).split()
     times = defaultdict[str, list[float]](list)
     for number, head in enumerate(reversed(heads)):
-        base = git(clone, "rev-parse", f"{head}^").strip()
+        base = git(clone, "rev-parse", f"{head}^")
         git(clone, "checkout", "--quiet", base)
         indexed = seconds(clone, MOSS_REVIEW, "index"), seconds(clone, graph, "update" if number else "build")
         if not number:
