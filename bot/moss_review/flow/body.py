@@ -5,6 +5,7 @@ from functools import cached_property
 from moss_review.flow import tree
 from moss_review.flow.readers.reader import Reader, UnfollowableError
 from moss_review.flow.tree import FlowNode
+from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.facts import OPAQUE, Call, ExprId, Kind, Member, Name, Reference
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import ANYTHING, NOT_KNOWN, NULL, External, Lookup, Value, Values
@@ -18,13 +19,18 @@ def read_tree(code: Codebase, symbol: Symbol) -> tree.FunctionTree | None:
     reader = _reader(code.language(symbol.file).family)
     if reader is None or len(symbol.lines) > LONGEST_FUNCTION:
         return None
-    node = code.syntax_reader(symbol.file).root
+    node = _syntax_reader(code, symbol).root
     if symbol.kind is not Kind.MODULE:
         node = node.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or node
     try:
         return None if node.has_error else reader.definition(node)
     except (UnfollowableError, RecursionError):
         return None
+
+
+def _syntax_reader(code: Codebase, symbol: Symbol) -> SyntaxReader:
+    """A module or a class also runs the decorators and defaults of its functions."""
+    return code.reader_around(symbol) if symbol.is_callable else code.syntax_reader(symbol.file)
 
 
 def _reader(family: str) -> Reader | None:
@@ -65,7 +71,7 @@ class FunctionBody:
         self._references = code.derived(_ReferencesByLine)
 
     def text(self, node: FlowNode) -> str:
-        return self.code.syntax_reader(self.file).source[node.start : node.end].decode(errors="replace")
+        return _syntax_reader(self.code, self.symbol).source[node.start : node.end].decode(errors="replace")
 
     def fact(self, node: FlowNode) -> ExprId | None:
         """The position among the file's facts of a call, a name that is read, or a member."""

@@ -1,6 +1,5 @@
 """Facts by blob: from memory, else from the cache, else from a worker."""
 
-import re
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
@@ -16,7 +15,6 @@ from moss_review.index.store import Store
 from moss_review.index.words import WordTable, is_binary
 from moss_review.languages.registry import language_named
 from moss_review.model.diff import BlobId, BlobReader
-from moss_review.model.documents import blanked
 from moss_review.model.facts import Facts
 
 LARGEST_PARSED = LARGEST_FILE
@@ -28,9 +26,6 @@ TOO_LARGE = "larger than 1 MB"
 MINIFIED = "minified"
 BINARY = "binary, or not saved as UTF-8"
 OTHER_LANGUAGE = "its language is not analysed"
-
-MANY_COMMENTS = re.compile(rb"""(?m)(?:^[ \t]*+(?:#(?!.*(?:"{3}|'{3})).*+|\r)?\n){200,}+""")
-"""Python's grammar looks past all of them at each one, which takes time by the square of their number."""
 
 Request = tuple[BlobId, str]
 """A blob, and the language to read it as."""
@@ -137,8 +132,7 @@ class Index:
     def program(self, request: Request, content: bytes) -> bytes:
         """The part of a blob's content that its parser gets."""
         blob, language = request
-        program = self.blobs.document(blob).program(language) if is_document(blob) else content
-        return MANY_COMMENTS.sub(lambda run: blanked(run[0]), program) if language == "python" else program
+        return self.blobs.document(blob).program(language) if is_document(blob) else content
 
     def keep_only(self, blobs: Collection[BlobId]) -> None:
         """Drops the facts of all other blobs from memory."""

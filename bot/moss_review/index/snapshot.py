@@ -44,6 +44,7 @@ class Snapshot:
         self._secrets: dict[str, dict[int, list[bytes]]] = {}
         self._containing: dict[str, list[str]] = {}
         self._readers: dict[str, SyntaxReader] = {}
+        self._part_readers: dict[str, Callable[[Symbol], SyntaxReader] | None] = {}
         self._syntax: dict[Symbol, Syntax] = {}
         self._derived: dict[object, object] = {}
 
@@ -204,6 +205,16 @@ class Snapshot:
             self._readers[file.path] = language.syntax_reader(content)
         return self._readers[file.path]
 
+    def reader_around(self, symbol: Symbol) -> SyntaxReader:
+        """As `syntax_reader`, and quicker. Its tree may lack the functions that the symbol does not lie in."""
+        file = symbol.file
+        if file.path not in self._part_readers:
+            is_plain = file.path not in self._readers and not is_document(self.blobs[file.path])
+            language = language_named(file.language)
+            self._part_readers[file.path] = language.part_readers(file, self.read(file.path)) if is_plain else None
+        reader_of = self._part_readers[file.path]
+        return reader_of(symbol) if reader_of else self.syntax_reader(file)
+
     def made_source(self, path: str, language: str, program: bytes) -> SourceFile:
         """A program that is in no file, read as if it stood at this path."""
         self._readers[path] = language_named(language).syntax_reader(program)
@@ -211,7 +222,7 @@ class Snapshot:
 
     def syntax(self, symbol: Symbol) -> Syntax:
         if symbol not in self._syntax:
-            self._syntax[symbol] = self.syntax_reader(symbol.file).read(symbol)
+            self._syntax[symbol] = self.reader_around(symbol).read(symbol)
             if self.secrets_on(symbol.path, symbol.lines):
                 self._tell_secrets_apart(symbol.path, self._syntax[symbol])
         return self._syntax[symbol]

@@ -61,7 +61,7 @@ WORD = re.compile(r"\w+")
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode("utf-8", "replace")
 
 
 def has_comma(node: Node) -> bool:
@@ -72,7 +72,12 @@ def operands(node: Node | None) -> list[Node]:
     """Its named children, without the comments that can stand between any two. A missing node has none."""
     if node is None:
         return []
-    return [child for child in node.named_children if not child.is_extra]
+    children = node.named_children
+    # Lowering spends much of its time here, and few nodes hold a comment.
+    for child in children:
+        if child.is_extra:
+            return [child for child in children if not child.is_extra]
+    return children
 
 
 def _may_be_code(value: str) -> bool:
@@ -121,7 +126,7 @@ class Lowering:
     def facts(self) -> Facts:
         self.lower_file()
         self.definitions[MODULE].end_expr = self.position
-        texts = [expr for expr in self.expressions if isinstance(expr, Text)]
+        texts = [expr for expr in self.expressions if type(expr) is Text]
         return Facts(
             self.definitions,
             [ExprPage.of(self.expressions[start : start + PAGE_SIZE]) for start in range(0, self.position, PAGE_SIZE)],
@@ -183,8 +188,13 @@ class Lowering:
         return node.start_point[0] + self.first_line, node.end_point[0] + self.first_line
 
     def mention(self, name: str, expr: AnyExpr) -> ExprId:
-        self.mentions.setdefault(name, []).append(len(self.expressions))
-        return self.add(expr)
+        position = len(self.expressions)
+        self.expressions.append(expr)
+        if name in self.mentions:
+            self.mentions[name].append(position)
+        else:
+            self.mentions[name] = [position]
+        return position
 
     def name(self, node: Node) -> ExprId:
         name, line = text_of(node), node.start_point[0] + self.first_line
@@ -204,7 +214,7 @@ class Lowering:
         """A string. One that spells a name may be a use of it."""
         if len(value) <= LONGEST_TEXT and DOTTED_NAME.fullmatch(value):
             for word in dict.fromkeys(WORD.findall(value)):
-                self.mentions.setdefault(word, []).append(self.position)
+                self.mentions.setdefault(word, []).append(len(self.expressions))
         line, end_line = self.span(node)
         return self.add(Text(self.scope, line, end_line, self.role, 0, "", value[:LONGEST_TEXT]))
 
@@ -241,9 +251,9 @@ class Lowering:
 
     def name_of(self, expr: ExprId) -> str:
         found = self.expressions[expr]
-        if isinstance(found, Call):
-            return self.name_of(found.target)
-        return found.name if isinstance(found, Reference) else ""
+        if isinstance(found, Reference):
+            return found.name
+        return self.name_of(found.target) if isinstance(found, Call) else ""
 
     def define(
         self,
@@ -294,8 +304,8 @@ class Lowering:
         return self.add(Typed(annotation, value)) if annotation else value
 
     def bind(self, name: str, value: ExprId, definition: DefinitionId | None = None) -> Binding:
-        binding = Binding(value, self.position, definition, since=self._loop_start)
-        self.current.bindings.setdefault(name, []).append(binding)
+        binding = Binding(value, len(self.expressions), definition, since=self._loop_start)
+        self.definitions[self.scope].bindings.setdefault(name, []).append(binding)
         self._branch.append(binding)
         self.note_alias(value, name)
         return binding

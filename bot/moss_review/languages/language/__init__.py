@@ -5,6 +5,7 @@ hook of a part has the answer that most languages give, so a language overrides 
 """
 
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -20,6 +21,7 @@ from moss_review.languages.language.types import TypeSystem
 from moss_review.languages.lowering import Lowering
 from moss_review.languages.syntax import SyntaxReader
 from moss_review.model.facts import Facts
+from moss_review.model.symbols import SourceFile, Symbol
 
 __all__ = [
     "Checking",
@@ -67,10 +69,19 @@ class Language:
 
     def facts(self, content: bytes) -> Facts:
         parser = tree_sitter.Parser(self.grammar)
-        return self.lowering(parser.parse(content).root_node, parser).facts()
+        return self.lowering(parser.parse(self.prepared(content)).root_node, parser).facts()
 
     def syntax_reader(self, content: bytes) -> SyntaxReader:
+        content = self.prepared(content)
         return self.syntax(content, tree_sitter.Parser(self.grammar).parse(content).root_node)
+
+    def part_readers(self, file: SourceFile, content: bytes) -> Callable[[Symbol], SyntaxReader] | None:
+        """For a grammar that can parse a definition without the functions beside it, a reader for each symbol."""
+        return None
+
+    def prepared(self, content: bytes) -> bytes:
+        """The text as the parser is to see it. Every byte keeps its place."""
+        return content
 
     @property
     def family(self) -> str:

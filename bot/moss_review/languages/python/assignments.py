@@ -31,7 +31,7 @@ def assignment(state: PythonState, node: Node) -> ExprId:
     start = state.position
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     annotation = state.annotation(node.child_by_field_name("type")) or _commented_type(state, node)
-    declared = state.typing_name(annotation) or state.name_of(annotation)
+    declared = (state.typing_name(annotation) or state.name_of(annotation)) if annotation else ""
     value = state.aliased_type(right) if declared == "TypeAlias" else state.value(right)
     is_alias = declared in ("TypeAlias", "Final")
     first_new = len(state.definitions)
@@ -40,13 +40,14 @@ def assignment(state: PythonState, node: Node) -> ExprId:
         if definition.parent == state.scope:
             definition.annotation, definition.first_expr = annotation, start
             definition.results = [value] if right else []
-    if left and left.type == "identifier" and (name := text_of(left)) in ("__all__", "__slots__"):
-        _list_names(state, name, value, node)
+    if left and left.type == "identifier" and left.text in (b"__all__", b"__slots__"):
+        _list_names(state, text_of(left), value, node)
     return value
 
 
 def _commented_type(state: PythonState, node: Node) -> ExprId:
-    comment = node.parent and node.parent.next_sibling
+    # A node finds its parent by a walk from the root.
+    comment = state.has_type_comments and node.parent and node.parent.next_sibling
     if comment and comment.type == "comment" and comment.start_point[0] == node.end_point[0]:
         found = TYPE_COMMENT.match(text_of(comment))
         return state.quoted_type(found[1], comment) if found else OPAQUE

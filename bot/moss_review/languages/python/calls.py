@@ -50,9 +50,10 @@ def _plain_call(state: PythonState, node: Node, target: ExprId, nodes: list[Node
     for position, argument in enumerate(nodes):
         # What follows the name of a new type is a type, and may be quoted.
         lower = state.quoted_or_plain_type if takes_types and position else state.value
-        if argument.type == "keyword_argument":
-            keywords[text_of(argument.children[0])] = lower(argument.child_by_field_name("value"))
-        elif argument.type in ("list_splat", "dictionary_splat"):
+        kind = argument.type
+        if kind == "keyword_argument":
+            keywords[text_of(argument.named_children[0])] = lower(argument.child_by_field_name("value"))
+        elif kind in ("list_splat", "dictionary_splat"):
             spreads.append(state.value(operands(argument)[0]))
         else:
             arguments.append(lower(argument))

@@ -48,7 +48,9 @@ SIGNATURE_COMMENT = re.compile(r"#\s*type:\s*\((.*)\)\s*->([^#]+)")
 
 
 def docstring_node(body: Node | None) -> Node | None:
-    first = next((part for part in body.named_children if not part.is_extra), None) if body else None
+    first = body.named_child(0) if body and body.named_child_count else None
+    if first and first.is_extra:
+        first = next(iter(operands(body)), None)
     inner = first.named_child(0) if first and first.type == "expression_statement" else None
     return first if inner and inner.type in ("string", "concatenated_string") else None
 
@@ -134,10 +136,17 @@ def _traits(state: PythonState, function: Definition, node: Node, body: Node | N
         traits.add(Trait.ASYNC)
     if not always_exits(body):
         traits.add(Trait.FALLS_THROUGH)
-    statements = operands(body)[bool(docstring_node(body)) :] if body else []
-    if len(statements) <= 1 and all(EMPTY_STATEMENT.match(part.text or b"") for part in statements):
+    if _is_stub(body):
         traits.add(Trait.STUB)
     return traits
+
+
+def _is_stub(body: Node | None) -> bool:
+    statements = operands(body)
+    if len(statements) > 2:
+        return False
+    statements = statements[bool(docstring_node(body)) :]
+    return len(statements) <= 1 and all(EMPTY_STATEMENT.match(part.text or b"") for part in statements)
 
 
 def _parameters(state: PythonState, node: Node | None) -> list[Parameter]:
@@ -169,6 +178,8 @@ def _parameters(state: PythonState, node: Node | None) -> list[Parameter]:
 def _apply_signature_comment(
     state: PythonState, node: Node, function: Definition, parameters: list[Parameter]
 ) -> list[Parameter]:
+    if not state.has_type_comments:
+        return parameters
     comment = next((part for part in node.named_children if part.type == "comment"), None)
     if not comment or not (found := SIGNATURE_COMMENT.match(text_of(comment))):
         return parameters

@@ -38,7 +38,8 @@ TRUTHS = {"true": True, "false": False}
 
 
 def attribute(state: PythonState, node: Node) -> ExprId:
-    owner, name = state.value(node.named_child(0)), text_of(node.named_children[-1])
+    parts = node.named_children
+    owner, name = state.value(parts[0]), text_of(parts[-1])
     if name == "__dict__" and node.parent and not READ_ONLY_DICT.search(text_of(node.parent)):
         state.open_class_of(owner)
     elif name == "modules" and state.name_of(owner) == "sys" and (state.scope == MODULE or _takes_own_module(node)):
@@ -91,12 +92,18 @@ def string_content(node: Node) -> str:
 
 
 def string(state: PythonState, node: Node) -> ExprId:
-    pieces = operands(node) if node.type == "concatenated_string" else [node]
-    parts = [part for piece in pieces for part in piece.named_children[1:-1]]
-    if all(part.type == "string_content" for part in parts):
-        content = "".join(map(text_of, parts))
-        if "b" in text_of(pieces[0].children[0]).lower():
+    if node.type == "concatenated_string":
+        pieces = operands(node)
+        opening = pieces[0].named_children[0]
+        parts = [part for piece in pieces for part in piece.named_children[1:-1]]
+    else:
+        opening, *parts = node.named_children
+        parts = parts[:-1]
+    contents = [text_of(part) for part in parts if part.type == "string_content"]
+    if len(contents) == len(parts):
+        if b"b" in (opening.text or b"").lower():
             return state.add(Literal("builtins.bytes"))
+        content = "".join(contents)
         return state.quoted_type(content, node) if state.role is Role.TYPE else state.text(content, node)
     values = [state.text(text_of(part), part) if part.type == "string_content" else state.value(part) for part in parts]
     return state.add(Combined("", values))

@@ -1,5 +1,8 @@
 """Python's answers to the shared resolver's questions."""
 
+import re
+from collections.abc import Callable
+
 import tree_sitter_python
 
 from moss_review.languages.language import Files, Language, Library, Liveness, Modules, Resolving, Semantics, TypeSystem
@@ -14,9 +17,14 @@ from moss_review.languages.python import (
     testing,
 )
 from moss_review.languages.python.lowering import PythonLowering
+from moss_review.languages.python.parts import Parts
 from moss_review.languages.python.syntax import PythonSyntax
-from moss_review.model.symbols import Symbol
+from moss_review.model.documents import blanked
+from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Values
+
+MANY_COMMENTS = re.compile(rb"""\n(?:[ \t]*+(?:#(?!.*(?:"{3}|'{3})).*+|\r)?\n){200,}+""")
+"""The grammar looks past all of them at each one, which takes time by the square of their number."""
 
 
 class PythonModules(Modules):
@@ -108,3 +116,10 @@ class Python(Language):
     types = PythonTypes()
     library = PythonLibrary()
     liveness = PythonLiveness()
+
+    def prepared(self, content: bytes) -> bytes:
+        return MANY_COMMENTS.sub(lambda run: blanked(run[0]), content)
+
+    def part_readers(self, file: SourceFile, content: bytes) -> Callable[[Symbol], PythonSyntax] | None:
+        # How the grammar recovers from an error depends on what surrounds it.
+        return None if file.facts.damaged else Parts(self.grammar, file, self.prepared(content)).reader

@@ -1,11 +1,14 @@
 """What the Python handlers share while they read one file."""
 
+import re
+
 from tree_sitter import Node, Parser
 
 from moss_review.languages.lowering import Lowering
 from moss_review.model.facts import MODULE, OPAQUE, DefinitionId, ExprId, Import, Member, Name, Receiver, Trait, Typed
 
 TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
+TYPE_COMMENT_START = re.compile(rb"#\W*type:")
 RESTORING_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
 """These copy members that other code has named, so they give a class no new ones."""
 
@@ -16,6 +19,9 @@ class PythonState(Lowering):
         self.outer_names: dict[tuple[DefinitionId, str], DefinitionId] = {}
         """The scope that a `global` or `nonlocal` statement sends a name to."""
         self.lazy_annotations = False
+        self.typing_imports: set[str] = set()
+        """The names that any scope imports from `typing`, or as it. Most names are ruled out by this alone."""
+        self.has_type_comments = TYPE_COMMENT_START.search(root.text or b"") is not None
         self.exports_computed = False
 
     def quoted_type(self, code: str, node: Node) -> ExprId:
@@ -31,6 +37,8 @@ class PythonState(Lowering):
         return annotation
 
     def annotation(self, node: Node | None) -> ExprId:
+        if node is None:
+            return OPAQUE
         start = self.position
         annotation = super().annotation(node)
         if self.lazy_annotations and annotation:
@@ -47,9 +55,11 @@ class PythonState(Lowering):
 
     def typing_name(self, expr: ExprId) -> str:
         """`Optional` for `t.Optional`, or for any name that it was imported under. Empty if it is not `typing`'s."""
+        if not self.typing_imports:
+            return ""
         found = self.expressions[expr]
         root = self.expressions[found.owner] if isinstance(found, Member) else found
-        if not isinstance(root, Name):
+        if not isinstance(root, Name) or root.name not in self.typing_imports:
             return ""
         for binding in self.current.bindings.get(root.name) or self.definitions[MODULE].bindings.get(root.name, []):
             source = self.expressions[binding.value]

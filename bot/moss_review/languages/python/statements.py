@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from moss_review.languages.lowering import operands, text_of
 from moss_review.languages.python.assignments import assign
-from moss_review.languages.python.state import PythonState
+from moss_review.languages.python.state import TYPING_MODULES, PythonState
 from moss_review.model.facts import (
     OPAQUE,
     Binding,
@@ -16,6 +16,7 @@ from moss_review.model.facts import (
     Derived,
     Either,
     ExprId,
+    Import,
     Kind,
     Literal,
     Name,
@@ -24,6 +25,9 @@ from moss_review.model.facts import (
 )
 
 EXITS = ("return_statement", "raise_statement")
+EXITING_CODE = (b"assert False", b"assert 0", b"sys.exit(", b"assert_never(", b"abort(")
+COMPOUND_STATEMENTS = ("if_statement", "try_statement", "while_statement", "match_statement", "with_statement")
+"""Those that can exit by what their blocks do."""
 EXPECTING_CALLS = ("raises", "assertRaises", "assertRaisesRegex", "assertRaisesMessage", "suppress")
 VERSION_CHECK = re.compile(rb"version_info|\bPY[23]|_VERSION\b|__version__")
 
@@ -37,6 +41,8 @@ def always_exits(block: Node | None) -> bool:
     last = next(reversed(operands(block)), None) if block else None
     if last is None or last.type in EXITS:
         return last is not None
+    if last.type not in COMPOUND_STATEMENTS:
+        return (last.text or b"").startswith(EXITING_CODE)
     bodies = [part.named_children[-1] if part.type.endswith("_clause") else part for part in operands(last)]
     blocks = [body for body in bodies if body.type == "block"]
     clauses = [part.type for part in operands(last)]
@@ -50,9 +56,7 @@ def always_exits(block: Node | None) -> bool:
         return text_of(last.named_children[0]) in ("True", "1")
     if last.type == "match_statement":
         return all(always_exits(case.named_children[-1]) for case in operands(blocks[0]))
-    if last.type == "with_statement":
-        return always_exits(blocks[0])
-    return text_of(last).startswith(("assert False", "assert 0", "sys.exit(", "assert_never(", "abort("))
+    return always_exits(blocks[0])
 
 
 def expression_statement(state: PythonState, node: Node) -> None:
@@ -253,6 +257,9 @@ def _imported_names(node: Node) -> list[tuple[str, str]]:
 
 
 def _bind_import(state: PythonState, name: str, value: ExprId) -> None:
+    source = state.expressions[value]
+    if isinstance(source, Import) and source.module in TYPING_MODULES:
+        state.typing_imports.add(name)
     if (outer := state.outer_names.get((state.scope, name))) is not None:
         state.bind_outer(outer, name, value)
     else:
