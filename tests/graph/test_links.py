@@ -175,7 +175,7 @@ class Pages(Framework):
         return [target.name] if isinstance(target, Key) else [target.name.strip("_").upper()]
 
     def declaring_paths(self, key):
-        return [key.name] if key.space == "page" else []
+        return [key.name] if key.space == "page" else self.linking_paths(key)
 
     def _calls(self, file, name):
         calls = [(index, call) for index, call in file.calls() if file.name_of(call.target) == name]

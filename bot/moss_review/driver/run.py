@@ -18,7 +18,7 @@ from moss_review.index.stored_lines import with_stored_lines
 from moss_review.model.claims import Claim
 from moss_review.model.errors import ReviewError, describe_crash
 from moss_review.model.report import Change, Finding, Report
-from moss_review.model.secrets import mask
+from moss_review.model.secrets import mask_strings
 
 
 def run_rules(review: Review, selection: Selection, merge: Callable[[], Review | None]) -> Report:
@@ -60,7 +60,8 @@ def run_rules(review: Review, selection: Selection, merge: Callable[[], Review |
         files=[file for file in review.diff.files if is_reviewed(review.settings, file)],
         test_run=review.test_run,
     )
-    return msgspec.convert(_masked(msgspec.to_builtins(report)), Report)
+    # No credential leaves in a report, whichever rule quoted it.
+    return msgspec.convert(mask_strings(msgspec.to_builtins(report)), Report)
 
 
 def _findings(review: Review, selection: Selection, rules: list[Rule], errors: list[str]) -> list[Finding]:
@@ -93,12 +94,3 @@ def _naming(review: Review, step: str) -> Iterator[None]:
         review.skipped[start:] = [
             each if each.path or each.step else replace(each, step=step) for each in review.skipped[start:]
         ]
-
-
-def _masked(value: object) -> object:
-    """No credential leaves in a report, whichever rule quoted it."""
-    if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return mask(value) if isinstance(value, str) else value

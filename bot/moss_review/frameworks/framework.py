@@ -91,20 +91,21 @@ class Framework:
         return ()
 
     def words(self, target: Symbol | Key) -> Iterable[str]:
-        """A file in which `links` or `declares` finds this target holds one of these words."""
+        """A file in which this part's `links` or `declares` finds the target holds one of these words."""
         return ()
 
-    def costly_paths(self, target: Symbol) -> Iterable[str]:
-        """The files in which `costly_links` may find this target."""
-        return ()
+    def linking_paths(self, target: Symbol | Key) -> Iterable[str]:
+        """The files in which it may find a link to the target, or a key for it. It is asked about no others."""
+        return [path for word in self.words(target) for path in self.code.containing(word)]
 
     def costly_links(self, file: SourceFile, target: Symbol | None) -> Iterable[Link]:
         """Links that are judged only for the symbol that is asked about, or with None for all that can be traced."""
         return ()
 
     def declaring_paths(self, key: Key) -> Iterable[str]:
-        """The files that may declare a key without holding its words, as a template declares its own path."""
-        return ()
+        """The files that may declare a key. A template, for one, declares its own path without holding its words."""
+        is_declared = any(space.name == key.space and not space.names_code for space in self.spaces)
+        return self.linking_paths(key) if is_declared else ()
 
     def may_exist(self, key: Key) -> bool:
         """Whether something that `declares` cannot see is known to be able to supply this very key."""

@@ -37,8 +37,9 @@ class Knowledge:
 
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._declared: dict[str, list[Declaration]] = {}
-        self._linked: dict[str, list[Link]] = {}
+        self._declared: dict[tuple[Framework, str], list[Declaration]] = {}
+        self._linked: dict[tuple[Framework, str], list[Link]] = {}
+        self._nominated: dict[Symbol | Key, dict[str, list[Framework]]] = {}
         self._field_uses: dict[Symbol, list[FieldUse]] = {}
         self._words: dict[Symbol | Key, list[str]] = {}
         self._near: dict[Symbol, list[Framework]] = {}
@@ -59,17 +60,34 @@ class Knowledge:
     def may_exist(self, key: Key) -> bool:
         return any(part.may_exist(key) for part in frameworks_of(self._code))
 
+    def declared_by(self, part: Framework, path: str) -> list[Declaration]:
+        if (part, path) not in self._declared:
+            self._declared[part, path] = list(part.declares(file_at(self._code, path)))
+        return self._declared[part, path]
+
     def declared_in(self, path: str) -> list[Declaration]:
-        if path not in self._declared:
-            parts = frameworks_reading(self._code, path)
-            self._declared[path] = [each for part in parts for each in part.declares(file_at(self._code, path))]
-        return self._declared[path]
+        return [each for part in frameworks_reading(self._code, path) for each in self.declared_by(part, path)]
+
+    def links_by(self, part: Framework, path: str) -> list[Link]:
+        if (part, path) not in self._linked:
+            self._linked[part, path] = list(part.links(file_at(self._code, path)))
+        return self._linked[part, path]
 
     def links_in(self, path: str) -> list[Link]:
-        if path not in self._linked:
-            parts = frameworks_reading(self._code, path)
-            self._linked[path] = [link for part in parts for link in part.links(file_at(self._code, path))]
-        return self._linked[path]
+        return [link for part in frameworks_reading(self._code, path) for link in self.links_by(part, path)]
+
+    def nominated(self, target: Symbol | Key) -> dict[str, list[Framework]]:
+        """The files in which a target may be found, each with the parts that may find it there."""
+        if target not in self._nominated:
+            found: dict[str, list[Framework]] = {}
+            for part in frameworks_of(self._code):
+                for path in self._read_by(part, part.linking_paths(target)):
+                    found.setdefault(path, []).append(part)
+            self._nominated[target] = {path: found[path] for path in sorted(found)}
+        return self._nominated[target]
+
+    def _read_by(self, part: Framework, paths: Iterable[str]) -> list[str]:
+        return [path for path in dict.fromkeys(paths) if part in frameworks_reading(self._code, path)]
 
     def field_links(self, path: str, target: Symbol | Key) -> list[Link]:
         """Finding them resolves queries, so they are asked for apart, and only where the member's name is spelt."""
@@ -80,35 +98,24 @@ class Knowledge:
         links = (link for use in self.field_uses_near(file, words) for link in use.links())
         return [link for link in links if isinstance(link.target, Symbol) and link.target.address == target.address]
 
-    def costly_paths(self, target: Symbol) -> list[str]:
-        return [path for part in frameworks_of(self._code) for path in part.costly_paths(target)]
-
-    def costly_links(self, path: str, target: Symbol | None) -> list[Link]:
-        parts = frameworks_reading(self._code, path)
-        return [link for part in parts for link in part.costly_links(file_at(self._code, path), target)]
-
     def words(self, target: Symbol | Key) -> list[str]:
         if target not in self._words:
             self._words[target] = sorted({word for part in frameworks_of(self._code) for word in part.words(target)})
         return self._words[target]
 
     def declarations(self, key: Key) -> list[Declaration]:
-        unspelt = [path for part in frameworks_of(self._code) for path in part.declaring_paths(key)]
-        paths = dict.fromkeys([*unspelt, *self._holding(self.words(key))])
-        return [
-            each for path in paths for each in self.declared_in(path) if leads_to(key, each.key) and not each.is_pattern
-        ]
+        found = []
+        for part in frameworks_of(self._code):
+            paths = self._read_by(part, part.declaring_paths(key))
+            self._code.load(paths)
+            found += [each for path in paths for each in self.declared_by(part, path)]
+        return [each for each in found if leads_to(key, each.key) and not each.is_pattern]
 
-    def links_to(self, target: Symbol | Key) -> list[Link]:
-        paths = self._holding(self.words(target))
-        links = (link for path in paths for link in (*self.links_in(path), *self.field_links(path, target)))
-        return [link for link in links if link.target == target]
-
-    def _holding(self, words: Iterable[str]) -> list[str]:
-        holding = {path for word in words for path in self._code.containing(word)}
-        paths = sorted(path for path in holding if frameworks_reading(self._code, path))
-        self._code.load(paths)
-        return paths
+    def links_to(self, key: Key) -> list[Link]:
+        nominated = self.nominated(key)
+        self._code.load(nominated)
+        links = (link for path, parts in nominated.items() for part in parts for link in self.links_by(part, path))
+        return [link for link in links if link.target == key]
 
     # Values and members
 
@@ -226,11 +233,14 @@ class Knowledge:
 
     def replaced_lines(self, file: SourceFile) -> set[int]:
         """The lines whose strings name code only to keep it from running."""
-        links = [(link.target, link.place) for link in self.links_in(file.path)]
-        spaces = {
-            each.name for part in frameworks_reading(self._code, file.path) for each in part.spaces if not each.runs
-        }
-        places = [place for target, place in links if isinstance(target, Key) and target.space in spaces]
+        places = [
+            link.place
+            for part in frameworks_reading(self._code, file.path)
+            for space in part.spaces
+            if not space.runs
+            for link in self.links_by(part, file.path)
+            if isinstance(link.target, Key) and link.target.space == space.name
+        ]
         return {line for place in places for line in range(place.line, place.end_line + 1)}
 
     def is_entry_point(self, symbol: Symbol) -> bool:

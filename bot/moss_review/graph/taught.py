@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from moss_review.frameworks.framework import Framework
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import frameworks_reading
 from moss_review.frameworks.routing.keys import ADDRESSES, leads_to
 from moss_review.frameworks.routing.table import RouteTable
+from moss_review.frameworks.support.files import file_at
 from moss_review.languages.registry import language_name
 from moss_review.model.links import Certainty, Key, Link
 from moss_review.model.symbols import SourceFile, Symbol
@@ -33,9 +35,9 @@ def _by_target(links: list[Link]) -> dict[str | Key, list[Link]]:
 class TaughtLinks:
     def __init__(self, code: Codebase) -> None:
         self._code, self._knowledge = code, code.derived(Knowledge)
-        self._by_target: dict[str, dict[str | Key, list[Link]]] = {}
+        self._by_target: dict[tuple[Framework, str], dict[str | Key, list[Link]]] = {}
         self._by_address: dict[str, dict[str | Key, list[Link]]] = {}
-        self._keys: dict[str, dict[str, list[Key]]] = {}
+        self._keys: dict[tuple[Framework, str], dict[str, list[Key]]] = {}
         self._declarations: dict[Key, list[Symbol]] = {}
 
     def links_to(self, target: Symbol | Key, admits: Admits) -> Iterator[Link]:
@@ -50,42 +52,57 @@ class TaughtLinks:
 
     def nominated(self, end: Symbol | Key) -> list[str]:
         """The files in which a plug-in may find a symbol or a key."""
-        holding = {path for word in self._knowledge.words(end) for path in self._code.containing(word)}
-        if isinstance(end, Symbol):
-            holding.update(self._knowledge.costly_paths(end))
-        return sorted(path for path in holding if frameworks_reading(self._code, path))
+        return list(self._knowledge.nominated(end))
 
     def links_in(self, path: str, end: Symbol | Key, target: Symbol | Key) -> list[Link]:
         """A file's links to `end`, which is the target or a key that is declared with it."""
         if isinstance(end, Key) and end.space == ADDRESSES.name:
-            if path not in self._by_address:
-                self._by_address[path] = _by_target(self._code.derived(RouteTable).links_to_addresses(path))
-            groups = self._by_address[path].items()
-            links = [link for used, group in groups if isinstance(used, Key) and leads_to(used, end) for link in group]
+            links = self._requests_in(path, end)
         else:
-            if path not in self._by_target:
-                self._by_target[path] = _by_target(self._knowledge.links_in(path))
-            links = [*self._by_target[path].get(_identity(end), []), *self._knowledge.field_links(path, end)]
+            links = self._found_in(path, end)
         if isinstance(end, Key) and isinstance(target, Symbol):
             return [self._led_on(link, end, target) for link in links]
-        return [*links, *self._knowledge.costly_links(path, end)] if isinstance(end, Symbol) else links
+        return links
+
+    def _requests_in(self, path: str, address: Key) -> list[Link]:
+        if path not in self._by_address:
+            self._by_address[path] = _by_target(self._code.derived(RouteTable).links_to_addresses(path))
+        groups = self._by_address[path].items()
+        return [link for used, group in groups if isinstance(used, Key) and leads_to(used, address) for link in group]
+
+    def _found_in(self, path: str, end: Symbol | Key) -> list[Link]:
+        links = []
+        for part in self._knowledge.nominated(end).get(path, ()):
+            if (part, path) not in self._by_target:
+                self._by_target[part, path] = _by_target(self._knowledge.links_by(part, path))
+            links += self._by_target[part, path].get(_identity(end), [])
+            if isinstance(end, Symbol):
+                links += part.costly_links(file_at(self._code, path), end)
+        return links + self._knowledge.field_links(path, end)
 
     def keys_in(self, path: str, symbol: Symbol) -> list[Key]:
-        """The keys that a file declares with a symbol."""
-        if path not in self._keys:
+        """The keys that a file declares with a symbol. In its own file it takes no word to find one."""
+        is_own = path == symbol.path
+        parts = frameworks_reading(self._code, path) if is_own else self._knowledge.nominated(symbol).get(path, [])
+        return [key for part in parts for key in self._keys_by(part, path).get(symbol.address, ())]
+
+    def _keys_by(self, part: Framework, path: str) -> dict[str, list[Key]]:
+        if (part, path) not in self._keys:
             keys = defaultdict[str, list[Key]](list)
-            for each in self._knowledge.declared_in(path):
+            for each in self._knowledge.declared_by(part, path):
                 if each.symbol and not each.is_pattern:
                     keys[each.symbol.address].append(each.key)
-            self._keys[path] = keys
-        return self._keys[path].get(symbol.address, [])
+            self._keys[part, path] = keys
+        return self._keys[part, path]
 
     def links_from(self, source: Symbol) -> Iterator[Link]:
         knowledge, path = self._knowledge, source.path
         uses = knowledge.field_uses(source.file.module) if language_name(path) else []
         to_fields = [link for use in uses for link in use.links()]
         requests = self._code.derived(RouteTable).links_to_addresses(path)
-        for link in (*knowledge.links_in(path), *requests, *to_fields, *knowledge.costly_links(path, None)):
+        parts = frameworks_reading(self._code, path)
+        costly = [link for part in parts for link in part.costly_links(file_at(self._code, path), None)]
+        for link in (*knowledge.links_in(path), *requests, *to_fields, *costly):
             if source.holds(link.source):
                 yield link
                 if isinstance(key := link.target, Key):

@@ -69,8 +69,9 @@ def _moved(item: Item, old: Router, new: Router) -> Item:
 class UrlPatterns:
     """Those of one file."""
 
-    def __init__(self, code: Codebase, file: SourceFile) -> None:
-        self._code, self._file = code, file
+    def __init__(self, code: Codebase, file: SourceFile, *, finds_views: bool = True) -> None:
+        """Finding the views reads their files."""
+        self._code, self._file, self._finds_views = code, file, finds_views
         calls = calls_named(file, *FUNCTIONS)
         self._unread = {index for index, call in calls if qualified_name(code, file, call.target) in DECLARING}
         self._bindings = file.module.definition.bindings
@@ -155,7 +156,7 @@ class UrlPatterns:
             if is_wrapped(file, given) or call.spreads:
                 supplied |= {HOLE}
             name = "*" if call.spreads else name_in(code, file, call.argument(3, "name"))
-            view = view_of(code, file, given)
+            view = view_of(code, file, given) if self._finds_views else None
             yield Endpoint(router, path, Place.at(file, call), frozenset(), name, view, supplied, queue=queue)
 
     def _is_include(self, call: Call) -> bool:

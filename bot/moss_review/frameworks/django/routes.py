@@ -4,7 +4,7 @@ Each list of patterns is a router, and `include` mounts one in another. `_patter
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from moss_review.frameworks.django._patterns import DECLARING, FUNCTIONS, UrlPatterns, module_router
@@ -31,6 +31,7 @@ NAMING_KEYWORDS = {
     "login_url": ("login_required", "permission_required", "user_passes_test", "staff_member_required"),
 }
 SETTINGS = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL")
+MAKES_ROUTE = re.compile(r"urlpatterns|conf\.urls|path as |(path|register)\s*\(")
 VIEW_BASES = Names(
     r"django.views(.generic(.base)?)?.View", "rest_framework.views.APIView", r"django.contrib.auth.mixins.\w+"
 )
@@ -62,6 +63,16 @@ class DjangoRoutes(Routing):
         yield from UrlPatterns(self.code, file).items()
         yield from registered_routes(self.code, file)
         yield from action_outlines(self.code, file)
+
+    def mounts(self, file: SourceFile) -> Iterator[Item]:
+        return UrlPatterns(self.code, file, finds_views=False).items()
+
+    def route_paths(self) -> list[str]:
+        return self._routing_among(super().route_paths())
+
+    def _routing_among(self, paths: Iterable[str]) -> list[str]:
+        """Most tests hold the words of a route too."""
+        return self.code.sift(sorted(path for path in paths if path.endswith(".py")), MAKES_ROUTE.search)
 
     def is_root(self, router: Router) -> bool:
         if router.name != "urlpatterns":
@@ -143,11 +154,12 @@ class DjangoRoutes(Routing):
         return [target.name.rpartition(":")[2]] if target.space == URL_NAMES.name else []
 
     def declaring_paths(self, key: Key) -> list[str]:
-        """A viewset's names are spelt nowhere."""
         paths = list(super().declaring_paths(key))
-        if key.space == URL_NAMES.name and "-" in key.name:
-            paths += [path for path in self.code.containing("register router") if path.endswith(".py")]
-        return paths
+        if key.space != URL_NAMES.name:
+            return paths
+        # A viewset's names are spelt nowhere.
+        routers = self.code.containing("register router") if "-" in key.name else []
+        return self._routing_among({*paths, *routers})
 
     def is_closed(self, space: str) -> bool:
         return space == URL_NAMES.name and bool(self._roots)

@@ -7,6 +7,10 @@ may be a logger's name or a permission. A likely path is reported only if it led
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.dotted import DOTTED_PATHS, follow, names_in
 from moss_review.languages.python.modules import ImportRoots, module_words
 from moss_review.model.facts import MODULE, OPAQUE, ExprId, Text
@@ -28,15 +32,24 @@ def looks_like_code(path: str) -> bool:
     return ":" in path or path.count(".") > 1
 
 
-def links_of(
-    code: Codebase, file: SourceFile, path: str, place: Place, certainty: Certainty, expr: ExprId = OPAQUE
-) -> Iterator[Link]:
-    """One to the path itself, which outlives its target, and one to each definition that it names."""
-    source = file.symbol_at(place.line)
-    yield Link(source, Key(DOTTED_PATHS.name, path), LinkKind.REFERENCE, certainty, place, expr)
-    if is_ours(code, path):
-        for symbol in follow(code.resolver_named("python"), file.path, path)[-1].lookup.symbols:
-            yield Link(source, symbol, LinkKind.REFERENCE, certainty, place, expr)
+def link_to_path(file: SourceFile, path: str, place: Place, certainty: Certainty, expr: ExprId = OPAQUE) -> Link:
+    """It is to the path itself, which outlives its target."""
+    return Link(file.symbol_at(place.line), Key(DOTTED_PATHS.name, path), LinkKind.REFERENCE, certainty, place, expr)
+
+
+class DottedPaths(Framework):
+    """A part whose links are to paths. Following one reads the modules on its way, so that waits to be asked for."""
+
+    def words(self, target: Symbol | Key) -> list[str]:
+        return names_in(target.name)[-1:] if isinstance(target, Key) and target.space == DOTTED_PATHS.name else []
+
+    def costly_links(self, file: SourceFile, target: Symbol | None) -> Iterator[Link]:
+        for link in self.code.derived(Knowledge).links_by(self, file.path):
+            path = link.target.name
+            if is_ours(self.code, path) and (target is None or names_in(path)[-1] == target.name):
+                for symbol in follow(self.code.resolver_named("python"), file.path, path)[-1].lookup.symbols:
+                    if target is None or symbol.address == target.address:
+                        yield replace(link, target=symbol)
 
 
 def paths_quoting(code: Codebase, symbol: Symbol) -> list[str]:

@@ -1,11 +1,17 @@
 """Dotted paths in Python: in settings, in the calls that import them, and in any other string."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from moss_review.frameworks.dotted_paths._paths import PATH, is_ours, links_of, looks_like_code, strings_naming
+from moss_review.frameworks.dotted_paths._paths import (
+    PATH,
+    DottedPaths,
+    is_ours,
+    link_to_path,
+    looks_like_code,
+    paths_quoting,
+)
 from moss_review.frameworks.dotted_paths._settings import is_imported, strings_in_settings
-from moss_review.frameworks.framework import Framework
-from moss_review.frameworks.support.dotted import DOTTED_PATHS, names_in
+from moss_review.frameworks.support.dotted import DOTTED_PATHS
 from moss_review.frameworks.support.literals import strings_under
 from moss_review.frameworks.support.names import Names, calls_named, qualified_name, text_of
 from moss_review.model.facts import OPAQUE, Call, Collection, ExprId, Role, Shape, Text
@@ -29,7 +35,7 @@ IMPORTING = {
 OVERRIDING = Names("django.test.(utils.)?override_settings", "django.conf.settings.configure")
 
 
-class InCode(Framework):
+class InCode(DottedPaths):
     spaces = (DOTTED_PATHS,)
 
     def links(self, file: SourceFile) -> Iterator[Link]:
@@ -37,19 +43,16 @@ class InCode(Framework):
             return
         imported = dict(self._imported(file))
         for index, text in imported.items():
-            yield from links_of(self.code, file, text.value, Place.at(file, text), Certainty.CERTAIN, index)
+            yield link_to_path(file, text.value, Place.at(file, text), Certainty.CERTAIN, index)
         # Tests and migrations spell old and made-up names on purpose.
         if self.code.is_test(file.path) or is_kind(file.path, PathKind.MIGRATION):
             return
         for index, text in self._others(file):
             if index not in imported:
-                yield from links_of(self.code, file, text.value, Place.at(file, text), Certainty.LIKELY, index)
+                yield link_to_path(file, text.value, Place.at(file, text), Certainty.LIKELY, index)
 
-    def words(self, target: Symbol | Key) -> list[str]:
-        if isinstance(target, Key):
-            return names_in(target.name)[-1:] if target.space == DOTTED_PATHS.name else []
-        # The name alone would have every plug-in read every file that imports the symbol.
-        return list({text.value for _, _, text in strings_naming(self.code, target)})
+    def linking_paths(self, target: Symbol | Key) -> Iterable[str]:
+        return super().linking_paths(target) if isinstance(target, Key) else paths_quoting(self.code, target)
 
     def _imported(self, file: SourceFile) -> Iterator[tuple[ExprId, Text]]:
         for trail, index, text in (*strings_in_settings(file), *self._passed_settings(file)):

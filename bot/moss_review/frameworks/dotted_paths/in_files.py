@@ -1,11 +1,10 @@
 """Dotted paths in launch commands and configuration files, as in `gunicorn shop.wsgi:application`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from posixpath import basename
 
-from moss_review.frameworks.dotted_paths._paths import NAMES, PATH, is_ours, links_of, looks_like_code
-from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.dotted_paths._paths import PATH, DottedPaths, is_ours, link_to_path, looks_like_code
 from moss_review.frameworks.registry import frameworks_reading
 from moss_review.languages.python.modules import ImportRoots, module_words
 from moss_review.languages.registry import language_name
@@ -24,7 +23,7 @@ LONGEST_LINE = 1000
 """A longer one is data, and no command."""
 
 
-class InFiles(Framework):
+class InFiles(DottedPaths):
     def links(self, file: SourceFile) -> Iterator[Link]:
         if not self._is_read(file.path):
             return
@@ -36,18 +35,17 @@ class InFiles(Framework):
             for found in re.finditer(TOKEN, line.partition(" #")[0]):
                 certainty = self._certainty(file.path, found[1], line[: found.start()], is_served=is_served)
                 if certainty is not None:
-                    yield from links_of(self.code, file, found[1], Place(file.path, number, number), certainty)
+                    yield link_to_path(file, found[1], Place(file.path, number, number), certainty)
             is_served = is_served and line.endswith("\\")
 
-    def words(self, target: Symbol | Key) -> list[str]:
-        if isinstance(target, Key) or target.file.language != "python" or target.definition.parent != MODULE:
+    def linking_paths(self, target: Symbol | Key) -> Iterable[str]:
+        if isinstance(target, Key):
+            return [path for path in super().linking_paths(target) if not language_name(path)]
+        if target.file.language != "python" or target.definition.parent != MODULE:
             return []
-        holding = set(self.code.containing(target.name)).intersection(
-            self.code.containing(module_words(target.path)[0])
-        )
+        holding = self.code.containing(f"{module_words(target.path)[0]} {target.name}")
         paths = [path for path in holding if not language_name(path) and self in frameworks_reading(self.code, path)]
-        spelling = rf"(?<![\w.]){NAMES.replace('*+', '*')}[.:]{re.escape(target.name)}\b"
-        return list({found for path in paths for found in re.findall(spelling, self.code.text(path))})
+        return self.code.sift(paths, lambda text: f".{target.name}" in text or f":{target.name}" in text)
 
     def _is_read(self, path: str) -> bool:
         is_ours = not language_name(path) and not is_kind(path, PathKind.TEST | PathKind.NOT_OURS)

@@ -111,6 +111,10 @@ class Routing(Framework):
         """Routers are listed too, so that a change to one shows, wherever its routes are."""
         return ()
 
+    def mounts(self, file: SourceFile) -> Iterable[Item]:
+        """At least the mounts among its items, which are wanted of many more files than the routes are."""
+        return self.code.derived(RouteTable).items(self, file.path)
+
     def route_paths(self) -> Iterable[str]:
         return {path for words in self.route_words for path in self.code.containing(words)}
 
@@ -150,7 +154,7 @@ class Routing(Framework):
     def declaring_paths(self, key: Key) -> Iterable[str]:
         if key.space == ADDRESSES.name:
             return self.code.derived(RouteTable).paths_near(self, address_of(key)[1])
-        return ()
+        return super().declaring_paths(key)
 
 
 class RouteTable:
@@ -161,6 +165,7 @@ class RouteTable:
         self._items: dict[tuple[Routing, str], list[Item]] = {}
         self._served: dict[tuple[Routing, str], list[Endpoint]] = {}
         self._mounts: dict[Routing, dict[tuple[str, str], list[Mount]]] = {}
+        self._own_mounts: dict[tuple[Routing, str], list[Mount]] = {}
         self._requests: dict[tuple[Routing, str], list[Request]] = {}
         self._paths: dict[Routing, list[str]] = {}
 
@@ -224,13 +229,19 @@ class RouteTable:
 
     def may_name(self, key: Key) -> bool:
         """Whether a route that we cannot see may have a name that no route of ours has."""
-        named = [each for each in self.served if each.space == key.space and each.name]
-        ours = [each for each in named if not each.is_guess and not self._code.is_test(each.place.path)]
-        namespace = namespace_of(key)
-        if not any(namespace_of(Key(key.space, each.name)) == namespace for each in ours):
-            return True
-        # A library may bring names and namespaces of its own, but adds nothing to a namespace of ours.
-        return any(fnmatchcase(key.name, each.name) and not (namespace and each.name == "*") for each in named)
+        namespace, is_our_namespace = namespace_of(key), False
+        files = [(part, path) for part in self.parts() if part.names for path in self.paths_of(part)]
+        # One name that fits is enough, and it most likely lies in the folder that is named like the namespace.
+        for part, path in sorted(files, key=lambda each: (self._code.is_test(each[1]), namespace not in each[1])):
+            for each in self.served_by(part, path):
+                if each.space != key.space or not each.name:
+                    continue
+                # A library may bring names and namespaces of its own, but adds nothing to a namespace of ours.
+                if fnmatchcase(key.name, each.name) and not (namespace and each.name == "*"):
+                    return True
+                if not each.is_guess and not self._code.is_test(each.place.path):
+                    is_our_namespace |= namespace_of(Key(key.space, each.name)) == namespace
+        return not is_our_namespace
 
     def _read_by(self, part: Routing, paths: Iterable[str]) -> list[str]:
         code = self._code
@@ -241,12 +252,17 @@ class RouteTable:
             by_child = self._mounts[part] = {}
             paths = self._read_by(part, (path for path in part.mount_paths() if not self._code.is_test(path)))
             for file in self._code.load(paths):
-                for item in self.items(part, file.path):
-                    if isinstance(item, Mount):
-                        by_child.setdefault((item.child.path, item.child.name), []).append(item)
-        own = self.items(part, router.path) if router.path else []
-        local = [item for item in own if isinstance(item, Mount) and item.child == router]
+                for mount in self._mounts_in(part, file.path):
+                    by_child.setdefault((mount.child.path, mount.child.name), []).append(mount)
+        own = self._mounts_in(part, router.path) if router.path else []
+        local = [mount for mount in own if mount.child == router]
         return list(dict.fromkeys([*self._mounts[part].get((router.path, router.name), ()), *local]))
+
+    def _mounts_in(self, part: Routing, path: str) -> list[Mount]:
+        if (part, path) not in self._own_mounts:
+            items = part.mounts(file_at(self._code, path))
+            self._own_mounts[part, path] = [item for item in items if isinstance(item, Mount)]
+        return self._own_mounts[part, path]
 
     def _placed(self, part: Routing, endpoint: Endpoint) -> Iterator[Endpoint]:
         space = part.names.name if part.names else ""

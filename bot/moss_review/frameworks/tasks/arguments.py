@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moss_review.frameworks.framework import Framework
-from moss_review.frameworks.support.dotted import DOTTED_PATHS, follow
+from moss_review.frameworks.support.dotted import DOTTED_PATHS, follow, names_in
 from moss_review.frameworks.support.keys import link_at
 from moss_review.frameworks.support.names import calls_named, qualified_name, text_of
 from moss_review.frameworks.support.queued import QueuedCall
@@ -27,7 +27,9 @@ class Arguments(Framework):
                 yield link_at(file, given, Key(DOTTED_PATHS.name, path.value))
 
     def words(self, target: Symbol | Key) -> list[str]:
-        return [target.name] if isinstance(target, Symbol) and marker_of(self.code, target) else []
+        if isinstance(target, Key):
+            return names_in(target.name)[-1:] if target.space == DOTTED_PATHS.name else []
+        return [target.name] if marker_of(self.code, target) else []
 
     def queued_calls(self, file: SourceFile, lines: set[int]) -> Iterator[QueuedCall]:
         yield from self._sent(file)

@@ -6,6 +6,7 @@ Most repositories that use Django or Flask import this part, so what reads a tem
 from collections.abc import Iterable
 
 from moss_review.frameworks.framework import Framework
+from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.keys import Declaration, Space
 from moss_review.model.links import Key, Link, Place
 from moss_review.model.symbols import SourceFile, Symbol
@@ -60,7 +61,13 @@ class LinkedTemplates(Framework):
 
         return linking.from_python(self.code, file) if file.language == "python" else linking.to_keys(self.code, file)
 
-    def costly_paths(self, target: Symbol) -> list[str]:
+    def linking_paths(self, target: Symbol | Key) -> Iterable[str]:
+        if isinstance(target, Key) and target.space in (TEMPLATES.name, STATIC_FILES):
+            return super().linking_paths(target)
+        if isinstance(target, Key):
+            # A template names a route or a setting by the same words as code does.
+            words = self.code.derived(Knowledge).words(target)
+            return [path for word in words for path in self.code.containing(word) if not path.endswith(".py")]
         if target.file.language != "python" or not self.code.derived(has_templates):
             return []
         from moss_review.frameworks.templates.reading import linking

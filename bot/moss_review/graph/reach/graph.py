@@ -109,13 +109,20 @@ class ReachGraph:
 
         family = self.code.language(symbol.file).family
         ours = [path for path in paths if (language := language_of(path)) and language.family == family]
-        hinted = set(self.code.containing(symbol.parent.name)) if symbol.parent and symbol.is_member else set(ours)
-        tests = [path for path in ours if path in self.suite.paths]
+        return self._in_order(symbol, ours, work)
+
+    def _in_order(
+        self, symbol: Symbol, paths: list[str], work: Callable[[str], Work], product_delay: float = 0.5
+    ) -> Iterator[Expansion]:
+        hinted = set(self.code.containing(symbol.parent.name)) if symbol.parent and symbol.is_member else set(paths)
+        tests = [path for path in paths if path in self.suite.paths]
         tests.sort(key=lambda path: (path != symbol.path, path not in hinted, -affinity(symbol, path), path))
-        others = [path for path in ours if path not in self.suite.paths]
+        others = [path for path in paths if path not in self.suite.paths]
         others.sort(key=lambda path: (-len(commonprefix([path, symbol.path])), path))
         yield from (Expansion(partial(work, path), path, 0.6 * rank) for rank, path in enumerate(tests))
-        yield from (Expansion(partial(work, path), path, 0.5 + 0.4 * rank) for rank, path in enumerate(others))
+        yield from (
+            Expansion(partial(work, path), path, product_delay + 0.4 * rank) for rank, path in enumerate(others)
+        )
 
     def summary(self, file: SourceFile) -> FileSummary:
         return self._summaries.get(file) or self._summaries.setdefault(file, FileSummary(self.code, file))
@@ -132,7 +139,8 @@ class ReachGraph:
                     yield from costs.hops_along(self.code, link, symbol)
             if end is symbol:
                 for key in taught.keys_in(path, symbol):
-                    yield from (Expansion(partial(read, each, key), each) for each in taught.nominated(key))
+                    # What uses a key in the product is mostly a link on a page, which leads to no test.
+                    yield from self._in_order(symbol, taught.nominated(key), partial(read, end=key), costs.REFERENCE)
 
         for path in dict.fromkeys([symbol.path, *taught.nominated(symbol)]):
             yield Expansion(partial(read, path, symbol), path)

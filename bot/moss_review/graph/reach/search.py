@@ -55,7 +55,7 @@ class Effort(Struct, frozen=True):
     size: float = inf
     """How many bytes it may take from the budget."""
     doubts: bool = False
-    """Whether to stop at the first sign that a test could reach it."""
+    """Whether to stop at the first sign that a test could reach it. No tests are listed then."""
     selects: bool = False
     """Whether to keep only the likely files."""
 
@@ -95,6 +95,8 @@ class Reach:
     def of(self, symbol: Symbol, effort: Effort = EVERYTHING) -> Reached:
         symbol = symbol.file.principal(symbol.qualified) or symbol
         state = SearchState() if self._is_idle(symbol) else self._search(symbol, effort)
+        if effort.doubts:
+            return Reached(state.verdict, [], complete=state.verdict == "untested", is_cut=state.is_cut)
         by_test = {test: cost for reached, cost in state.test_costs.items() for test in self._tests_of(reached)}
         tests = ranked(self.graph.suite, symbol, by_test, selects=effort.selects)
         is_complete = not (state.is_open or state.is_cut) and len(tests) == len(by_test)

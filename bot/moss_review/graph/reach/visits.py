@@ -48,9 +48,8 @@ def file_route(code: Codebase, path: str) -> str | None:
 
 def is_visited(code: Codebase, route: str) -> bool:
     """Whether a test spells its address."""
-    ending = _ending(route)
     tests = filter(code.is_test, code.containing(literal_words(route)[-1]))
-    return any(_lines_spelling(code, path, ending) for path in tests)
+    return any(_lines_spelling(code, path, route) for path in tests)
 
 
 def may_be_clicked(code: Codebase, route: str) -> bool:
@@ -64,20 +63,20 @@ def may_be_clicked(code: Codebase, route: str) -> bool:
 
 
 def _visits(code: Codebase, route: str, own_path: str) -> Work:
-    last, ending = literal_words(route)[-1], _ending(route)
+    last = literal_words(route)[-1]
     naming = [path for path in code.containing(last) if path != own_path and not is_kind(path, PathKind.INERT)]
     if is_visited(code, route) or len(naming) > MOST_FILES:
         yield None
         return
     is_page = "api" not in literal_words(route)
     may_click = not is_page or may_be_clicked(code, route)
-    spelling = [path for path in naming if _lines_spelling(code, path, ending)]
+    spelling = [path for path in naming if _lines_spelling(code, path, route)]
     # With no place that spells the address, it is put together in a way that we cannot follow.
     if may_click and not spelling:
         yield None
         return
     for path in spelling:
-        lines = [line for line, text in _lines_spelling(code, path, ending) if _leads_on(text, may_click, is_page)]
+        lines = [line for line, text in _lines_spelling(code, path, route) if _leads_on(text, may_click, is_page)]
         if lines:
             yield Expansion(partial(_senders, code, path, lines), path)
 
@@ -90,10 +89,13 @@ def _ending(route: str) -> re.Pattern[str]:
     return re.compile(rf"{start}\\?/{re.escape(last)}(?![\w-])")
 
 
-def _lines_spelling(code: Codebase, path: str, ending: re.Pattern[str]) -> list[tuple[int, str]]:
-    if not ending.search(code.text(path)):
+def _lines_spelling(code: Codebase, path: str, route: str) -> list[tuple[int, str]]:
+    # The pattern starts with no plain text, so it is slow, and is kept for the lines that hold the last segment.
+    segment = f"/{literal_words(route)[-1]}"
+    if not code.sift([path], lambda text: segment in text):
         return []
-    lines = enumerate(code.lines(path), 1)
+    ending = _ending(route)
+    lines = [(line, text) for line, text in enumerate(code.lines(path), 1) if segment in text]
     return [(line, text) for line, text in lines if ending.search(text) and not IMPORT.search(text)]
 
 

@@ -233,7 +233,12 @@ def may_have_namesake(files: Files, method: Symbol) -> bool:
     if len(definition.findall(files.text(method.path))) > len(method.file.named[method.qualified]):
         return True
     others = (path for path in files.containing(method.name) if path.endswith(".py") and path != method.path)
-    return any(files.sift([path], definition.search) for path in others)
+    openings = (f"def {method.name}", f"{method.name} = ")
+
+    def defines_it(text: str) -> bool:
+        return any(opening in text for opening in openings) and bool(definition.search(text))
+
+    return any(files.sift([path], defines_it) for path in others)
 
 
 def enforces_abstract(resolver: Resolving, cls: Symbol) -> bool:
