@@ -10,13 +10,14 @@ from moss_review.change.package_moves import finds_nothing
 from moss_review.change.review import Review
 from moss_review.checks.callers._importers import Importers
 from moss_review.checks.callers._reshaped import lookup
-from moss_review.graph.graph import graph_of
+from moss_review.index.budget import Budget
 from moss_review.languages.python.imports import imported_paths
 from moss_review.model.facts import ExprId, Import, Injected, Kind, Reference
+from moss_review.model.links import Basis
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Instance, Module
 from moss_review.resolve.codebase import Codebase
-from moss_review.resolve.references import nominated
+from moss_review.resolve.references import ReferenceSearch, nominated
 
 
 class Loss(Struct, frozen=True):
@@ -143,13 +144,15 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
             if now.is_callable and review.head.is_test(now.path):
                 yield from ((now.file, index) for index, each in now.file.references(now) if isinstance(each, Injected))
         elif old and now and change.kind != "cosmetic" and now.kind not in (Kind.MODULE, Kind.CLASS):
-            users = (
-                [use.source for use in graph_of(review.head).links_to(now)]
-                if _gives_another_class(review, old, now)
-                else []
-            )
+            users = _resolved_users(review.head, now) if _gives_another_class(review, old, now) else []
             for user in dict.fromkeys([now, *users]):
                 yield from ((user.file, index) for index, _ in user.file.references(user))
+
+
+def _resolved_users(code: Codebase, symbol: Symbol) -> list[Symbol]:
+    """Only where a lookup ends at a symbol does anything follow from its class."""
+    search = ReferenceSearch(code, symbol, Budget(), finds_mixins=False)
+    return [use.source for use in search if use.basis in (Basis.RESOLVED, Basis.IMPLICIT)]
 
 
 def _keeps_its_meaning(review: Review, old: SourceFile, new: SourceFile) -> bool:
