@@ -7,6 +7,7 @@ parameter of no known type, and then its name has to tell: `self.log.info(…)` 
 import re
 
 from moss_review.frameworks.support.names import Names, qualified_name
+from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.resolve.codebase import Codebase
@@ -18,6 +19,12 @@ SPELT_AS_LOGGING = re.compile(
     r"|(tracing::)?(trace|debug|info|warn|error)!|log_\w+\("
 )
 LOGGING_LIBRARIES = Names(r"(logging|loguru|structlog|pino|winston|bunyan|loglevel|consola|log/slog)\b\S*")
+
+
+def is_logger(code: Codebase, symbol: Symbol) -> bool:
+    """Whether it is a constant that a logging library made."""
+    made = symbol.definition.results if symbol.kind is Kind.CONSTANT else ()
+    return any(qualified_name(code, symbol.file, value).endswith(("getLogger()", "get_logger()")) for value in made)
 
 
 class LogLines:

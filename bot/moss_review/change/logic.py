@@ -30,7 +30,7 @@ class Logic(Struct, frozen=True):
     alters_result: bool = False
     """Whether it changed what a `return` says."""
     size: int = 0
-    """How many tokens the essence of a new function has, unless they were taken out of another."""
+    """How many tokens the essence of a new function has, unless it draws markup or was taken out of another."""
 
     @property
     def symbol(self) -> Symbol:
@@ -136,7 +136,8 @@ def _added(review: Review, change: ChangedSymbol) -> Logic | None:
     decisions = essence.decisions
     if decisions and not decisions - _given_up(review, change.symbol.path):
         return Logic(change, 0)
-    return Logic(change, decisions.total(), size=len(essence.tokens))
+    has_markup = any(node.form.startswith("jsx_") for node in review.head.syntax(change.symbol).body.walk())
+    return Logic(change, decisions.total(), size=0 if has_markup else len(essence.tokens))
 
 
 def _given_up(review: Review, path: str) -> Counter[str]:

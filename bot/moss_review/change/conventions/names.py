@@ -59,9 +59,11 @@ def _is_plain_value(symbol: Symbol) -> bool:
 
 
 def is_name_given(code: Codebase, symbol: Symbol) -> bool:
-    """Whether a base class or a test runner may have chosen a name."""
+    """Whether a base class, a test runner or what a test's stand-in imitates may have chosen a name."""
     resolver = code.resolver(symbol.file)
     owner = resolver.language.types.owner_of(resolver, symbol)
+    if owner and code.is_test_code(symbol) and not resolver.language.liveness.is_test(resolver, symbol):
+        return True
     bases = resolver.ancestors(owner)[1:] if owner else []
     return symbol.name.startswith(("setUp", "tearDown")) or any(
         not resolver.member((Instance(base),), symbol.name).absent

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from moss_review.change.log_lines import is_logger
 from moss_review.change.review import Review
 from moss_review.checks.dead_code._abandoned import abandoned, newly_dead
 from moss_review.checks.rule import rule
@@ -16,7 +17,7 @@ def orphaned(review: Review) -> Iterator[Claim]:
     """The change removed the last use of a function, method, class or constant, and left it behind.
 
     What only that symbol used is dead too, and is reported with it. An import that nothing uses does not keep
-    a symbol alive.
+    a symbol alive. A module's logger is a suggestion, since many teams keep one in every file.
 
     It has the blind spots of `unused-new`, and stays quiet in the same cases.
     """
@@ -37,7 +38,8 @@ def orphaned(review: Review) -> Iterator[Claim]:
         message = f"{code(symbol.qualified)} is now unused: {reason}."
         origin = next(lost[each][0] for each in chain if each in lost)
         cause = f"What was removed from {code(origin.path)} leaves code that nothing uses"
-        yield Claim(Place.of(symbol), symbol.qualified, message, [evidence], cause)
+        severity = Severity.SUGGESTION if is_logger(review.head, symbol) else None
+        yield Claim(Place.of(symbol), symbol.qualified, message, [evidence], cause, severity)
 
 
 def _how_it_was_lost(review: Review, symbol: Symbol, user: Symbol) -> str:

@@ -9,12 +9,15 @@ from posixpath import basename
 
 from moss_review.graph.liveness import is_used_from_outside
 from moss_review.graph.reach.suite import Suite
+from moss_review.languages.registry import language_name
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
 BROWSER_DRIVERS = ("playwright", "cypress", "puppeteer", "selenium", "webdriverio", "wdio", "testcafe", "nightwatch")
 BROWSER_TEST = re.compile(r"(^|/)(cypress|playwright)/|\.cy\.\w+$")
+PAGE_READERS = ("webtest", "WebTest", "splinter", "mechanize", "mechanicalsoup", "bs4", "lxml", "pyquery", "cheerio")
+"""With these, a test can take an address from a page."""
 PROCESS_STARTERS = ("subprocess", "child_process", "execa", "exec", "assert_cmd", "testscript", "ProcessBuilder")
 SCRIPT_TEST = re.compile(r"\.(bats|t|exp|txtar)$")
 SCRIPT = re.compile(r"\.(sh|bash|zsh|ps1|tcl|pl|test)$")
@@ -69,6 +72,15 @@ class Drivers:
             return True
         tests = self.browser_tests.union(self.script_tests)
         return any(not tests.isdisjoint(self._code.containing(word)) for word in words)
+
+    def may_follow(self, path: str, view: Symbol) -> bool:
+        """Whether a test may request an address that a file builds. A template's or a front end's takes a browser."""
+        return language_name(path) == view.file.language or self._reads_pages
+
+    @cached_property
+    def _reads_pages(self) -> bool:
+        readers = (self._code.containing(word) for word in PAGE_READERS)
+        return bool(self.browser_tests or self.script_tests) or not all(map(self._suite.paths.isdisjoint, readers))
 
     def may_load(self, symbol: Symbol) -> bool:
         """Whether the tests name its file, as one does to load it by its path, and name the symbol too."""

@@ -13,6 +13,7 @@ from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.keys import ADDRESSES, ROUTE_SPACES, address_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
+from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.handed import is_handed_over
 from moss_review.graph.reach.hooks import hooked
 from moss_review.graph.reach.hops import Expansion, Hop, Work
@@ -133,10 +134,10 @@ class ReachGraph:
 
         def read(path: str, end: Symbol | Key) -> Work:
             for link in taught.links_in(path, end, symbol):
-                if self._only_builds_address(link):
-                    yield None
-                else:
+                if not self._only_builds_address(link):
                     yield from costs.hops_along(self.code, link, symbol)
+                elif self.code.derived(Drivers).may_follow(link.place.path, symbol):
+                    yield None
             if end is symbol:
                 for key in taught.keys_in(path, symbol):
                     # What uses a key in the product is mostly a link on a page, which leads to no test.

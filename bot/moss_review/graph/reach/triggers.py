@@ -14,7 +14,8 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.codebase import Codebase
 
 PLACEHOLDER = re.compile(r"\(.*?\)|<.*?>|\{.*?\}|(?<=/)[:*]\w*")
-LITERAL_WORD = re.compile(r"[A-Za-z_]{2,}")
+LITERAL_WORD = re.compile(r"[A-Za-z_]{2,}(?:-[A-Za-z_]+)*")
+"""With its hyphens, since `update` alone is no sign of `bulk-update`."""
 
 
 class Trigger(Struct, frozen=True):
