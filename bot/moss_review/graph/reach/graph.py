@@ -186,8 +186,9 @@ class ReachGraph:
             elif mention.role is Role.TYPE and not (types_make_values or self._is_built_from_type(symbol, link)):
                 continue
             elif link.certainty is Certainty.POSSIBLE and self.paths_to(symbol):
-                # A string or a member that only shares a view's name.
-                yield None
+                # A string or a member that only shares a view's name. Its route is often called the same.
+                if not any(mention.line in call.lines for call in self.summary(file).routes):
+                    yield None
             elif link.basis is Basis.MIXIN_OVERRIDE and self.suite.holds(symbol) and testing.prepares(symbol):
                 # Another class's `super().setUp()` gets here only in a subclass of this one, which is reached anyway.
                 continue

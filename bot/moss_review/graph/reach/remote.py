@@ -19,6 +19,8 @@ from moss_review.resolve.codebase import Codebase
 if TYPE_CHECKING:
     from moss_review.graph.reach.graph import ReachGraph
 
+PAGE_SUFFIXES = (".html", ".jinja", ".jinja2", ".j2", ".vue", ".svelte", ".js", ".jsx", ".ts", ".tsx")
+
 
 def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
     for user in dict.fromkeys(link.source for link in reflective_links(graph.code, symbol)):
@@ -27,7 +29,7 @@ def remote_ways(graph: "ReachGraph", symbol: Symbol) -> Work:
         elif graph.suite.paths.intersection(graph.code.containing(symbol.name)):
             yield Hop(user, costs.REMOTE, Certainty.POSSIBLE)
     language, testing = graph.code.language(symbol.file), runner_of(symbol.file.language)
-    if _is_named_in_data(graph.code, symbol) or _is_called_unseen(graph.code, symbol):
+    if _is_named_in_data(graph, symbol) or _is_called_unseen(graph.code, symbol):
         yield None
     if (holder := symbol.parent) and not language.liveness.is_private(symbol):
         for name in [holder.name] if holder.parent else language.modules.module_words(symbol.path):
@@ -43,12 +45,18 @@ def _is_called_unseen(code: Codebase, symbol: Symbol) -> bool:
     return code.derived(Drivers).may_load(symbol) or (owner is not None and may_be_hook(code, symbol, owner))
 
 
-def _is_named_in_data(code: Codebase, symbol: Symbol) -> bool:
+def _is_idle_page(graph: "ReachGraph", path: str, view: Symbol) -> bool:
+    """Whether a file can name a view only to link to it, and no test follows such links."""
+    code = graph.code
+    is_page = path.endswith(PAGE_SUFFIXES) and not code.is_test(path)
+    return is_page and bool(graph.paths_to(view)) and not code.derived(Drivers).may_follow(path, view)
+
+
+def _is_named_in_data(graph: "ReachGraph", symbol: Symbol) -> bool:
     """Prose keeps nothing alive, but a test may run it: as its own data, or for its examples."""
-    if any(
-        link.basis is Basis.DATA and not is_kind(link.place.path, PathKind.SIDE_CODE)
-        for link in data_links(code, symbol)
-    ):
+    code = graph.code
+    naming = (link.place.path for link in data_links(code, symbol) if link.basis is Basis.DATA)
+    if any(not is_kind(path, PathKind.SIDE_CODE) and not _is_idle_page(graph, path, symbol) for path in naming):
         return True
     for path in code.containing(symbol.name):
         if is_kind(path, PathKind.INERT) and not is_kind(path, PathKind.SIDE_CODE):
