@@ -18,9 +18,7 @@ from moss_review.model.errors import ReviewError
 from moss_review.model.report import Skipped
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-REGULAR_FILE = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
 STREAMED_PIECE = 2**20
-LINK = re.compile(r"(?<![^\0])1[26]0000 \w+ \w+\t([^\0]+)")
 UNSHALLOW = "Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
 ABSENT_SIZE = 2**30
 """Stands for the size of a file that a partial clone leaves on the server. It is above every limit on reading."""
@@ -144,9 +142,15 @@ class Repository:
         if self._is_partial:
             self.partial.complete(object_id)
         listing = readable(self.scratch.git("ls-tree", "-r", "-z", object_id))
-        return Tree(
-            object_id, {path: blob for blob, path in REGULAR_FILE.findall(listing)}, frozenset(LINK.findall(listing))
-        )
+        files, links = {}, []
+        for entry in listing.split("\0")[:-1]:
+            details, _, path = entry.partition("\t")
+            mode, _, blob = details.split(" ")
+            if mode.startswith("100"):
+                files[path] = blob
+            else:
+                links.append(path)
+        return Tree(object_id, files, frozenset(links))
 
     def empty_tree(self) -> Tree:
         return Tree(self.scratch.git.text("mktree"), {})

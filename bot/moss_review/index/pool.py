@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -17,6 +18,8 @@ CPU_SECONDS = 20
 MOST_WORKERS = 8
 BYTES_PER_WORKER = 250_000
 """A worker takes about as long to start as this much source takes to read."""
+JOBS_PER_WORKER = 16
+"""How many files wait for each, in memory."""
 PYTHON_ERROR = 3
 
 # Isolated mode keeps the reviewed folder off the import path, and the parent's path is handed down instead.
@@ -78,9 +81,9 @@ class Pool:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
 
-    def warm_up(self) -> None:
-        """Starts a worker now, so that it is ready by the time that it is needed."""
-        if not self._idle:
+    def warm_up(self, workers: int = 1) -> None:
+        """Starts workers now, so that they are ready by the time that they are needed."""
+        while len(self._idle) < min(workers, os.cpu_count() or 1):
             self._idle.append(Worker())
 
     def extract(
@@ -89,6 +92,7 @@ class Pool:
         """For each key, language and content, the key and the encoded facts, as they finish.
 
         The facts are None for a file that crashes the parser every time, or passes its limit.
+        `meanwhile` is called once, when the workers have the first jobs to get on with.
         """
         count = min(os.cpu_count() or 1, MOST_WORKERS, max(len(self._idle), 1 + size // BYTES_PER_WORKER))
         waiting: SimpleQueue[tuple[str, str, bytes] | None] = SimpleQueue()
@@ -102,15 +106,15 @@ class Pool:
                 raise result
             return result
 
-        under_way = 0
+        unsent, under_way = iter(jobs), 0
         try:
-            for job in jobs:
+            for job in islice(unsent, JOBS_PER_WORKER * count):
                 waiting.put(job)
                 under_way += 1
-                if under_way > 16 * count:
-                    under_way -= 1
-                    yield finished()
             meanwhile()
+            for job in unsent:
+                waiting.put(job)
+                yield finished()
             for _ in range(under_way):
                 yield finished()
         finally:

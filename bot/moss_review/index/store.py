@@ -105,7 +105,9 @@ class Store:
             database.execute("PRAGMA trusted_schema = OFF; PRAGMA synchronous = OFF")
             version = database.pragma("user_version")
             if version == 0:
-                database.execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL").fetchall()
+                # A file's facts fill several pages of the usual size.
+                database.execute("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL").fetchall()
+                database.execute("PRAGMA journal_mode = WAL").fetchall()
                 database.execute(f"BEGIN IMMEDIATE; {SCHEMA} COMMIT")
             elif version != VERSION:
                 raise apsw.NotADBError("another version wrote it")

@@ -34,9 +34,11 @@ def extract(language_name: str, content: bytes) -> Facts | str:
     language = language_named(language_name)
     masked = mask_file(content, language_name)
     try:
-        return language.facts(masked)
+        facts = language.facts(masked)
     except RecursionError:
         return "nested too deeply to analyse"
+    facts.is_clean = masked == content
+    return facts
 
 
 def compare(request: bytes) -> bool:

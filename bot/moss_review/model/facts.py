@@ -428,3 +428,5 @@ class Facts(Struct, array_like=True, gc=False):
     """The first and last line of each piece of syntax that the grammar does not know. It may hide anything."""
     package: str = ""
     """The package or namespace that the file declares."""
+    is_clean: bool = False
+    """Whether masking is known to leave the file as it is."""

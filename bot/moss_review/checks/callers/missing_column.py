@@ -14,7 +14,10 @@ from moss_review.model.report import Evidence, FileDiff, Severity
 if TYPE_CHECKING:
     from moss_review.change.schema.losses import SchemaLoss
 
-DEFINES_TABLES = re.compile(rb"(?i)(?:create|alter|drop|rename)\s+(?:\w+\s+)?(?:table|view)\s|sp_rename")
+DEFINES_TABLES = [
+    re.compile(verb + rb"\s+(?:\w+\s+)?(?:table|view)\s") for verb in (b"create", b"alter", b"drop", b"rename")
+]
+"""One for each verb, since a pattern that starts with a plain word is searched ten times as fast."""
 
 
 @extends("missing-symbol")
@@ -47,7 +50,12 @@ def _may_define_tables(review: Review, file: FileDiff) -> bool:
     if not is_source(path) or is_kind(path, PathKind.NOT_OURS) or review.head.is_test(path):
         return False
     sides = review.base.read(file.old_path or ""), review.head.read(file.new_path or "")
-    return "migrat" in path.lower() or "alembic" in path or any(map(DEFINES_TABLES.search, sides))
+    return "migrat" in path.lower() or "alembic" in path or any(map(_defines_tables, sides))
+
+
+def _defines_tables(content: bytes) -> bool:
+    lowered = content.lower()
+    return b"sp_rename" in lowered or any(pattern.search(lowered) for pattern in DEFINES_TABLES)
 
 
 def _claim(review: Review, loss: "SchemaLoss", place: Place) -> Claim:

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from posixpath import dirname
 
 from moss_review.languages.python.manifests import project_of
-from moss_review.languages.python.modules import find_module, package_files
+from moss_review.languages.python.modules import ImportRoots, find_module, package_files
 from moss_review.model.checking import NEWEST_PYTHON, OLDEST_PYTHON, CheckJob
 from moss_review.model.diff import BlobId
 from moss_review.model.symbols import SourceFile
@@ -81,7 +81,8 @@ class ImportClosure:
     def _follow(self, importer: str, module: str, name: str) -> Iterator[str]:
         """Adds the files that an import loads, and gives those that are new."""
         submodule = f"{module}{name}" if module.endswith(".") else f"{module}.{name}"
-        for specifier in (module, submodule) if name.isidentifier() else (module,):
+        may_be_module = name in self._code.derived(ImportRoots).holders and name.isidentifier()
+        for specifier in (module, submodule) if may_be_module else (module,):
             if (dirname(importer), specifier) in self._seen:
                 continue
             self._seen.add((dirname(importer), specifier))

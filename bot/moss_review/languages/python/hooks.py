@@ -23,7 +23,7 @@ from moss_review.model.documents import blanked
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Values
 
-MANY_COMMENTS = re.compile(rb"""\n(?:[ \t]*+(?:#(?!.*(?:"{3}|'{3})).*+|\r)?\n){200,}+""")
+MANY_COMMENTS = re.compile(rb"""(#[^#\n]*+\n)((?:[ \t]*+(?:#(?!.*(?:"{3}|'{3})).*+|\r)?\n){200,}+)""")
 """The grammar looks past all of them at each one, which takes time by the square of their number."""
 
 
@@ -118,7 +118,7 @@ class Python(Language):
     liveness = PythonLiveness()
 
     def prepared(self, content: bytes) -> bytes:
-        return MANY_COMMENTS.sub(lambda run: blanked(run[0]), content)
+        return MANY_COMMENTS.sub(lambda run: run[1] + blanked(run[2]), content)
 
     def part_readers(self, file: SourceFile, content: bytes) -> Callable[[Symbol], PythonSyntax] | None:
         # How the grammar recovers from an error depends on what surrounds it.

@@ -184,7 +184,8 @@ class Dependencies:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        paths = [*files.derived(manifest_paths), *filter(REQUIREMENTS.search, files.paths)]
+        lists = [path for path in files.paths if path.endswith(("Pipfile", ".txt", ".in"))]
+        paths = [*files.derived(manifest_paths), *filter(REQUIREMENTS.search, lists)]
         self._texts = {path: _as_module(files.text(path)) for path in paths}
         self._known: dict[str, bool] = {}
 

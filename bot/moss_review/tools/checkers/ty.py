@@ -21,7 +21,7 @@ SILENCERS = [
     (re.compile(r"no_type_check\b"), "final        "),
 ]
 """What would switch ty off for a line, a script or a function, each with something harmless of the same length."""
-ALIAS = re.compile(r"(?m)^(\w+)(?:: \S+)? = (?:\(\s*)?[\w.]+\s*[\[|].*(?:\n[ \t)\]].*)*")
+ALIAS = re.compile(r"\n(\w+)(?:: \S+)? = (?:\(\s*)?[\w.]+\s*[\[|].*(?:\n[ \t)\]].*)*")
 """A top-level assignment that begins like a type, with its further lines."""
 QUOTED_NAME = re.compile(r"""(?<=["'])\w+(?=["'])""")
 STRING = re.compile(r'''"(?:\\.|[^"\\])*"''')
@@ -94,12 +94,13 @@ class Ty(ProcessChecker):
 
 def _without_recursive_aliases(text: str) -> str:
     """ty may never finish on aliases that name each other, as the usual type for JSON does. A blank name is unknown."""
+    text = f"\n{text}"
     aliases = set(ALIAS.findall(text))
 
     def blank(name: re.Match[str]) -> str:
         return " " * len(name[0]) if name[0] in aliases else name[0]
 
-    return ALIAS.sub(lambda alias: QUOTED_NAME.sub(blank, alias[0]), text)
+    return ALIAS.sub(lambda alias: QUOTED_NAME.sub(blank, alias[0]), text)[1:]
 
 
 def _without_values(message: str) -> str:

@@ -57,13 +57,13 @@ def _shell(*triggers: str) -> BanditTest:
 def _password(trigger: str) -> BanditTest:
     message = "This looks like a password written into the source."
     remedy = "Read it from the environment or a secret store."
-    return BanditTest((trigger,), 259, message, remedy, Severity.SUGGESTION)
+    return BanditTest((_PASSWORD_LIKE, trigger), 259, message, remedy, Severity.SUGGESTION)
 
 
 def _xml(module: str) -> BanditTest:
     message = "The standard XML parsers can be made to exhaust memory by a crafted document."
     remedy = "Parse untrusted XML with `defusedxml`."
-    return BanditTest(("xml", r"\bxml\b", module), 776, message, remedy, Severity.SUGGESTION, needs_input=True)
+    return BanditTest(("xml", module, r"\bxml\b"), 776, message, remedy, Severity.SUGGESTION, needs_input=True)
 
 
 def _raw_sql(word: str, rest: str, message: str, severity: Severity = Severity.WARNING) -> BanditTest:
@@ -77,6 +77,8 @@ def _unescaped(module: str, name: str, severity: Severity) -> BanditTest:
     return BanditTest((module, rf"\b{name}\b"), 79, message, remedy, severity, needs_input=True)
 
 
+_PASSWORD_LIKE = r"[pP](?:[aA][sS](?!(?<=\spas)s\n\n)|[wW][dD])|[tT][oO][kK]|[sS][eE][cC][rR]"
+"""Much quicker to search for. It passes over the `pass` that stands for a function which is left out."""
 _PASSWORD = r"(?i)(?<![a-z0-9])(?:pas+wo?r?d|pass(?:phrase)?|pwd|token|secrete?)(?:_\w{0,80})?\b"
 _LITERAL = r"""(?:[\s(\\]|#.*+)*+[ru]?["']"""
 _OPERATOR = r"(?:[=!<>]=|=(?:\s*+[\w.]++\s*+=){0,8}+|[<>]|(?:not\s+)?in|is(?:\s+not)?)"
@@ -88,7 +90,7 @@ _WEAK_HASH = BanditTest(
     "Use SHA-256, or scrypt for passwords; pass `usedforsecurity=False` if the hash guards nothing.",
 )
 _OLD_TLS = BanditTest(
-    (_OLD_PROTOCOL,),
+    ("SSLv|TLSv1", _OLD_PROTOCOL),
     326,
     "This allows a version of SSL or TLS with known breaks.",
     "Use `ssl.create_default_context()`.",

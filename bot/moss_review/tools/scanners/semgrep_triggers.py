@@ -3,7 +3,7 @@
 They stand apart from the rules so that a review which needs none of those does not load a YAML parser.
 """
 
-_PYTHON_REQUEST = r"\brequest\s*\.(?:args|form|values|json|cookies|GET|POST|COOKIES|query_params|data)\b"
+_PYTHON_REQUEST = r"request(?<!\wrequest)\s*\.(?:args|form|values|json|cookies|GET|POST|COOKIES|query_params|data)\b"
 _JAVASCRIPT_REQUEST = r"\b(?:req|request)\s*\.(?:query|body|params|cookies|param)\b"
 _GO_REQUEST = r"\.(?:Query|(?:Post)?FormValue|PathValue|Param|PostForm)\("
 _JAVA_REQUEST = r"get(?:Parameter|Header)\(|@(?:Request|Path|Query)(?:Param|Variable|Header)"
@@ -16,7 +16,7 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
             r"""(?i)(?:(?:[=<>]|\blike)\s*'?%*|[(,]\s*')(?:\{|%[s(]|["']+\s*\+)""",
         ),
         "python-shell-injection": (r"""create_subprocess_shell|sh["'],\s*["']-c["']""",),
-        "python-template-injection": (r"_template_string|\bfrom_string\b|\bTemplate\b", "flask|jinja2|django|mako"),
+        "python-template-injection": ("flask|jinja2|django|mako", r"_template_string|\bfrom_string\b|\bTemplate\b"),
         "python-path-injection": (_PYTHON_REQUEST, r"\b(?:open|send_file|remove|rmtree)\b"),
         "python-xss": (_PYTHON_REQUEST, "HttpResponse|HTMLResponse|make_response"),
         "python-request-forgery": (_PYTHON_REQUEST, r"\b(?:requests|httpx|urlopen)\b"),
@@ -24,8 +24,15 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
         "python-csrf-off": ("csrf_exempt|WTF_CSRF_ENABLED",),
         "python-unsafe-deserialisation": ("unsafe_load|UnsafeLoader|cloudpickle|allow_pickle",),
         "python-weak-cipher-mode": ("MODE_ECB",),
-        "python-guessable-secret": (r"\brandom\b", "(?i)token|passw|secret|salt|nonce|otp|_key|session_id|_code"),
-        "python-certificate-check-off": (r"CERT_NONE|\b(?:verify|check_hostname|ssl|verify_ssl)\s*=\s*False",),
+        "python-guessable-secret": (
+            "random",
+            r"\brandom\b",
+            "(?i)token|passw|secret|salt|nonce|otp|_key|session_id|_code",
+        ),
+        "python-certificate-check-off": (
+            r"CERT_NONE|=\s*False",
+            r"CERT_NONE|\b(?:verify|check_hostname|ssl|verify_ssl)\s*=\s*False",
+        ),
         "python-unverified-jwt": ("jwt", r"""(?i)verify(?:_signature)?["']?\s*[=:]\s*False|["']none["']"""),
         "python-jwt-fixed-key": ("jwt", r"\bencode\b"),
     },
