@@ -72,6 +72,15 @@ def test_what_was_never_ours_to_read_is_only_listed(repo, before, after):
     assert [(each.path, each.changed_source) for each in report.skipped] == [(*after, True)]
 
 
+def test_a_bundle_that_is_not_minified_is_left_out_unless_it_was_hand_written(repo):
+    bundle = "/******/ \tfunction __webpack_require__(id) {}\n" + "if (ready) {\n  start();\n}\n" * 2500
+    repo.commit({"lib.js": "export function pay() {}\n", "app.js": 'import { pay } from "./lib.js";\npay();\n'})
+    repo.write({"viewer.js": bundle, "app.js": 'import { refund } from "./lib.js";\nrefund();\n' + bundle})
+    report = review(repo.path, only=["missing-symbol"])
+    assert found(report) == [("missing-symbol", "app.js", 1)]
+    assert [(each.path, each.reason) for each in report.skipped] == [("viewer.js", "minified or bundled")]
+
+
 def test_a_script_that_the_change_makes_look_minified_is_still_read(repo):
     repo.commit({"lib.js": "export function pay() {}\n", "app.js": 'import { pay } from "./lib.js";\npay();\n'})
     repo.write({"app.js": 'import { refund } from "./lib.js";\nrefund();\n' + BUNDLE})

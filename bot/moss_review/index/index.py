@@ -9,7 +9,7 @@ import msgspec
 
 from moss_review.git.hunks import LARGEST_FILE
 from moss_review.index.documents import DocumentReader, is_document
-from moss_review.index.machine_made import is_minified
+from moss_review.index.machine_made import is_bundled, is_minified
 from moss_review.index.pool import Pool
 from moss_review.index.store import Store
 from moss_review.index.words import WordTable, is_binary
@@ -23,7 +23,7 @@ LARGEST_EDITED = 8 * LARGEST_PARSED
 ENTRIES_PER_WRITE = 200
 
 TOO_LARGE = "larger than 1 MB"
-MINIFIED = "minified"
+MINIFIED = "minified or bundled"
 BINARY = "binary, or not saved as UTF-8"
 OTHER_LANGUAGE = "its language is not analysed"
 
@@ -53,7 +53,7 @@ def _key(request: Request, insist: bool = False) -> str:
 
 
 def is_bundle(language: str, content: bytes) -> bool:
-    return language_named(language).family == "javascript" and is_minified(content)
+    return language_named(language).family == "javascript" and (is_minified(content) or is_bundled(content))
 
 
 class Index:

@@ -22,6 +22,14 @@ _MARKERS = (
     _LEADER + rb"[^\n]{0,80}?\bdo not (?:edit|modify)(?: it| this file)?(?: by hand| manually| directly)?"
     rb"[ \t]*(?:[^\w\s,]|\r?$)",
 )
+SMALLEST_BUNDLE = 50_000
+"""A smaller file with a bundler's helpers is cheap to read, and may be the source of a bundler."""
+_BUNDLER_HELPERS = (
+    rb"/\*{6}/\s+(?:function|var) __webpack_require__\b",
+    # esbuild's, and Browserify's.
+    rb"var __(?:commonJS|toESM|toCommonJS) = \(",
+    rb"""\.code="MODULE_NOT_FOUND",\w\}var \w=\w\[\w\]=\{exports:""",
+)
 
 
 def says_generated(content: bytes) -> bool:
@@ -34,6 +42,11 @@ def says_generated(content: bytes) -> bool:
 
 def mentions_generation(content: bytes) -> bool:
     return b"generated" in content[:HEADER_BYTES].lower()
+
+
+def is_bundled(content: bytes) -> bool:
+    """Whether a bundler joined many modules into this script, as the helpers that it adds show."""
+    return len(content) > SMALLEST_BUNDLE and any(re.search(helper, content) for helper in _BUNDLER_HELPERS)
 
 
 def is_minified(content: bytes) -> bool:
