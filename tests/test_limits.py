@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from moss_review.api import review
-from moss_review.index import pool
+from moss_review.index import launch, pool
 from moss_review.model.errors import ReviewError
 from moss_review.system import limits
 from moss_review.system.folders import LOCK
@@ -84,7 +84,7 @@ def test_a_paused_parser_still_reads_its_file(broken_call, monkeypatch):
 
 @pytest.mark.parametrize(("deaths", "exit_code"), [(2, 1), (999, 2)])
 def test_a_killed_parser_never_ends_as_a_pass(broken_call, monkeypatch, tmp_path, deaths, exit_code):
-    monkeypatch.setattr(pool, "PROGRAM", dying(tmp_path / "count", deaths) + pool.PROGRAM)
+    monkeypatch.setattr(launch, "PROGRAM", dying(tmp_path / "count", deaths) + launch.PROGRAM)
     try:
         assert broken_call().exit_code() == exit_code
     except ReviewError as error:
@@ -94,7 +94,7 @@ def test_a_killed_parser_never_ends_as_a_pass(broken_call, monkeypatch, tmp_path
 @pytest.mark.parametrize("program", [SPIN, "import os; os.abort()"])
 def test_a_file_that_hangs_or_crashes_the_parser_has_no_facts(monkeypatch, tmp_path, program):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pool, "PROGRAM", program)
+    monkeypatch.setattr(launch, "PROGRAM", program)
     monkeypatch.setattr(pool, "CPU_SECONDS", 0.1)
     with closing(pool.Pool()) as workers:
         assert list(workers.extract([("key", "python", b"")], 0, lambda: None)) == [("key", None)]

@@ -32,6 +32,21 @@ def test_commits_are_compared_from_their_fork(repo, opened):
     assert diff.files == [FileDiff("a.py", "c.py", [Hunk(5, 1, 5, 1)])]
 
 
+def test_a_tree_lists_the_same_whichever_was_listed_before(repo, opened):
+    (repo.path / "was_link").symlink_to("kept.py")
+    (repo.path / "gone_link").symlink_to("kept.py")
+    first = repo.commit({"kept.py": "1", "edited.py": "2", "was_file": "3", "to_link": "4", "was_folder/a.py": "5"})
+    repo.git("rm", "-rq", "was_link", "gone_link", "was_file", "to_link", "was_folder")
+    (repo.path / "to_link").symlink_to("kept.py")
+    second = repo.commit({"a\tnew.py": "6", "edited.py": "7", "was_file/a.py": "8", "was_folder": "9", "was_link": "0"})
+    for before, commit in ((first, second), (second, first)):
+        repository, alone = opened(repo.path), opened(repo.path).tree(commit)
+        repository.tree(before)
+        assert repository.tree(commit) == alone
+        assert list(repository.tree(commit).files) == list(alone.files)
+    assert (alone.links, len(alone.files)) == ({"was_link", "gone_link"}, 5)
+
+
 def test_work_tree_staged_and_committed(repo, opened):
     diverge(repo, {}, {"committed.py": "1\n", ".gitignore": "ignored.py\n"})
     repo.write({"staged.py": "2\n"})

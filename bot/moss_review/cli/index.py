@@ -79,7 +79,6 @@ def _index_for_search(project: Project, ref: str, embed: bool) -> dict[str, int]
 
 def run(arguments: argparse.Namespace) -> int:
     with open_project(arguments) as project:
-        project.index.pool.warm_up(workers=2)
         if arguments.search or arguments.embed or arguments.ref:
             counts = _index_for_search(project, arguments.ref, arguments.embed)
         else:

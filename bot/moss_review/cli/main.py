@@ -8,10 +8,13 @@ from importlib import import_module
 from pathlib import Path
 
 from moss_review.cli.console import ArgumentParser, remark, use_utf8
+from moss_review.index.launch import start_early
 from moss_review.model.errors import ReviewError, describe_crash
 
 FAILED = 2
 INTERRUPTED = 130
+WORKERS = {"": 1, "index": 2}
+"""How many a review and `index` are all but sure to need."""
 
 
 def command_names() -> list[str]:
@@ -26,6 +29,7 @@ def dispatch(words: list[str]) -> int:
         from moss_review.cli.query import run_query
 
         return run_query(name, words[1:])
+    start_early(WORKERS.get(name, 0))
     command = import_module(f"moss_review.cli.{name or 'review'}")
     parser = ArgumentParser(prog=f"moss-review {name}".strip(), description=command.__doc__)
     command.add_arguments(parser)

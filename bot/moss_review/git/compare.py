@@ -47,7 +47,7 @@ def merge_base(repo: Repository, target: str, *heads: str) -> str | None:
 
 
 def _uncommitted(repo: Repository, base: str | None, *, target: str | None = None, staged: bool = False) -> Diff:
-    head, left_out = repo.uncommitted(staged=staged)
+    head, left_out = repo.uncommitted(staged=staged, base=base)
     diff = between(repo, repo.tree(base) if base else repo.empty_tree(), head, target)
     return replace(diff, skipped=diff.skipped + left_out)
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,6 +11,9 @@ from moss_review.model.errors import ReviewError
 from moss_review.system.programs import find_program
 
 INSTALL_GIT = "Install git 2.31 or later and put it on PATH."
+
+Meanwhile = Callable[[], object] | None
+"""Other work to do while a command runs."""
 
 
 class GitResult(Struct, frozen=True):
@@ -38,8 +42,8 @@ class Git:
         self._environment = environment
         self._options = options
 
-    def __call__(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        outcome = self.attempt(*arguments, stdin=stdin)
+    def __call__(self, *arguments: str, stdin: bytes = b"", meanwhile: Meanwhile = None) -> bytes:
+        outcome = self.attempt(*arguments, stdin=stdin, meanwhile=meanwhile)
         if outcome.status:
             raise ReviewError(
                 f"`git {arguments[0]}` failed: {outcome.complaint}. "
@@ -50,10 +54,12 @@ class Git:
     def text(self, *arguments: str, stdin: bytes = b"") -> str:
         return readable(self(*arguments, stdin=stdin)).strip()
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> GitResult:
+    def attempt(self, *arguments: str, stdin: bytes = b"", meanwhile: Meanwhile = None) -> GitResult:
         """Runs a command that may fail."""
         with self.start(*arguments, errors=subprocess.PIPE) as process:
             try:
+                if meanwhile:
+                    meanwhile()
                 output, errors = process.communicate(stdin)
             except BaseException:
                 process.kill()

@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Self
 
 from moss_review.git.blobs import CatFile
 from moss_review.git.location import locate, user_environment
 from moss_review.git.partial import PartialClone
-from moss_review.git.process import Git, printable, readable, records
+from moss_review.git.process import Git, printable, records
 from moss_review.git.scratch import Scratch
+from moss_review.git.trees import list_tree, list_tree_like
 from moss_review.git.uncommitted import write_index, write_work_tree
 from moss_review.model.diff import BlobId, Tree
 from moss_review.model.errors import ReviewError
@@ -67,6 +68,7 @@ class Repository:
         self.partial = PartialClone(self.git, self.scratch, self.root)
         self._sizes = CatFile(self.scratch.git, with_content=False)
         self._contents = CatFile(self.scratch.git, with_content=True)
+        self._last_tree: Tree | None = None
         self._tree_by_id = lru_cache(maxsize=4)(self._list_tree)
 
     def __enter__(self) -> Self:
@@ -141,16 +143,9 @@ class Repository:
     def _list_tree(self, object_id: str) -> Tree:
         if self._is_partial:
             self.partial.complete(object_id)
-        listing = readable(self.scratch.git("ls-tree", "-r", "-z", object_id))
-        files, links = {}, []
-        for entry in listing.split("\0")[:-1]:
-            details, _, path = entry.partition("\t")
-            mode, _, blob = details.split(" ")
-            if mode.startswith("100"):
-                files[path] = blob
-            else:
-                links.append(path)
-        return Tree(object_id, files, frozenset(links))
+        git, last = self.scratch.git, self._last_tree
+        self._last_tree = list_tree_like(git, object_id, last) if last else list_tree(git, object_id)
+        return self._last_tree
 
     def empty_tree(self) -> Tree:
         return Tree(self.scratch.git.text("mktree"), {})
@@ -159,8 +154,11 @@ class Repository:
         """The files as they are now, untracked ones too."""
         return self.uncommitted()[0]
 
-    def uncommitted(self, *, staged: bool = False) -> tuple[Tree, list[Skipped]]:
-        """The work tree or the index, and what had to be left out of it."""
+    def uncommitted(self, *, staged: bool = False, base: str | None = None) -> tuple[Tree, list[Skipped]]:
+        """The work tree or the index, and what had to be left out of it.
+
+        If it is to be compared with a `base`, that is listed while git looks through the work tree.
+        """
         if self.root is None:
             raise ReviewError(
                 "This repository is bare, so it has no uncommitted files. "
@@ -168,8 +166,9 @@ class Repository:
             )
         if self._is_partial and (head := self.find_commit("HEAD")):
             self.tree(head)
+        meanwhile = partial(self.tree, base) if base else None
         with self.scratch.index(self.git, copy_of=self._location.index) as git:
-            tree_id, skipped = write_index(git) if staged else write_work_tree(git, self.root)
+            tree_id, skipped = write_index(git) if staged else write_work_tree(git, self.root, meanwhile)
         return self.tree(tree_id), skipped
 
     def is_tracked(self, path: Path) -> bool:

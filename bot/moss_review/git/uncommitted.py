@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from moss_review.git.process import Git, readable, records
+from moss_review.git.process import Git, Meanwhile, readable, records
 from moss_review.model.report import Skipped
 
 LARGEST_UNTRACKED_MB = 20
 
 
-def write_work_tree(git: Git, root: Path) -> tuple[str, list[Skipped]]:
+def write_work_tree(git: Git, root: Path, meanwhile: Meanwhile = None) -> tuple[str, list[Skipped]]:
     git = _without_filters(git)
-    status = git("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
+    options = "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules"
+    status = git("status", *options, meanwhile=meanwhile)
     entries = [(entry[:2], entry[3:]) for entry in records(status) if entry[1:2] != b" "]
     installed = _installed_folders(path for state, path in entries if state == b"??")
     skipped = [Skipped(readable(folder), "untracked, and holds installed packages") for folder in installed]

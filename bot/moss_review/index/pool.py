@@ -1,14 +1,13 @@
 """Hands files to worker processes, and survives their deaths."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Thread
 
+from moss_review.index.launch import PYTHON_ERROR, worker_process
 from moss_review.index.worker import read_frame, write_frame
 from moss_review.model.errors import ReviewError
 from moss_review.system.limits import ATTEMPTS, POLL_SECONDS, cpu_time, is_crash, killed
@@ -20,25 +19,11 @@ BYTES_PER_WORKER = 250_000
 """A worker takes about as long to start as this much source takes to read."""
 JOBS_PER_WORKER = 16
 """How many files wait for each, in memory."""
-PYTHON_ERROR = 3
-
-# Isolated mode keeps the reviewed folder off the import path, and the parent's path is handed down instead.
-PROGRAM = f"""
-import os, signal, sys
-signal.signal(signal.SIGINT, signal.SIG_DFL)
-sys.excepthook = lambda kind, error, _: (print(repr(error), file=sys.stderr, flush=True), os._exit({PYTHON_ERROR}))
-sys.path[:] = sys.argv[1].split(os.pathsep)
-from moss_review.index.worker import serve
-serve()
-"""
 
 
 class Worker:
     def __init__(self) -> None:
-        import_path = os.pathsep.join(filter(os.path.isabs, sys.path))
-        command = [sys.executable, "-I", "-S", "-c", PROGRAM, import_path]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        self.process = worker_process()
         self.is_spent = False
         """Whether we ended it ourselves, so that its file is not to be tried again."""
         self._files_read = 0
@@ -81,9 +66,9 @@ class Pool:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
 
-    def warm_up(self, workers: int = 1) -> None:
-        """Starts workers now, so that they are ready by the time that they are needed."""
-        while len(self._idle) < min(workers, os.cpu_count() or 1):
+    def warm_up(self) -> None:
+        """Starts a worker now, so that it is ready by the time that it is needed."""
+        if not self._idle:
             self._idle.append(Worker())
 
     def extract(

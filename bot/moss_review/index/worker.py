@@ -48,7 +48,6 @@ def compare(request: bytes) -> bool:
 
 
 def serve() -> None:
-    gc.disable()
     gc.freeze()
     sys.setrecursionlimit(DEEPEST_RECURSION)
     while True:
