@@ -78,7 +78,8 @@ def rename_the_package(package: Path, _: Path) -> None:
 
 def rewrite_imports(package: Path, old: str, new: str) -> None:
     """Replaces a module's dotted name in the whole repository, as an editor's search would."""
-    mention = re.compile(rb"(?<![\w./])%s(?=\.\w| import)" % re.escape(old.encode()))
+    name = re.escape(old)
+    mention = re.compile(rf"(?<![\w./]){name}(?=\.\w| import)|(?<=import ){name}\b".encode())
     for file in Path(git(package, "rev-parse", "--show-toplevel")).rglob("*.py"):
         file.write_bytes(mention.sub(new.encode(), file.read_bytes()))
 

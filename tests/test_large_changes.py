@@ -186,3 +186,18 @@ def test_new_files_are_followed_wherever_a_request_can_come_from(repo):
     repo.commit({"asking.py": asking})
     repo.commit({"passing.py": "from asking import term\n", "run.py": running.format("passing"), "vendor/x.py": direct})
     assert rules_at(repo, "tainted-flow") == {("tainted-flow", "run.py"), ("tainted-flow", "vendor/x.py")}
+
+
+def test_a_library_that_is_copied_in_gets_its_faults_reported_and_no_advice(repo):
+    def unused(name):
+        return f"def _{name}(items):\n    return [item for item in items if item > 2]\n\n\n"
+
+    library = {f"libs/big/part{part}.py": "".join(unused(f"step{n}") for n in range(110)) for part in range(3)}
+    repo.commit({"main.py": "print(1)\n"})
+    repo.commit(library | {"libs/big/odd.py": "def f(a):\n    return a\n\n\nf(1, 2)\n", "mine/own.py": unused("idle")})
+    report = last_change(repo, "broken-call", "unused-new")
+    assert {(finding.rule, finding.path) for finding in report.findings} == {
+        ("broken-call", "libs/big/odd.py"),
+        ("unused-new", "mine/own.py"),
+    }
+    assert ["`libs` has 331 functions" in skipped.reason for skipped in report.skipped] == [True]

@@ -84,10 +84,13 @@ class Project:
         return run_review(self.repository, diff, trusted, settings, options)
 
     def _parse_ahead(self, diff: Diff, settings: Settings) -> None:
-        """The workers parse the edited files, which every review needs, while this process imports the rules."""
+        """The workers parse the edited files, which most reviews need, while this process imports the rules."""
         edited = [file.path for file in diff.files if file.hunks and file.old_path == file.new_path]
         paths = [path for path in edited if is_source(path) and not matches(settings.ignore, path)]
-        sides = [Snapshot(tree, self.index).requests(paths[:MOST_PARSED_AHEAD]) for tree in (diff.base, diff.head)]
+        # Files that only follow a formatter or a move need no parsing at all.
+        if len(paths) > MOST_PARSED_AHEAD or any(file.old_path not in (None, file.path) for file in diff.files):
+            return
+        sides = [Snapshot(tree, self.index).requests(paths) for tree in (diff.base, diff.head)]
         self.index.facts({request for side in sides for request in side.values()}, meanwhile=_import_rules)
 
     def templates(self, revision: str) -> dict[str, str]:

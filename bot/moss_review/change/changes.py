@@ -1,6 +1,6 @@
 """Maps a diff onto symbols, and says how each one changed."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
@@ -40,7 +40,10 @@ class ChangedSymbol(Struct, frozen=True):
         return "signature" if self.signature_changed else "behaviour" if self.body_changed else "cosmetic"
 
 
-def changed_symbols(base: Codebase, head: Codebase, files: list[FileDiff]) -> list[ChangedSymbol]:
+def changed_symbols(
+    base: Codebase, head: Codebase, files: list[FileDiff], same_code: Container[str] = ()
+) -> list[ChangedSymbol]:
+    """The files of head in `same_code` are known to mean what they meant, so their definitions are not compared."""
     changes: list[ChangedSymbol] = []
     removed: list[Symbol] = []
     added: list[Symbol] = []
@@ -50,7 +53,9 @@ def changed_symbols(base: Codebase, head: Codebase, files: list[FileDiff]) -> li
             continue
         old, new = _principals(old_file), _principals(new_file)
         if old_file and new_file:
-            changes += _compare_file(base, head, diff, [(old[name], new[name]) for name in new if name in old])
+            pairs = [(old[name], new[name]) for name in new if name in old]
+            is_same_file = diff.path in same_code or base.blobs[old_file.path] == head.blobs[diff.path]
+            changes += _compare_file(base, head, diff, pairs, is_same_file)
         removed += [
             symbol for name, symbol in old.items() if name not in new and not _may_be_hidden(head, new_file, symbol)
         ]
@@ -80,10 +85,9 @@ def _may_be_hidden(code: Codebase, file: SourceFile | None, symbol: Symbol) -> b
 
 
 def _compare_file(
-    base: Codebase, head: Codebase, diff: FileDiff, pairs: list[tuple[Symbol, Symbol]]
+    base: Codebase, head: Codebase, diff: FileDiff, pairs: list[tuple[Symbol, Symbol]], is_same_file: bool
 ) -> Iterator[ChangedSymbol]:
     added_lines, removed_lines = diff.added_lines(), diff.removed_lines()
-    is_same_file = base.blobs[diff.old_path or ""] == head.blobs[diff.path]
     for old, new in pairs:
         renamed_file = old.path != new.path and new.kind is not Kind.MODULE
         if new.has(Trait.ASSIGNED) and old.has(Trait.ASSIGNED):

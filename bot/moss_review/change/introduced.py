@@ -20,9 +20,10 @@ from msgspec import Struct
 
 from moss_review.change.changes import compare
 from moss_review.change.review import Review
+from moss_review.languages.registry import is_source
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
-from moss_review.model.report import Severity
+from moss_review.model.report import FileDiff, Severity
 from moss_review.model.scanning import Alert
 from moss_review.model.settings import matches
 from moss_review.model.symbols import Symbol
@@ -184,9 +185,11 @@ def _origins(review: Review, new: list[_Candidate]) -> list[str]:
     paths |= {former.path for each in new if each.owner and (former := review.in_base(each.owner))}
     if written := [each for each in new if each.is_edited]:
         traces = {trace for each in written for trace in (each.code, *map(_squeezed, each.strings))}
-        for path, removed in review.derived(_removed_code).items():
-            if path not in paths and any(trace in removed for trace in traces):
-                paths.add(path)
+        removed = review.derived(_removed_code)
+        # Changed data can be far larger than the changed source, and no fault in source comes from it.
+        if not all(is_source(each.occurrence.place.path) for each in written):
+            removed = removed | review.derived(_removed_data)
+        paths |= {path for path, text in removed.items() if path not in paths and any(each in text for each in traces)}
     if any(each.occurrence.detail is not None for each in new):
         # Such a fault is not known by its text, so it can have come from any definition that is gone.
         paths |= {change.symbol.path for change in review.changes if not change.new}
@@ -194,8 +197,16 @@ def _origins(review: Review, new: list[_Candidate]) -> list[str]:
 
 
 def _removed_code(review: Review) -> dict[str, str]:
+    return _removed_from(review, [file for file in review.files if is_source(file.old_path or "")])
+
+
+def _removed_data(review: Review) -> dict[str, str]:
+    return _removed_from(review, [file for file in review.files if not is_source(file.old_path or "")])
+
+
+def _removed_from(review: Review, files: list[FileDiff]) -> dict[str, str]:
     removed = {}
-    for file in review.files:
+    for file in files:
         if file.old_path and any(hunk.old_count for hunk in file.hunks):
             lines = review.base.lines(file.old_path)
             # The lines that stay are included, since a statement may be cut out around a line that git keeps.

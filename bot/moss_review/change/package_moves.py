@@ -39,7 +39,8 @@ class PackageMove(Struct, frozen=True, dict=True):
         if "." in self.old_name:
             return re.compile(rf"(?<![\w.]){name}\b".encode())
         children = {path.removeprefix(f"{self.old_folder}/").split("/")[0].removesuffix(".py") for path in self.modules}
-        return re.compile(rf"(?<![\w./-]){name}(?= import\b|\.({'|'.join(map(re.escape, children))})\b)".encode())
+        members = "|".join([*map(re.escape, children), r"__\w+__"])
+        return re.compile(rf"(?<![\w./-]){name}(?= import\b|\.({members})\b)|(?<=import ){name}\b".encode())
 
 
 def package_moves(base: Codebase, head: Codebase, files: list[FileDiff]) -> list[PackageMove]:

@@ -72,6 +72,12 @@ class Review:
         # A new file can only be taken at its word, and "do not edit" alone does not say that a program wrote it.
         return bool(file) and not is_kind(path, PathKind.NOT_OURS) and not mentions_generation(self.head.read(path))
 
+    @property
+    def edits_set_aside(self) -> list[FileDiff]:
+        """The edited files that are not among `files`. A formatter or a search-and-replace can still break syntax."""
+        left = {file.path for file in self.files}
+        return [file for file in self.touched_files if file.new_path and file.hunks and file.path not in left]
+
     def set_aside_unaltered(self) -> None:
         """Takes the files that mean what they meant out of `files`, and so out of `sources` and `changes`."""
         self.unaltered = find_unaltered(self.base, self.head, self.touched_files, self.package_moves)
@@ -114,7 +120,7 @@ class Review:
 
     @cached_property
     def changes(self) -> list[ChangedSymbol]:
-        return changed_symbols(self.base, self.head, [file for file, _, _ in self.sources])
+        return changed_symbols(self.base, self.head, [file for file, _, _ in self.sources], self.unaltered.repointed)
 
     @cached_property
     def _change_by_symbol(self) -> dict[Symbol, ChangedSymbol]:

@@ -43,22 +43,25 @@ class StrandedPackage(Struct, frozen=True):
 
 
 class Unaltered(Struct, frozen=True):
-    edited: list[FileDiff] = []
-    """The reformatted and the repointed files."""
+    reformatted: set[str] = set()
+    repointed: set[str] = set()
+    """By their paths in head. Those that moved, and are not carried, are still to be read for what the move broke."""
     carried: dict[str, str] = {}
     """For each one's path in head, its path in base."""
     stranded: list[StrandedPackage] = []
 
     def others(self, files: list[FileDiff]) -> list[FileDiff]:
-        """The rest of the files. Git does not pair empty files and may cross like ones, so each side counts alone."""
-        in_place = {file.path for file in self.edited if file.old_path == file.new_path}
-        old_paths, new_paths = {None, *in_place, *self.carried.values()}, {None, *in_place, *self.carried}
-        return [file for file in files if file.old_path not in old_paths or file.new_path not in new_paths]
+        """The files that are left for the rules."""
+        in_place = self.reformatted | self.repointed
+        edited = [file for file in files if file.old_path != file.new_path or file.path not in in_place]
+        # Git does not pair empty files and may cross like ones, so each side counts alone.
+        old_paths, new_paths = {None, *self.carried.values()}, {None, *self.carried}
+        return [file for file in edited if file.old_path not in old_paths or file.new_path not in new_paths]
 
 
 def find_unaltered(base: Codebase, head: Codebase, files: list[FileDiff], moves: list[PackageMove]) -> Unaltered:
-    in_place = [file for file in files if file.hunks and file.old_path == file.new_path]
-    same = only_laid_out(base, head, [file.path for file in in_place])
+    edited = [(file.old_path, file.new_path) for file in files if file.old_path and file.new_path and file.hunks]
+    repointed: set[str] = set()
     carried: dict[str, str] = {}
     stranded = []
     for move in moves:
@@ -66,13 +69,12 @@ def find_unaltered(base: Codebase, head: Codebase, files: list[FileDiff], moves:
             stranded.append(package)
             carried |= {new: old for old, new in move.modules.items()}
         elif all(path in head.paths for path in move.modules.values()) and _is_found(base, head, move):
-            same |= {file.path for file in in_place if _is_repointed(base, head, move, file.path, file.path)}
+            own = [(old, new) for old, new in edited if new == move.modules.get(old, old)]
+            repointed |= {new for old, new in own if _is_repointed(base, head, move, old, new)}
             if _has_same_surroundings(base, head, move, files):
-                carried |= _carried(base, head, move)
-    edited = [
-        file for file in files if file.old_path and file.hunks and (file.new_path in same or file.new_path in carried)
-    ]
-    return Unaltered(edited, carried, stranded)
+                carried |= _carried(base, head, move, repointed)
+    reformatted = only_laid_out(base, head, [new for old, new in edited if old == new and new not in repointed])
+    return Unaltered(reformatted, repointed, carried, stranded)
 
 
 def _is_found(base: Codebase, head: Codebase, move: PackageMove) -> bool:
@@ -81,8 +83,6 @@ def _is_found(base: Codebase, head: Codebase, move: PackageMove) -> bool:
 
 def _is_repointed(base: Codebase, head: Codebase, move: PackageMove, old: str, new: str) -> bool:
     """A mention that still has the old name does not count here. It is found as any use of a lost name is."""
-    if base.blobs[old] == head.blobs[new]:
-        return True
     if move.old_name == move.new_name or not new.endswith(".py"):
         return False
     versions = base.unmasked(old), head.unmasked(new)
@@ -90,7 +90,7 @@ def _is_repointed(base: Codebase, head: Codebase, move: PackageMove, old: str, n
     return bool(before) and before == after
 
 
-def _carried(base: Codebase, head: Codebase, move: PackageMove) -> dict[str, str]:
+def _carried(base: Codebase, head: Codebase, move: PackageMove, repointed: set[str]) -> dict[str, str]:
     is_top_level = "." not in move.old_name + move.new_name
     if len(move.modules) < MANY_FILES or not is_top_level:
         return {}
@@ -103,7 +103,7 @@ def _carried(base: Codebase, head: Codebase, move: PackageMove) -> dict[str, str
     return {
         new: old
         for old, new in modules.items()
-        if base.is_test(old) == head.is_test(new) and _is_repointed(base, head, move, old, new)
+        if base.is_test(old) == head.is_test(new) and (new in repointed or base.blobs[old] == head.blobs[new])
     }
 
 

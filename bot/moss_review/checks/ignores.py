@@ -28,7 +28,7 @@ def is_ignored(review: Review, place: Place, names: Collection[str]) -> bool:
 
 def added_ignores(review: Review) -> Iterator[Ignore]:
     for file in review.files:
-        if not file.new_path or not file.hunks or b"moss-review:" not in review.head.read(file.new_path):
+        if not file.new_path or not file.hunks or b"moss-review:" not in review.head.unmasked(file.new_path):
             continue
         before = review.base.lines(file.old_path or "")
         moved = {found[0].strip() for line in file.removed_lines() if (found := COMMENT.search(before[line - 1]))}

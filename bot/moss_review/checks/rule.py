@@ -19,6 +19,9 @@ from moss_review.model.report import Confidence, Severity
 CHECKS = ("callers", "faults", "tests", "dead-code", "drift", "conventions", "performance", "notes", "security", "llm")
 """In the order in which they run. Security is late so that its scanners can work in the meantime."""
 
+ADVICE = ("tests", "dead-code", "drift", "conventions", "performance", "uncovered-caller")
+"""The checks and rules that say how code could be better, and not that it fails."""
+
 GRAVEST = {
     Confidence.CERTAIN: Severity.CRITICAL,
     Confidence.LIKELY: Severity.WARNING,
@@ -121,14 +124,15 @@ def rules_named(name: str, where: str = "") -> list[Rule]:
 def _ready(rule: Rule) -> Rule:
     """The rule as it runs: with all its finders, on the languages that support it."""
     siblings = [other.name for other in all_rules() if other.check == rule.check]
+    is_advice = rule.check in ADVICE or rule.name in ADVICE
 
     def find(review: Review) -> Iterable[Claim]:
-        view = narrowed(rule.view(review), rule.check, rule.name, siblings)
+        view = narrowed(rule.view(review), rule.check, rule.name, siblings, is_advice=is_advice)
         return (claim for finder in rule.finders for claim in finder(view))
 
     def prepare(review: Review) -> None:
         if rule.prepare:
-            rule.prepare(narrowed(review, rule.check, rule.name, siblings))
+            rule.prepare(narrowed(review, rule.check, rule.name, siblings, is_advice=is_advice))
 
     return replace(rule, find=find, prepare=prepare)
 

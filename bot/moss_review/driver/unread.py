@@ -49,12 +49,12 @@ def list_unread(review: Review) -> list[str]:
             continue
         elif code.size(path) > LARGEST_PARSED:
             review.skip(path, "larger than 1 MB", changed_source=is_source(path))
-        elif not file.hunks and file.old_path in (path, None) and is_binary(code.read(path)):
+        elif not file.hunks and file.old_path in (path, None) and is_binary(code.unmasked(path)):
             review.skip(path, "binary")
         elif is_source(path) and not language_name(path):
             has_extra = path.rpartition(".")[2] in OUTLINED_SUFFIXES
             review.skip(path, NEEDS_EXTRA if has_extra else OTHER_LANGUAGE, changed_source=True)
-        elif code.read(path).startswith(b"#!/"):
+        elif code.unmasked(path).startswith(b"#!/"):
             review.skip(path, "a script whose name does not tell its language", changed_source=True)
     for path, reason in list(review.head.unread.items()):
         # An untouched bundle holds most short words, and nobody expects it to be reviewed.

@@ -112,11 +112,12 @@ def _through_body(review: Review, logic: Logic) -> Iterator[Effect]:
 
 def _has_edited_test(review: Review, function: Symbol) -> bool:
     """A test that had to change shows that the behaviour did."""
+    return function.name in review.derived(_named_by_edited_tests)
+
+
+def _named_by_edited_tests(review: Review) -> set[str]:
     edited = [change.symbol for change in review.changes if change.body_changed]
-    return any(
-        review.head.is_test_code(test) and any(each.name == function.name for _, each in test.file.references(test))
-        for test in edited
-    )
+    return {each.name for test in edited if review.head.is_test_code(test) for _, each in test.file.references(test)}
 
 
 def _uses_result(use: Link) -> bool:

@@ -11,7 +11,7 @@ from moss_review.change.review import Review
 from moss_review.checks.callers._importers import Importers
 from moss_review.checks.callers._reshaped import lookup
 from moss_review.index.budget import Budget
-from moss_review.languages.python.imports import imported_paths
+from moss_review.languages.python.imports import imported_paths, loaded_names
 from moss_review.model.facts import ExprId, Import, Injected, Kind, Reference
 from moss_review.model.links import Basis
 from moss_review.model.symbols import SourceFile, Symbol
@@ -132,10 +132,11 @@ def suspects(review: Review, lost: dict[str, list[Loss]]) -> Iterator[tuple[Sour
         for file in review.head.load(dict.fromkeys(path for loss in found for path in loss.paths)):
             yield from ((file, index) for index, _ in file.references_to(name))
             yield from ((file, index) for index, imported in file.imports() if name in imported.module)
-    for diff, _, new in review.sources:
+    for diff, former, new in review.sources:
         if new:
             yield from ((new, index) for index, _ in new.each_on(Reference, review.rewritten_lines(new)))
-            yield from ((new, index) for index, _ in new.imports() if diff.old_path != diff.new_path)
+        if new and diff.old_path != diff.new_path:
+            yield from ((new, index) for index in _displaced_imports(review, former, new))
     keeps_meaning = cache(lambda old, new: _keeps_its_meaning(review, old, new))
     for change in review.changes:
         old, now = change.old, change.new
@@ -155,12 +156,28 @@ def _resolved_users(code: Codebase, symbol: Symbol) -> list[Symbol]:
     return [use.source for use in search if use.basis in (Basis.RESOLVED, Basis.IMPLICIT)]
 
 
+def _displaced_imports(review: Review, old: SourceFile | None, new: SourceFile) -> list[ExprId]:
+    """Those of a new or moved file, but for the ones that lead to the same modules of ours as before."""
+    if not old or new.language != "python":
+        return [index for index, _ in new.imports()]
+    before, after = _loaded_before(review, old), imported_paths(review.head, new)
+    return [
+        index
+        for index, each in new.imports()
+        if not after[each.module] or any(after[name] != before.get(name) for name in loaded_names(each))
+    ]
+
+
+def _loaded_before(review: Review, old: SourceFile) -> dict[str, set[str | None]]:
+    """By the paths that those files have in head."""
+    return {name: set(map(review.moved_module, paths)) for name, paths in imported_paths(review.base, old).items()}
+
+
 def _keeps_its_meaning(review: Review, old: SourceFile, new: SourceFile) -> bool:
     """Whether no import of a moved file leads to another of our files now. Elsewhere, neighbours need no import."""
     if new.language != "python":
         return False
-
-    before = {each: set(map(review.moved_module, paths)) for each, paths in imported_paths(review.base, old).items()}
+    before = _loaded_before(review, old)
     # An import that the change rewrote must lead to a file that one of the old ones led to.
     any_before = set().union(*before.values())
     return all(paths <= before.get(each, any_before) for each, paths in imported_paths(review.head, new).items())

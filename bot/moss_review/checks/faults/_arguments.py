@@ -36,9 +36,9 @@ def _is_into_the_library(site: Site, call: tree.CallExpr) -> bool:
     callees = site.flow.callees(call) if site.flow else ()
     if any(isinstance(each, Function | Class) for each in callees):
         return False
-    owner, dot, method = site.diagnostic.quoted[-1].partition(".")
-    if site.diagnostic.code == "invalid-argument-type":
-        owner, dot, method = site.diagnostic.quoted[0].partition(".")
+    # Of a callable that has no name, ty quotes nothing.
+    quoted = site.diagnostic.quoted or [""]
+    owner, dot, method = quoted[0 if site.diagnostic.code == "invalid-argument-type" else -1].partition(".")
     if dot and method not in ("__init__", "__new__") and is_plain(owner):
         return True
     is_named = all(isinstance(each, External) and is_standard(each.name) for each in callees)

@@ -18,6 +18,9 @@ MARKER = re.compile(r"(<{7}|>{7}) [^<>\s]")
 def conflict_markers(review: Review, file: FileDiff) -> Iterator[Claim]:
     if not file.new_path or not file.hunks:
         return
+    # Changed data can be many megabytes, which are not worth masking and splitting into lines.
+    if not review.head.sift([file.new_path], lambda text: OPENING in text or CLOSING in text):
+        return
     path, added = file.new_path, review.added_lines(file.new_path)
     conflicts = [span for span in _marked_spans(review.head.lines(path)) if span[0] in added or span[-1] in added]
     if not conflicts or (file.old_path and _marked_spans(review.base.lines(file.old_path))):

@@ -70,8 +70,7 @@ class Witnesses:
             return {"ruff": [], "ty": []}
         edited = [new for diff, _, new in review.sources if new and new.language == "python" and diff.hunks]
         typed = dict.fromkeys(file.path for file in [*filter(self._is_worth_typing, edited), *head.load(self._causes)])
-        # A formatter or a search-and-replace can still leave a syntax error or an undefined name.
-        unaltered = [file.path for file in review.unaltered.edited if language_name(file.path) == "python"]
+        unaltered = [file.path for file in review.edits_set_aside if language_name(file.path) == "python"]
         parsed = [file.path for file in edited] + unaltered
         return {
             "ruff": [lone_job(head, paths, python) for python, paths in self._grouped(parsed)],

@@ -33,7 +33,7 @@ def syntax_error(review: Review) -> Iterator[Claim]:
         elif (error := _first_error(review, file)) and (claim := _claim(review, file, *error)):
             yield claim
     # Our grammar lets pass some layout that Python refuses, such as an unexpected indent.
-    for file in review.unaltered.edited:
+    for file in review.edits_set_aside:
         if (error := _first_error(review, file)) and (claim := _claim(review, file, *error)):
             yield claim
 

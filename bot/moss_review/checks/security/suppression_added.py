@@ -11,6 +11,7 @@ from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Severity
+from moss_review.resolve.codebase import Codebase
 
 MARK = re.compile(
     r"(?:#|//|/\*|--|<!--)\s*(#?nosec\b|nosem(?:grep)?\b|noqa:[\w\s,]{0,80}?\bS\d{3}\b|NOSONAR\b|(?:lgtm|codeql) ?\["
@@ -35,17 +36,20 @@ def suppression_added(review: Review) -> Iterator[Claim]:
     removed = Counter(
         mark
         for diff in review.files
-        if diff.old_path and diff.hunks and _may_hold_marks(diff.old_path, review.base.read(diff.old_path))
+        if diff.old_path and diff.hunks and _may_hold_marks(review.base, diff.old_path)
         for line in diff.removed_lines()
         if (mark := _mark(review.base.lines(diff.old_path), line))
     )
     for path in (diff.new_path for diff in review.files if diff.new_path and diff.hunks):
+        is_ignore_file = path.rpartition("/")[2] in IGNORE_FILES
+        if not is_ignore_file and not _may_hold_marks(review.head, path):
+            continue
         lines, added = review.head.lines(path), sorted(review.added_lines(path))
-        if path.rpartition("/")[2] in IGNORE_FILES:
+        if is_ignore_file:
             entries = [line for line in added if lines[line - 1].strip()[:1] not in ("", "#", "!")]
             for line in entries[:1]:
                 yield Claim(Place(path, line, line), "", f"{code(path)} now hides more from a security tool.")
-        elif _may_hold_marks(path, review.head.read(path)):
+        else:
             for line in added:
                 if mark := _mark(lines, line):
                     removed[mark] -= 1
@@ -64,8 +68,8 @@ def suppression_added(review: Review) -> Iterator[Claim]:
                 yield _claim(review, place, f"ignore[{ignore.rule}]", is_grave=True)
 
 
-def _may_hold_marks(path: str, content: bytes) -> bool:
-    return (is_source(path) or path.endswith(CONFIGURATION)) and any(hint in content for hint in HINTS)
+def _may_hold_marks(side: Codebase, path: str) -> bool:
+    return (is_source(path) or path.endswith(CONFIGURATION)) and any(hint in side.unmasked(path) for hint in HINTS)
 
 
 def _mark(lines: list[str], line: int) -> str:

@@ -35,6 +35,9 @@ def tests_not_updated(review: Review) -> Iterator[Claim]:
     reach = review.derived(ChangeReach)
     edited = {file.path for file in review.files if review.head.is_test(file.path)}
     edited |= {change.symbol.path for change in review.changes if change.symbol.is_test_only}
+    # Data and helpers may serve any test.
+    if edited - {change.symbol.path for change in review.changes if reach.search.graph.suite.is_test(change.symbol)}:
+        return
     stale = [
         logic.symbol
         for logic in review.derived(changed_logic)
@@ -85,9 +88,7 @@ def _no_test_changed(review: Review, found: list[Logic]) -> Claim:
 
 def _is_out_of_reach(review: Review, symbol: Symbol, edited: set[str]) -> bool:
     reach = review.derived(ChangeReach)
-    # Data and helpers may serve any test.
-    changed_tests = {change.symbol.path for change in review.changes if reach.search.graph.suite.is_test(change.symbol)}
-    if edited - changed_tests or any(test.path in edited for test in reach.of(symbol).tests):
+    if any(test.path in edited for test in reach.of(symbol).tests):
         return False
     reached = reach.search.of(symbol, THOROUGH)
     return reached.complete and not any(test.path in edited for test in reached.tests)

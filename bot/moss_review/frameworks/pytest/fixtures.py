@@ -1,5 +1,6 @@
 """Which fixture pytest gives to a test."""
 
+import re
 from posixpath import dirname, join
 
 from moss_review.frameworks.framework import Framework
@@ -68,7 +69,10 @@ class Fixtures(Framework):
         """A plugin's fixtures are visible everywhere, and we cannot tell which files are plugins."""
         paths = sorted(set(self.code.containing(name)) & set(self.code.containing("fixture")))
         plugins = [path for path in paths if path.endswith(".py") and not path.endswith("conftest.py")]
-        files = self.code.load(path for path in plugins if not COLLECTED_FILE.search(path))
+        plugins = [path for path in plugins if not COLLECTED_FILE.search(path)]
+        # Far more files ask for a fixture than define it.
+        defines = re.compile(rf"""(def\s+|["']){re.escape(name)}\b""")
+        files = self.code.load(self.code.sift(plugins, defines.search))
         return [symbol for file in files for symbol in self._declared(file.module, name)]
 
     def _declared(self, scope: Symbol, name: str) -> list[Symbol]:

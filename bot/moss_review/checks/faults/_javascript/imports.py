@@ -1,5 +1,6 @@
 """Finds the imports of a file that is not there, or not under that spelling."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename, dirname, join, relpath, splitext
@@ -14,7 +15,6 @@ from moss_review.checks.faults._javascript.scripts import (
     has_module_syntax,
     is_told,
     new_faults,
-    scripts_holding,
 )
 from moss_review.frameworks.support.configuration import settings_named
 from moss_review.languages.javascript.manifests import split_specifier, substituted
@@ -99,10 +99,18 @@ def missing_files(review: Review) -> Iterator[Claim]:
     # `import "."` spells nothing of the file that it finds.
     folders = {dirname(path) for path in gone if basename(path).startswith("index.")}
     beside = review.head.load(path for path in review.head.source_paths if dirname(path) in folders)
-    files = [*changed_scripts(review), *scripts_holding(review.head, words), *beside, *_under_new_aliases(review)]
+    files = [*changed_scripts(review), *_importing(review.head, words), *beside, *_under_new_aliases(review)]
     for claim in new_faults(review, files, unresolved_imports):
         if not is_told(review, claim.place, quoted(claim.symbol)):
             yield _with_history(review, claim)
+
+
+def _importing(code: Codebase, words: set[str]) -> list[SourceFile]:
+    """The scripts in which one of these words is a whole part of a quoted path, or is imported bare."""
+    holding = sorted({path for word in words for path in code.containing(word) if SUFFIX.search(path)})
+    names = "|".join(map(re.escape, sorted(words)))
+    specifier = rf"""(/|[@~#$]|(import|from|require|mock)\s*\(?\s*["'`])({names})[./?#"'`]|["'`]({names})[./]"""
+    return code.load(code.sift(holding, re.compile(specifier).search)) if holding else []
 
 
 def _under_new_aliases(review: Review) -> list[SourceFile]:
