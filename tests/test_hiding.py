@@ -81,6 +81,13 @@ def test_a_bundle_that_is_not_minified_is_left_out_unless_it_was_hand_written(re
     assert [(each.path, each.reason) for each in report.skipped] == [("viewer.js", "minified or bundled")]
 
 
+def test_a_new_bundle_too_large_to_read_is_no_error(repo):
+    repo.commit({"lib.js": "export function pay() {}\n"})
+    repo.write({"static/app.js": BUNDLE * 150})
+    report = review(repo.path, only=["missing-symbol"])
+    assert report.complete and [each.path for each in report.skipped] == ["static/app.js"]
+
+
 def test_a_script_that_the_change_makes_look_minified_is_still_read(repo):
     repo.commit({"lib.js": "export function pay() {}\n", "app.js": 'import { pay } from "./lib.js";\npay();\n'})
     repo.write({"app.js": 'import { refund } from "./lib.js";\nrefund();\n' + BUNDLE})

@@ -42,14 +42,14 @@ def files_as_read(diff: Diff, base: Codebase, head: Codebase) -> Iterator[FileDi
 def is_worth_any_size(base: Codebase, head: Codebase, file: FileDiff) -> bool:
     """Whether a changed file is read even if it is large or looks minified, so that padding hides nothing."""
     sides = [(code, path) for code, path in ((base, file.old_path), (head, file.new_path)) if path]
-    if all(_is_bundle(code, path) for code, path in sides):
+    if all(holds_bundle(code, path) for code, path in sides):
         return False
     return not (file.old_path and base.size(file.old_path) > LARGEST_PARSED and base.is_generated(file.old_path))
 
 
-def _is_bundle(code: Codebase, path: str) -> bool:
+def holds_bundle(code: Codebase, path: str) -> bool:
     name = language_name(path)
-    return bool(name and is_bundle(name, code.read(path)))
+    return bool(name and is_bundle(name, code.unmasked(path)))
 
 
 def _is_too_large_for_git(base: Codebase, head: Codebase, file: FileDiff) -> bool:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from moss_review.change.files import holds_bundle
 from moss_review.change.review import Review
 from moss_review.index.index import BINARY, LARGEST_PARSED, MINIFIED, OTHER_LANGUAGE
 from moss_review.index.words import is_binary
@@ -85,7 +86,7 @@ def _is_made_unreadable(review: Review, file: FileDiff, reason: str) -> bool:
     # A new file may be no program at all: a bundle, a test's odd input, or a video whose name ends in `.ts`.
     if language_name(path) not in LANGUAGES or reason in (MINIFIED, OTHER_LANGUAGE):
         return False
-    if head.is_test(path) or is_kind(path, PathKind.NOT_OURS):
+    if head.is_test(path) or is_kind(path, PathKind.NOT_OURS) or holds_bundle(head, path):
         return False
     return reason != BINARY or "\N{REPLACEMENT CHARACTER}" not in head.text(path)
 

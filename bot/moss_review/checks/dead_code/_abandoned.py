@@ -1,11 +1,11 @@
 """The symbols that lost a use in the change."""
 
-from collections.abc import Iterator
+from functools import cache, partial
 
 from moss_review.change.review import Review
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.liveness import dead_closure, may_override_library
-from moss_review.model.facts import ExprId, Kind, Member, Reference, Role
+from moss_review.model.facts import Kind, Member, Reference, Role
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.resolve.references import nominated
 
@@ -16,6 +16,7 @@ RARE_NAME = 6
 def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     """For each such symbol of head, the file and line of base where a use was."""
     found: dict[Symbol, tuple[SourceFile, int]] = {}
+    methods_named = cache(partial(_methods_named, review))
     for old, removed in [(old, diff.removed_lines()) for diff, old, _ in review.sources if old]:
         if review.head.may_appear(old.path):
             continue
@@ -25,7 +26,9 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
             change = review.change_of(user)
             if (reference.role is Role.IMPORTED and not passes_on) or (change and change.kind == "cosmetic"):
                 continue
-            for former in _targets(review, old, index, reference):
+            lookup = review.base.resolver(old).lookup(old, index)
+            guessed = methods_named(old, reference.name) if lookup.partial and isinstance(reference, Member) else []
+            for former in (*lookup.symbols, *guessed):
                 if not former.holds(user) and (symbol := review.in_head(former)):
                     found.setdefault(symbol, (old, reference.line))
     for change in review.changes:
@@ -37,18 +40,11 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
     return found
 
 
-def _targets(review: Review, file: SourceFile, index: ExprId, reference: Reference) -> Iterator[Symbol]:
-    lookup = review.base.resolver(file).lookup(file, index)
-    yield from lookup.symbols
-    if (
-        lookup.partial
-        and isinstance(reference, Member)
-        and len(paths := nominated(review.base, file, reference.name)) <= RARE_NAME
-    ):
-        for other in review.base.load(paths):
-            yield from (
-                symbol for symbol in other.symbols if symbol.name == reference.name and symbol.kind is Kind.METHOD
-            )
+def _methods_named(review: Review, near: SourceFile, name: str) -> list[Symbol]:
+    """Those of base that a receiver of unknown type may have."""
+    paths = nominated(review.base, near, name)
+    files = review.base.load(paths) if len(paths) <= RARE_NAME else []
+    return [symbol for file in files for symbol in file.symbols if symbol.name == name and symbol.kind is Kind.METHOD]
 
 
 def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:

@@ -46,6 +46,17 @@ def _bindings(code: Codebase, file: SourceFile, expr: ExprId) -> tuple[SourceFil
 
 def function_called(code: Codebase, file: SourceFile, call: Call) -> Symbol | None:
     """None unless the call can run only this function, as it is written."""
+    callee = function_meant(code, file, call)
+    return callee.symbol if callee and not is_overridden(code, callee) else None
+
+
+def is_overridden(code: Codebase, callee: Function) -> bool:
+    """It takes a search for subclasses, so ask it last."""
+    return callee.is_virtual and bool(code.inheritance.overrides(callee.symbol))
+
+
+def function_meant(code: Codebase, file: SourceFile, call: Call) -> Function | None:
+    """The same, though a subclass may have another in its place."""
     callees = code.resolver(file).callees(file, call)
     target = call.target
     for _ in SAME_PROPS:
@@ -62,7 +73,7 @@ def function_called(code: Codebase, file: SourceFile, call: Call) -> Symbol | No
         return None
     if callee.symbol.has(Trait.OVERLOAD) or _is_replaced(code, callee.symbol):
         return None
-    return None if callee.is_virtual and code.inheritance.overrides(callee.symbol) else callee.symbol
+    return callee
 
 
 def _is_replaced(code: Codebase, function: Symbol) -> bool:

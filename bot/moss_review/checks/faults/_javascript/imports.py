@@ -82,6 +82,8 @@ def _is_looked_for(file: SourceFile, specifier: str) -> bool:
 
 def is_mocked(file: SourceFile, specifier: str) -> bool:
     """A test runner can stand in for a module that does not exist."""
+    if not any("mock" in name.lower() for name in file.facts.mentions):
+        return False
     texts = (text for _, text in file.each(Text, file.module.expressions) if text.value == specifier)
     return any(text.role is Role.ARGUMENT and "mock" in file.name_of(text.context).lower() for text in texts)
 

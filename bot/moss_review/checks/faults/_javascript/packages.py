@@ -1,7 +1,7 @@
 """Finds the imports of a package that no `package.json` declares."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from posixpath import basename, dirname, join
 
 from moss_review.change.review import Review
@@ -11,11 +11,10 @@ from moss_review.checks.faults._javascript.scripts import (
     changed_scripts,
     is_declaration_file,
     is_judged,
-    scripts_holding,
 )
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.languages.javascript.manifests import is_manifest, split_specifier
-from moss_review.languages.javascript.modules import NpmPackages
+from moss_review.languages.javascript.modules import SUFFIX, NpmPackages
 from moss_review.languages.javascript.platform import NODE_MODULES
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Import
@@ -37,7 +36,7 @@ def undeclared_packages(review: Review) -> Iterator[Claim]:
     head = review.head
     dropped = _dropped(review)
     told = set()
-    for file in dict.fromkeys([*changed_scripts(review), *scripts_holding(head, dropped)]):
+    for file in dict.fromkeys([*changed_scripts(review), *_scripts_importing(head, dropped)]):
         for name, imported in undeclared(head, file) if is_judged(head, file.path) else ():
             old_folder = dirname(review.old_path(file.path) or file.path)
             if name in dropped and name in review.base.derived(NpmPackages).dependencies_in(old_folder):
@@ -45,6 +44,13 @@ def undeclared_packages(review: Review) -> Iterator[Claim]:
             elif name not in told and review.edits(file.path, imported) and _is_new(review, file, name):
                 told.add(name)
                 yield _never_declared(head, file, imported, name)
+
+
+def _scripts_importing(code: Codebase, names: Collection[str]) -> list[SourceFile]:
+    """A package's name is often a common word, but an import has it straight after a quote."""
+    holding = sorted({path for name in names for path in code.containing(name) if SUFFIX.search(path)})
+    starts = [quote + name for name in names for quote in "\"'"]
+    return code.load(code.sift(holding, lambda text: any(start in text for start in starts)))
 
 
 def _dropped(review: Review) -> dict[str, str]:
@@ -90,7 +96,7 @@ def _is_new(review: Review, file: SourceFile, name: str) -> bool:
     # The workspaces of one repository share what they install.
     if any(name in each.dependencies for each in packages.by_folder.values()):
         return False
-    return not any(name == each for other in scripts_holding(base, [name]) for each, _ in undeclared(base, other))
+    return not any(name == each for other in _scripts_importing(base, [name]) for each, _ in undeclared(base, other))
 
 
 def _may_be_own(code: Codebase, name: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
-from moss_review.checks.faults._javascript.callees import function_called, users_of
+from moss_review.checks.faults._javascript.callees import function_called, function_meant, is_overridden, users_of
 from moss_review.checks.faults._javascript.scripts import changed_products, is_touched, new_faults, scripts_holding
 from moss_review.checks.faults._javascript.uses import Use, Uses
 from moss_review.flow import tree
@@ -60,15 +60,16 @@ def _misuses(code: Codebase, file: SourceFile, expr: ExprId, call: Call) -> Iter
     name = file.name_of(expr)
     if call.role not in SUSPECT_ROLES or name in ("", "then", "catch", "finally"):
         return
-    function = function_called(code, file, call)
     is_certain = _gives_promise(code, file, call, DEEPEST)
-    if not is_certain and (function or not _has_unknown_receiver(code, file, call)):
+    if not is_certain and (function_meant(code, file, call) or not _has_unknown_receiver(code, file, call)):
         return
     uses = Uses.around(code, file, call)
     node = uses.flow.node_of(call) if uses else None
     misuse = _first_misuse(uses, node) if uses and node else None
-    function = function if is_certain or not misuse else _only_async_namesake(code, file, call)
-    if not misuse or not (is_certain or function):
+    if not misuse:
+        return
+    function = function_called(code, file, call) if is_certain else _only_async_namesake(code, file, call)
+    if not (is_certain or function):
         return
     # A library may put members of its own on a promise that a plain function hands on.
     is_certain &= misuse[1] is not Use.OPENED or not function or function.has(Trait.ASYNC)
@@ -127,10 +128,14 @@ def _holds_only(uses: Uses, read: tree.NameExpr, call: tree.CallExpr) -> bool:
 
 
 def _gives_promise(code: Codebase, file: SourceFile, call: Call, depth: int) -> bool:
-    function = function_called(code, file, call)
-    if not function:
+    callee = function_meant(code, file, call)
+    if not callee:
         name = qualified_name(code, file, call.target)
         return name in GIVE_PROMISES or (name in UNLESS_CALLED_BACK and len(call.arguments) == 2)
+    return _returns_promise(code, callee.symbol, depth) and not is_overridden(code, callee)
+
+
+def _returns_promise(code: Codebase, function: Symbol, depth: int) -> bool:
     if function.has(Trait.GENERATOR) or function.definition.decorators:
         return False
     if function.has(Trait.ASYNC):

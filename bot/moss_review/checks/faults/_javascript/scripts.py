@@ -45,7 +45,11 @@ def changed_products(review: Review) -> list[SourceFile]:
 
 def is_touched(review: Review, code: Codebase, scope: Symbol) -> bool:
     """All of base counts, so that each old fault can account for itself."""
-    return code is not review.head or not review.added_lines(scope.path).isdisjoint(scope.lines)
+    if code is not review.head:
+        return True
+    # It is asked for each call of a file, and either may be thousands of lines long.
+    added, lines = review.added_lines(scope.path), scope.lines
+    return any(line in lines for line in added) if len(added) < len(lines) else not added.isdisjoint(lines)
 
 
 def scripts_holding(code: Codebase, words: Iterable[str]) -> list[SourceFile]:
