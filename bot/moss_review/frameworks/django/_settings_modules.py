@@ -27,7 +27,9 @@ def files_setting(code: Codebase, name: str) -> list[SourceFile]:
     def may_assign(text: str) -> bool:
         return any(not _is_keyword(text, found) for found in assigned.finditer(text))
 
-    return code.load(code.sift([path for path in code.containing(name) if path.endswith(".py")], may_assign))
+    paths = [path for path in code.containing(name) if path.endswith(".py")]
+    test_cases = set(filter(code.is_test, code.containing(f"{name} override_settings class def self")))
+    return code.load(code.sift([path for path in paths if path not in test_cases], may_assign))
 
 
 def _is_keyword(text: str, found: re.Match[str]) -> bool:

@@ -13,7 +13,8 @@ from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
 
 ANNOTATING = ("annotate", "alias", "aggregate", "values", "extra", "raw", "Prefetch", "GenericPrefetch")
-ANNOTATING_CALL = re.compile(rf"(?:{'|'.join(ANNOTATING)})(?:\s*\((?!\))| as)")
+ANNOTATING_CALLS = [re.compile(rf"{name}(?:\s*\((?!\))| as)") for name in ANNOTATING]
+"""One pattern for all would start with no plain text, and be searched ten times as slowly."""
 
 
 class Unseen:
@@ -115,7 +116,7 @@ class Unseen:
 
 def _may_annotate(text: str, name: str) -> bool:
     """Whether the name follows such a call within one function, or may be unpacked into it. A no saves parsing."""
-    for call in ANNOTATING_CALL.finditer(text):
+    for call in (call for pattern in ANNOTATING_CALLS for call in pattern.finditer(text)):
         end = text.find("def ", call.end())
         rest = text[call.end() : end if end >= 0 else None]
         if name in rest or "**" in rest or call[0].endswith(" as"):

@@ -31,7 +31,7 @@ NAMING_KEYWORDS = {
     "login_url": ("login_required", "permission_required", "user_passes_test", "staff_member_required"),
 }
 SETTINGS = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL")
-MAKES_ROUTE = re.compile(r"urlpatterns|conf\.urls|path as |(path|register)\s*\(")
+ROUTE_SIGNS = ("urlpatterns", "conf.urls", "path(", "path (", "path as ", "register(")
 VIEW_BASES = Names(
     r"django.views(.generic(.base)?)?.View", "rest_framework.views.APIView", r"django.contrib.auth.mixins.\w+"
 )
@@ -72,7 +72,8 @@ class DjangoRoutes(Routing):
 
     def _routing_among(self, paths: Iterable[str]) -> list[str]:
         """Most tests hold the words of a route too."""
-        return self.code.sift(sorted(path for path in paths if path.endswith(".py")), MAKES_ROUTE.search)
+        in_python = sorted(path for path in paths if path.endswith(".py"))
+        return self.code.sift(in_python, lambda text: any(sign in text for sign in ROUTE_SIGNS))
 
     def is_root(self, router: Router) -> bool:
         if router.name != "urlpatterns":

@@ -228,7 +228,7 @@ class Reach:
 
     def _classes_with(self, test: Symbol) -> list[Symbol]:
         family = [test.parent or test]
-        if family[0].kind is not Kind.CLASS:
+        if family[0].kind is not Kind.CLASS or family[0].is_namespace:
             return family
         for cls in family:
             users = [hop.source for hop in self._gather(cls) if hop.is_subclass]

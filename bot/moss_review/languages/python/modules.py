@@ -88,9 +88,8 @@ class ImportRoots:
             beside = dirname(importer) in above and not self.is_in_package(dirname(importer))
             shadow = self.module_in((dirname(importer),), name) if beside else None
             return (shadow, external) if shadow and shadow.paths else (external,)
-        required = name in self.files.derived(manifests.Dependencies)
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
-        near = [folder for folder in above if folder in self.roots or not (required or self.is_in_package(folder))]
+        near = [folder for folder in above if folder in self.roots or self._may_be_on_path(folder, name)]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
             if not rooted and self._may_be_subpackage(importer, module):
                 return (module, external)
@@ -110,6 +109,10 @@ class ImportRoots:
         # A path entry that we cannot see may lead to any of these.
         guesses = [found for folder in (above + far)[:3] if (found := self.module_in((folder,), name))]
         return (*guesses, external)
+
+    def _may_be_on_path(self, folder: str, name: str) -> bool:
+        """Whether a folder that is no root may still supply a module: it is no package, and no library has the name."""
+        return not self.is_in_package(folder) and name not in self.files.derived(manifests.Dependencies)
 
     def _may_be_subpackage(self, importer: str, module: Module) -> bool:
         """Whether a module in a folder that has no `__init__.py` may belong to a namespace package.
