@@ -8,7 +8,7 @@ from moss_review.model.facts import OPAQUE, Call, ExprId, Placed, Role
 from moss_review.model.symbols import SourceFile, Symbol
 
 
-class Place(Struct, frozen=True):
+class Place(Struct, frozen=True, gc=False):
     path: str
     line: int
     end_line: int
@@ -24,7 +24,7 @@ class Place(Struct, frozen=True):
         return Place(file.path, expr.line, expr.end_line)
 
 
-class Key(Struct, frozen=True):
+class Key(Struct, frozen=True, gc=False):
     """A name that lives outside any language's scopes, such as `Key("url-name", "shop:cart")`."""
 
     space: str
@@ -83,7 +83,7 @@ class Basis(IntEnum):
     """As data, where it is an everyday word and may stand there by chance."""
 
 
-class Link(Struct, frozen=True):
+class Link(Struct, frozen=True, gc=False):
     source: Symbol
     target: Symbol | Key
     kind: LinkKind

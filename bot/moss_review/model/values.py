@@ -10,6 +10,8 @@ which class it is an instance of. An expression has a tuple of values, and may b
     found or None      (UNKNOWN, NULL)
 
 A `Lookup` is the answer for a name. It is *found*, *absent* or *unknown*, and only an absent one may be reported.
+
+No cycle runs through a value, so the garbage collector is told to pass over the millions that there can be.
 """
 
 from collections.abc import Iterable
@@ -39,7 +41,7 @@ class Special(Enum):
 UNKNOWN, ABSENT, NULL = Special.UNKNOWN, Special.ABSENT, Special.NULL
 
 
-class Module(Struct, frozen=True):
+class Module(Struct, frozen=True, gc=False):
     """One file, or the several files of a package."""
 
     name: str
@@ -48,7 +50,7 @@ class Module(Struct, frozen=True):
     """Where its submodules lie."""
 
 
-class Class(Struct, frozen=True):
+class Class(Struct, frozen=True, gc=False):
     symbol: Symbol
     exact: bool = True
     """False where a subclass may stand in."""
@@ -56,18 +58,18 @@ class Class(Struct, frozen=True):
     """Whether it is the value of a field that subclasses may set to any other class."""
 
 
-class Instance(Struct, frozen=True):
+class Instance(Struct, frozen=True, gc=False):
     symbol: Symbol
     exact: bool = False
 
 
-class Super(Struct, frozen=True):
+class Super(Struct, frozen=True, gc=False):
     """An instance whose members are looked up past its own class."""
 
     symbol: Symbol
 
 
-class Function(Struct, frozen=True):
+class Function(Struct, frozen=True, gc=False):
     symbol: Symbol
     receiver: Class | Instance | None = None
     filled: int = 0
@@ -101,7 +103,7 @@ class Function(Struct, frozen=True):
         return Signature(self.symbol, tuple(parameters), 0 if takes_rest else left)
 
 
-class External(Struct, frozen=True):
+class External(Struct, frozen=True, gc=False):
     """Something from a library, by the way to it: `requests.get`, or `requests.Session().get`."""
 
     name: str
@@ -109,7 +111,7 @@ class External(Struct, frozen=True):
     """What it is about, if it is an ORM's query or one of its methods."""
 
 
-class Rows(Struct, frozen=True):
+class Rows(Struct, frozen=True, gc=False):
     """What a plug-in knows of a query, such as `Order.objects.filter(paid=True)`."""
 
     model: Symbol | External | None
@@ -128,14 +130,14 @@ class Rows(Struct, frozen=True):
         return (Instance(self.model) if isinstance(self.model, Symbol) else External(f"{self.model.name}()"),)
 
 
-class Container(Struct, frozen=True):
+class Container(Struct, frozen=True, gc=False):
     """A library container and what it holds: one part, a mapping's keys and values, or a tuple's parts."""
 
     shape: Shape
     parts: "tuple[Values, ...]"
 
 
-class Passed(Struct, frozen=True):
+class Passed(Struct, frozen=True, gc=False):
     """Whatever callers pass for a parameter. Unknown, but a call that returns it gives its argument back."""
 
     function: Symbol
@@ -157,7 +159,7 @@ def is_vague(value: Value) -> bool:
     return value is UNKNOWN or isinstance(value, Passed)
 
 
-class Lookup(Struct, frozen=True):
+class Lookup(Struct, frozen=True, gc=False):
     """The answer to a lookup: found, absent or unknown."""
 
     values: Values
@@ -192,7 +194,7 @@ NOT_KNOWN = Lookup(ANYTHING, partial=True)
 NOT_THERE = Lookup((ABSENT,))
 
 
-class Signature(Struct, frozen=True):
+class Signature(Struct, frozen=True, gc=False):
     """What a call must pass, with the parameters that are already supplied left out."""
 
     symbol: Symbol

@@ -46,6 +46,7 @@ class ReachGraph:
         self._stand_ins: dict[Symbol, Symbol] = {}
         self._expansions: dict[Symbol, Expansion] = {}
         self._paths: dict[Symbol, list[str]] = {}
+        self._test_cases: dict[Symbol, bool] = {}
         self._summaries: dict[SourceFile, FileSummary] = {}
 
     def expansion(self, symbol: Symbol) -> Expansion:
@@ -86,6 +87,8 @@ class ReachGraph:
             yield Hop(symbol.parent, costs.REFERENCE, Certainty.LIKELY)
         for name in dict.fromkeys([symbol.name, *self.code.supplier.other_names(symbol)]):
             paths = [symbol.path] if is_hidden else self.code.containing(name)
+            if judge.owner and len(paths) > MANY_FILES and (only := self._files_seeing(judge.owner)):
+                paths = [path for path in paths if path in only]
             if len(paths) > MOST_FILES:
                 # So common a name is followed only where its class or module is named too. The rest stays in doubt.
                 words = (
@@ -220,7 +223,20 @@ class ReachGraph:
             yield None
 
     def _is_test_case(self, cls: Symbol | None) -> bool:
-        return cls is not None and self.suite.holds(cls) and bool(self.suite.within(cls))
+        if cls is None or not self.suite.holds(cls):
+            return False
+        if cls not in self._test_cases:
+            self._test_cases[cls] = bool(self.suite.within(cls))
+        return self._test_cases[cls]
+
+    def _files_seeing(self, cls: Symbol) -> set[str] | None:
+        """The only files that can use the members of a test case with no subclass. Nearly all others have a `setUp`."""
+        if not self._is_test_case(cls):
+            return None
+        naming, inheritance = self.code.containing(cls.name), self.code.inheritance
+        if len(naming) > MANY_FILES or inheritance.direct_subclasses(cls):
+            return None
+        return {*naming, *(base.path for base in inheritance.own_ancestors(cls))}
 
     def _example(self, documented: Symbol, certain: bool) -> Hop | None:
         if runner_of(documented.file.language).example_id(self.code, documented) is None:

@@ -25,10 +25,14 @@ def manifest_paths(files: Files) -> list[str]:
 
 def read_toml(files: Files, path: str) -> dict[str, Any]:
     """Empty if there is no such file, or if the tools would refuse it too."""
+    return parse_toml(files.text(path))
+
+
+def parse_toml(text: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(files.text(path))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
         return {}
 

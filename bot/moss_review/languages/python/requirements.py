@@ -17,6 +17,8 @@ from moss_review.model.paths import PathKind, is_kind
 
 LISTS = re.compile(r"(?i)(^|/)([^/]*(requirements|reqs)[^/]*(/[^/]+)?\.(txt|in|pip)|Pipfile)$")
 LOCKS = ("poetry.lock", "uv.lock", "pdm.lock")
+DOWNLOAD = re.compile(r"\n +\{ ?(?:url|file) = [^\n]*\},(?=\r?\n)")
+"""A line with one of a package's files. They are nine tenths of a lock file, and TOML is slow to parse."""
 FLAT_LOCKS = re.compile(r"(^|/)(Pipfile\.lock|pylock[^/]*\.toml|requirements[^/]*\.lock)$")
 """These list what is installed, and not what requires it."""
 INSTALLERS = re.compile(r"(?i)(dockerfile[^/]*|containerfile|makefile|\.sh|(environment|conda|meta)[^/]*\.ya?ml)$")
@@ -96,7 +98,8 @@ class Requirements:
         for path in self._files.paths:
             if not path.endswith(LOCKS):
                 continue
-            for package in _tables(manifests.read_toml(self._files, path).get("package")):
+            text = DOWNLOAD.sub("", self._files.text(path))
+            for package in _tables(manifests.parse_toml(text).get("package")):
                 source, extras = package.get("source"), package.get("optional-dependencies")
                 if isinstance(source, dict) and ("editable" in source or "virtual" in source):
                     continue
