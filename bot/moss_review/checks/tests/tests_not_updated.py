@@ -9,6 +9,7 @@ from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.search import Effort
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -66,7 +67,7 @@ def _unchecked(review: Review, *, with_edits: bool) -> list[Logic]:
         logic
         for logic in outermost(review.derived(changed_logic))
         if (logic.weight >= SUBSTANTIAL or logic.size >= LONG) and (with_edits or not logic.change.old)
-        if reach.of(logic.symbol).verdict == "unknown"
+        if not is_kind(logic.symbol.path, PathKind.MIGRATION_LIKE) and reach.of(logic.symbol).verdict == "unknown"
     ]
     substantial.sort(key=lambda logic: bool(logic.change.old))
     return [
