@@ -164,10 +164,12 @@ class SourceFile:
 
     def each_on(self, kind: type[P], lines: Set[int]) -> list[tuple[ExprId, P]]:
         """The expressions of one kind that touch any of these lines."""
+        first, last = min(lines, default=1), max(lines, default=0)
         return [
             (index, expr)
             for number, page in enumerate(self.facts.pages)
-            if lines and not lines.isdisjoint(range(page.line, page.end_line + 1))
+            if page.line <= last and first <= page.end_line
+            if not lines.isdisjoint(range(page.line, page.end_line + 1))
             for index, expr in enumerate(self._page(number), number * PAGE_SIZE)
             if isinstance(expr, kind) and not lines.isdisjoint(expr.lines)
         ]

@@ -116,7 +116,10 @@ def former_references(
         found = [each for each in found if not here or _manner(each[2]) in map(_manner, here)]
     if line in review.added_lines(file.path):
         return found
-    return [each for each in found if review.line_in_head(former.path, each[2].line) == line] or found
+    # An unedited line reads as it did, which is far quicker to test than where a line went.
+    before, text = review.base.lines(former.path), review.head.lines(file.path)[line - 1 : line]
+    alike = [each for each in found if before[each[2].line - 1 : each[2].line] == text]
+    return [each for each in alike if review.line_in_head(former.path, each[2].line) == line] or found
 
 
 def _manner(reference: Reference) -> tuple[type, bool]:

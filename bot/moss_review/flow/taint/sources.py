@@ -74,7 +74,7 @@ def member_value(frame: TaintFrame, member: RequestMember, node: FlowNode, key: 
 
 def may_read_request(file: SourceFile) -> bool:
     """Whether its functions may read the request without being passed it."""
-    if REQUEST not in file.facts.mentions:
+    if file.language != "python" or REQUEST not in file.facts.mentions:
         return False
     return any(style.is_request_global and style.packages & packages_of(file) for style in view_styles())
 
