@@ -121,8 +121,9 @@ def is_assigned_from_outside(head: Codebase, file: SourceFile, owner: Owner, nam
 
 def is_spelt_somewhere(head: Codebase, file: SourceFile, name: str) -> bool:
     """Whether a string or an assignment anywhere holds the name, as the code that supplies it would."""
+    # One file at a time, since the nearest mostly settles it.
     return any(
         not isinstance(mention := other[index], Reference) or mention.role is Role.WRITTEN
-        for other in head.load(nominated(head, file, name)[:MOST_SEARCHED])
+        for other in filter(None, map(head.source, nominated(head, file, name)[:MOST_SEARCHED]))
         for index in other.facts.mentions.get(name, ())
     )

@@ -1,7 +1,7 @@
 """The tests of a snapshot: where they lie, and which files are likeliest to be about some code."""
 
 import re
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from math import log
 
@@ -25,7 +25,7 @@ class Test(Struct, frozen=True):
     line: int
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def words_of(name: str) -> frozenset[str]:
     return frozenset(word.lower().removesuffix("s") for word in NAME_WORD.findall(name) if len(word) > 2) - FILLER
 
