@@ -12,6 +12,7 @@ from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Parameter, Passing, Role, Trait
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import SourceFile, Symbol
@@ -29,12 +30,14 @@ def broken_override(review: Review) -> Iterator[Claim]:
     counts as implementing a protocol if it is passed where the protocol is declared. Java and C# need no call:
     their compilers reject an override that overrides nothing, and a class that lacks an abstract method.
 
-    It cannot see subclasses in other repositories, and it does not compare types.
+    It cannot see subclasses in other repositories, and it does not compare types. In a library that the change
+    vendors whole, it leaves the library's own overrides alone: only its authors know which calls meet which class.
     """
     for base, override in dict.fromkeys(_pairs(review)):
         # A class made inside a test is often meant not to fit, and a runner gives each test what it asks for.
         is_test = review.head.language(override.file).liveness.is_test(review.head.resolver(override.file), override)
         is_exempt = (override.is_local or is_test) and review.head.is_test_code(override)
+        is_exempt |= _is_newly_vendored(review, base) and _is_newly_vendored(review, override)
         if not is_exempt and (found := _problem(review, base, override)):
             problem, witnesses = found
             yield Claim(
@@ -48,6 +51,10 @@ def broken_override(review: Review) -> Iterator[Claim]:
     yield from unimplemented_methods(review)
     yield from unmet_interfaces(review)
     yield from rejected_classes(review)
+
+
+def _is_newly_vendored(review: Review, method: Symbol) -> bool:
+    return review.old_path(method.path) is None and is_kind(method.path, PathKind.VENDORED)
 
 
 def _pairs(review: Review) -> Iterator[tuple[Symbol, Symbol]]:

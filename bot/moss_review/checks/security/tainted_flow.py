@@ -31,6 +31,7 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
     It cannot see data that goes through a database, a global variable, a Python closure or a Django form, nor a
     check made by middleware. In JavaScript and TypeScript it follows callbacks that are written in place, and
     knows SQL, shells, `eval` and raw HTML. Behind middleware that is named as a validator, it is a warning.
+    In newly vendored Python it starts only from the functions that name a request or have a decorator.
     """
     if any(diff.path.endswith((".vue", ".svelte")) for diff in review.files):
         yield from _in_markup(review)

@@ -35,6 +35,8 @@ from moss_review.model.values import Class, External, Values
 from moss_review.resolve.codebase import Codebase
 
 PLAIN_BASES = Names(r"django.(contrib.gis.)?db.models(.base)?.Model")
+QUERY_PARTS = ("django.db.models.", "django.contrib.postgres.", "django.contrib.gis.db.models.")
+"""Where expressions, lookups and aggregates come from. They hold an `output_field`, and are no models."""
 STOCK_USER = External("django.contrib.auth.models.User")
 LOGIN_FIELDS = frozenset({"password", "last_login"})
 PERMISSION_FIELDS = frozenset({"is_superuser", "groups", "user_permissions"})
@@ -117,6 +119,8 @@ class ModelSchema:
         bases = library_bases(self.code, cls) if cls.kind is Kind.CLASS else []
         if not bases or any(base in PLAIN_BASES or base in AUTH_BASES for base in bases):
             return bool(bases)
+        if any(base.startswith(QUERY_PARTS) for base in bases):
+            return False
         fields = (self.field(child) for base in own_ancestors(self.code, cls) for child in declared(base))
         return any(field and any(name in OWN_FIELDS for name in field.classes) for field in fields)
 
