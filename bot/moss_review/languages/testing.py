@@ -66,6 +66,10 @@ class Testing:
         """Whether a library base class that we cannot read may call it, although this repository calls it too."""
         return True
 
+    def runs_on_load(self, function: Symbol) -> bool:
+        """Whether the language calls it whenever its module is loaded."""
+        return False
+
     def is_plainly_own(self, method: Symbol) -> bool:
         """Whether the way that it is written shows that it overrides nothing, and that no library looks for it."""
         return False

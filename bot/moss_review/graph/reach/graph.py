@@ -324,6 +324,8 @@ class ReachGraph:
             yield from registries(self, symbol)
         elif self.paths_to(symbol):
             return
+        elif runner_of(file.language).runs_on_load(symbol):
+            yield Hop(file.module, costs.IMPORT, Certainty.POSSIBLE)
         elif self._is_entry_point(symbol) and not (self.suite.holds(symbol) and symbol.kind is Kind.CLASS):
             yield from started(self, symbol)
             yield from registries(self, symbol)

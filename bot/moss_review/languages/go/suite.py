@@ -21,6 +21,9 @@ class GoTesting(Testing):
         WriteHeader WriteString WriteTo""".split()
     )
 
+    def runs_on_load(self, function: Symbol) -> bool:
+        return function.qualified == "init"
+
     def prepares(self, symbol: Symbol) -> str | None:
         """Ginkgo's specs are written at the top level, as `var _ = Describe(…)`."""
         return dirname(symbol.path) if symbol is symbol.file.module else None
