@@ -55,7 +55,7 @@ LONGEST_TEXT = 200
 NEVER_BUILT = "<never built>"
 """The error that a `TryBlock` expects around code which every build leaves out."""
 UNNAMED = "<unnamed>"
-DOTTED_NAME = re.compile(r"\.*[^\W\d]\w*(?:[.:]+[^\W\d]\w*)*")
+DOTTED_NAME = re.compile(r"\.*+[^\W\d]\w*+(?:[.:]++[^\W\d]\w*+)*+")
 CODE_MARK = re.compile(r"[(@|]|\S\.\w|import ")
 WORD = re.compile(r"\w+")
 
