@@ -201,3 +201,15 @@ def test_a_library_that_is_copied_in_gets_its_faults_reported_and_no_advice(repo
         ("unused-new", "mine/own.py"),
     }
     assert ["`libs` has 331 functions" in skipped.reason for skipped in report.skipped] == [True]
+
+
+def test_a_file_that_follows_two_moved_packages_is_not_read(repo, asked):
+    main = "from {0}shop.prices import total\nfrom {0}bank.prices import total as fee\n\nprint(total(1), fee(2))\n"
+    bank = {"bank/__init__.py": "", "bank/prices.py": "def total(amount):\n    return amount / 100\n"}
+    repo.commit(package("shop", size=0) | bank | {"apps/__init__.py": "", "main.py": main.format("")})
+    repo.git("mv", "shop", "bank", "apps")
+    repo.commit({"main.py": main.format("apps.")})
+    report = last_change(repo, "missing-symbol")
+    assert not report.findings
+    assert ("main.py", "cosmetic") in {(change.path, change.kind) for change in report.changes}
+    assert (repo.git("rev-parse", "HEAD~:main.py"), "python") not in asked

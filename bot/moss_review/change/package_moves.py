@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import cached_property
 from posixpath import dirname
 
 from msgspec import Struct
@@ -17,7 +16,7 @@ from moss_review.model.values import ABSENT, Module, is_vague
 from moss_review.resolve.codebase import Codebase
 
 
-class PackageMove(Struct, frozen=True, dict=True):
+class PackageMove(Struct, frozen=True):
     """No module is left in the old folder."""
 
     old_folder: str
@@ -32,15 +31,15 @@ class PackageMove(Struct, frozen=True, dict=True):
     def cause(self) -> str:
         return f"The package {code(self.old_name)} was moved to {code(self.new_folder)}"
 
-    @cached_property
-    def mentions(self) -> re.Pattern[bytes]:
-        """Where a text surely names the package. A single word could be any name, so what follows it must fit too."""
+    @property
+    def mention(self) -> str:
+        """A pattern for its old name. A single word could be any name, so what is around it must fit too."""
         name = re.escape(self.old_name)
         if "." in self.old_name:
-            return re.compile(rf"(?<![\w.]){name}\b".encode())
+            return rf"(?<![\w.]){name}\b"
         children = {path.removeprefix(f"{self.old_folder}/").split("/")[0].removesuffix(".py") for path in self.modules}
         members = "|".join([*map(re.escape, children), r"__\w+__"])
-        return re.compile(rf"(?<![\w./-]){name}(?= import\b|\.({members})\b)|(?<=import ){name}\b".encode())
+        return rf"(?<![\w./-]){name}(?= import\b|\.({members})\b)|(?<=import ){name}\b"
 
 
 def package_moves(base: Codebase, head: Codebase, files: list[FileDiff]) -> list[PackageMove]:
@@ -52,14 +51,16 @@ def package_moves(base: Codebase, head: Codebase, files: list[FileDiff]) -> list
         folder = vanished_package(base, head, old)
         if folder and new.endswith(within := old.removeprefix(folder)):
             destinations.setdefault(folder, Counter())[new.removesuffix(within)] += 1
+    held: dict[str, list[str]] = {folder: [] for folder in destinations}
+    if not held:
+        return []
+    for path in sorted(base.derived(ImportRoots).modules):
+        for folder in held.keys() & folders_up_from(dirname(path)):
+            held[folder].append(path)
     moves = []
     for old_folder, counts in destinations.items():
         new_folder = counts.most_common(1)[0][0]
-        modules = {
-            path: new_folder + path.removeprefix(old_folder)
-            for path in sorted(base.derived(ImportRoots).modules)
-            if path.startswith(f"{old_folder}/")
-        }
+        modules = {path: new_folder + path.removeprefix(old_folder) for path in held[old_folder]}
         # A few files that were saved from a deleted package are no move of it.
         if 2 * sum(path in head.paths for path in modules.values()) > len(modules):
             names = _import_name(base, old_folder), _import_name(head, new_folder)

@@ -137,8 +137,12 @@ class Review:
         return self._by_old_path[old_path].new_path if old_path in self._by_old_path else old_path
 
     def package_move(self, old_path: str) -> PackageMove | None:
-        """That of the package around a module of base."""
-        return next((move for move in self.package_moves if move.modules.get(old_path) in self.head.paths), None)
+        """That of the package with which a module of base moved."""
+        return self._move_by_module.get(old_path)
+
+    @cached_property
+    def _move_by_module(self) -> dict[str, PackageMove]:
+        return {old: move for move in self.package_moves for old, new in move.modules.items() if new in self.head.paths}
 
     def moved_module(self, old_path: str) -> str | None:
         """As `new_path`, but it also follows the empty `__init__.py` of a package, which git takes to be deleted."""

@@ -60,40 +60,44 @@ class Unaltered(Struct, frozen=True):
 
 
 def find_unaltered(base: Codebase, head: Codebase, files: list[FileDiff], moves: list[PackageMove]) -> Unaltered:
-    edited = [(file.old_path, file.new_path) for file in files if file.old_path and file.new_path and file.hunks]
-    repointed: set[str] = set()
-    carried: dict[str, str] = {}
-    stranded = []
-    for move in moves:
-        if package := _stranded(base, head, move):
-            stranded.append(package)
-            carried |= {new: old for old, new in move.modules.items()}
-        elif all(path in head.paths for path in move.modules.values()) and _is_found(base, head, move):
-            own = [(old, new) for old, new in edited if new == move.modules.get(old, old)]
-            repointed |= {new for old, new in own if _is_repointed(base, head, move, old, new)}
-            if _has_same_surroundings(base, head, move, files):
-                carried |= _carried(base, head, move, repointed)
-    reformatted = only_laid_out(base, head, [new for old, new in edited if old == new and new not in repointed])
+    edited = [file.path for file in files if file.old_path == file.new_path and file.hunks]
+    stranded = [package for move in moves if (package := _stranded(base, head, move))]
+    whole = [move for move in moves if _is_found_whole(base, head, move)]
+    repointed = _repointed(base, head, whole, edited)
+    carried = {new: old for package in stranded for old, new in package.move.modules.items()}
+    for move in whole:
+        is_large = len(move.modules) >= MANY_FILES and "." not in move.old_name + move.new_name
+        if is_large and _has_same_surroundings(base, head, move, files):
+            carried |= _carried(base, head, move, repointed)
+    reformatted = only_laid_out(base, head, [path for path in edited if path not in repointed])
     return Unaltered(reformatted, repointed, carried, stranded)
 
 
-def _is_found(base: Codebase, head: Codebase, move: PackageMove) -> bool:
+def _is_found_whole(base: Codebase, head: Codebase, move: PackageMove) -> bool:
+    """Whether its new name leads to all that its old one did."""
+    if not all(path in head.paths for path in move.modules.values()):
+        return False
     return leads_to(base, move.old_name, move.old_folder) and leads_to(head, move.new_name, move.new_folder)
 
 
-def _is_repointed(base: Codebase, head: Codebase, move: PackageMove, old: str, new: str) -> bool:
-    """A mention that still has the old name does not count here. It is found as any use of a lost name is."""
-    if move.old_name == move.new_name or not new.endswith(".py"):
-        return False
-    versions = base.unmasked(old), head.unmasked(new)
-    before, after = (move.mentions.sub(lambda _: move.new_name.encode(), content) for content in versions)
-    return bool(before) and before == after
+def _repointed(base: Codebase, head: Codebase, moves: list[PackageMove], edited: list[str]) -> set[str]:
+    """A mention that still has an old name does not count against a file. It is found as any use of a lost name is."""
+    renamed = [move for move in moves if move.old_name != move.new_name]
+    if not renamed:
+        return set()
+    mentions = re.compile("|".join(move.mention for move in renamed).encode())
+    new_names = {move.old_name.encode(): move.new_name.encode() for move in renamed}
+
+    def with_new_names(side: Codebase, path: str) -> bytes:
+        return mentions.sub(lambda found: new_names[found[0]], side.unmasked(path))
+
+    # Git stops pairing edited files when there are very many, so the folders say which was which.
+    pairs = [(old, new) for move in moves for old, new in move.modules.items() if base.blobs[old] != head.blobs[new]]
+    pairs += [(path, path) for path in edited if path.endswith(".py")]
+    return {new for old, new in pairs if base.unmasked(old) and with_new_names(base, old) == with_new_names(head, new)}
 
 
 def _carried(base: Codebase, head: Codebase, move: PackageMove, repointed: set[str]) -> dict[str, str]:
-    is_top_level = "." not in move.old_name + move.new_name
-    if len(move.modules) < MANY_FILES or not is_top_level:
-        return {}
     modules = dict(move.modules)
     if move.old_name != move.new_name:
         if _has_unseen_users(base, head, move):
