@@ -1,6 +1,7 @@
 """Maps a diff onto symbols, and says how each one changed."""
 
 from collections.abc import Container, Iterator
+from itertools import zip_longest
 
 from msgspec import Struct
 
@@ -139,19 +140,23 @@ def compare(base: Codebase, head: Codebase, old: Symbol, new: Symbol, *, moved: 
     def headers(code: Codebase, symbol: Symbol) -> list[object]:
         return [code.syntax(twin).header.key() for twin in _twins(symbol)]
 
-    def bodies(code: Codebase, symbol: Symbol, rename: bool) -> list[object]:
+    def bodies(code: Codebase, symbol: Symbol, rename: bool) -> Iterator[object]:
         renames = {twin: local_names(twin) if rename else None for twin in _twins(symbol)}
-        return [
+        return (
             statement.key(names)
             for twin, names in renames.items()
             for statement in code.syntax(twin).body.children
             if twin.kind is not Kind.MODULE or _does_something(statement)
-        ]
+        )
+
+    def same_bodies(rename: bool) -> bool:
+        # It stops at the first statement that differs, since a body may have thousands.
+        return all(one == other for one, other in zip_longest(bodies(base, old, rename), bodies(head, new, rename)))
 
     if old.has(Trait.ASSIGNED) or new.has(Trait.ASSIGNED):
         return ChangedSymbol(new, old, new, moved, signature_changed=old.has(Trait.ASSIGNED) != new.has(Trait.ASSIGNED))
-    differs = bodies(base, old, False) != bodies(head, new, False)
-    is_renamed = differs and bodies(base, old, True) == bodies(head, new, True) and _same_parameter_order(old, new)
+    differs = not same_bodies(rename=False)
+    is_renamed = differs and same_bodies(rename=True) and _same_parameter_order(old, new)
     signature_changed = headers(base, old) != headers(head, new)
     return ChangedSymbol(new, old, new, moved, signature_changed, differs and not is_renamed, is_renamed)
 

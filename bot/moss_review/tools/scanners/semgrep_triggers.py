@@ -5,6 +5,7 @@ They stand apart from the rules so that a review which needs none of those does 
 
 _PYTHON_REQUEST = r"request(?<!\wrequest)\s*\.(?:args|form|values|json|cookies|GET|POST|COOKIES|query_params|data)\b"
 _JAVASCRIPT_REQUEST = r"req(?:uest)?\s*\.(?:query|body|params|cookies|param)\b"
+_PLAIN_STRING = r"""(?:'[^'\\\n]*'|"[^"\\\n]*"|`[^`$\\]*`)"""
 _GO_REQUEST = r"\.(?:Query|(?:Post)?FormValue|PathValue|Param|PostForm)\("
 _JAVA_REQUEST = r"get(?:Parameter|Header)\(|@(?:Request|Path|Query)(?:Param|Variable|Header)"
 
@@ -45,9 +46,9 @@ TRIGGERS: dict[str, dict[str, tuple[str, ...]]] = {
         ),
         "js-shell-injection": ("child_process", r"\bexec(?:Sync)?\b"),
         "js-code-injection": (r"\beval\s*\(|\bnew\s+Function\b",),
-        "js-xss": (_JAVASCRIPT_REQUEST, r"""\.(?:send|write|end|html)\s*\(\s*["'`]"""),
+        "js-xss": (_JAVASCRIPT_REQUEST, rf"""\.(?:send|write|end|html)\s*\(\s*(?!{_PLAIN_STRING}\s*\))["'`]"""),
         "js-dom-xss": (r"erHTML|insertAdjacentHTML|document\s*\.write", r"\blocation\b|URLSearchParams"),
-        "js-path-injection": (_JAVASCRIPT_REQUEST, r"File(?:Sync)?\b|Stream\b|unlink"),
+        "js-path-injection": (_JAVASCRIPT_REQUEST, "(?:read|write|append|send)File|create(?:Read|Write)Stream|unlink"),
         "js-request-forgery": (_JAVASCRIPT_REQUEST, r"\b(?:fetch|axios)\b"),
         "js-open-redirect": (_JAVASCRIPT_REQUEST, r"\bredirect\b"),
         "js-weak-hash": (r"createHash\b", "(?i)md[45]|sha-?1"),
