@@ -1,5 +1,6 @@
 """The team's notes, as answers show them and search weighs them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
@@ -23,9 +24,10 @@ class ShownNote(Struct):
 class Notebook:
     def __init__(self, code: Codebase) -> None:
         self._code, self.notes = code, read_notes(code)
-        self._last_names = {
-            mention.replace("::", ".").rpartition(".")[2] for note in self.notes for mention in note.mentions
-        }
+        self._by_last_name = defaultdict[str, list[Note]](list)
+        for note in self.notes:
+            for mention in note.mentions:
+                self._by_last_name[mention.replace("::", ".").rpartition(".")[2]].append(note)
         self._on_path: dict[str, list[Note]] = {}
 
     def on(self, symbols: Iterable[Symbol]) -> list[ShownNote]:
@@ -41,9 +43,12 @@ class Notebook:
         """The mean of the notes on a symbol. Its file is read only if a note may name it."""
         if path not in self._on_path:
             self._on_path[path] = notes_on_path(self.notes, path)
-        may_be_named = not self._last_names.isdisjoint([*qualified.split("."), *path.rpartition(".")[0].split("/")])
-        symbol = self._code.symbol(path, qualified) if may_be_named else None
-        notes = notes_on_symbol(self.notes, symbol) if symbol else self._on_path[path]
+        notes = set(self._on_path[path])
+        # Search asks about hundreds of symbols, so each is held only against the notes that share a name with it.
+        names = *qualified.split("."), *path.rpartition(".")[0].split("/")
+        nominated = [note for name in names for note in self._by_last_name.get(name, ())]
+        if nominated and (symbol := self._code.symbol(path, qualified)):
+            notes.update(notes_on_symbol(nominated, symbol))
         return fmean(note.sentiment for note in notes) if notes else 0
 
 
