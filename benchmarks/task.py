@@ -6,65 +6,38 @@ The commits are the latest that are no merge and edit an existing function outsi
 """
 
 import argparse
-import re
-import subprocess
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from edits import Commit, commits, edited_functions
+from measuring import git, scratch_clone
+
 from moss_review.api import Project
-from moss_review.frameworks.knowledge import Knowledge
-from moss_review.git.compare import commits
 from moss_review.queries.support.searching import searcher
 from moss_review.queries.task import task
-from moss_review.resolve.codebase import Codebase
-
-PULL_REQUEST_NUMBER = re.compile(r"\s*\(#\d+\)$")
 
 
-def git(folder: Path, *arguments: str) -> str:
-    return subprocess.run(["git", "-C", folder, *arguments], check=True, capture_output=True, text=True).stdout
-
-
-def cases(project: Project, folder: Path) -> Iterator[tuple[str, str, set[str]]]:
-    """Each commit's parent, its subject, and the addresses of the functions that it edits."""
+def cases(project: Project, folder: Path) -> Iterator[tuple[Commit, set[str]]]:
     settings = project.workspace().code.settings
-    for line in git(folder, "log", "--no-merges", "--min-parents=1", "--format=%P %H %s").splitlines():
-        parent, commit, subject = line.split(" ", 2)
-        diff = commits(project.repository, parent, commit)
-        base, edited = Codebase(diff.base, project.index, settings, Knowledge), set()
-        for changed in diff.files:
-            if not changed.old_path or base.is_test(changed.old_path) or not (file := base.source(changed.old_path)):
-                continue
-            for hunk in changed.hunks:
-                # Added lines edit a function only if they have it on both sides.
-                spans = [(line, line) for line in hunk.removed] or [(hunk.old_start, hunk.old_start + 1)]
-                edited |= {
-                    symbol.address
-                    for symbol in file.symbols
-                    if symbol.kind in ("function", "method")
-                    and any(first in symbol.lines and last in symbol.lines for first, last in spans)
-                }
-        if edited:
-            yield parent, PULL_REQUEST_NUMBER.sub("", subject), edited
+    for commit in commits(folder):
+        if edited := edited_functions(project, settings, commit):
+            yield commit, edited
 
 
 def score(source: Path, arguments: argparse.Namespace) -> Counter[str]:
     count = Counter[str]()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        git(folder, "clone", "--quiet", "--shared", str(source.absolute()), ".")
-        with Project(folder, arguments.cache_dir) as project:
-            for _, (parent, subject, edited) in zip(range(arguments.commits), cases(project, folder), strict=False):
-                git(folder, "checkout", "--quiet", "--force", parent)
-                workspace = project.workspace()
-                if arguments.embed:
-                    sum(searcher(workspace).embed(searcher(workspace).unembedded()))
-                named = task(workspace, subject).symbols()
-                count.update(commits=1, named=not edited.isdisjoint(named), top5=not edited.isdisjoint(named[:5]))
-                if arguments.show and edited.isdisjoint(named):
-                    print(f"  missed on {parent[:8]}: {subject} -> {', '.join(sorted(edited)[:3])}")
+    with scratch_clone(source) as folder, Project(folder, arguments.cache_dir) as project:
+        for commit, edited in islice(cases(project, folder), arguments.commits):
+            git(folder, "checkout", "--quiet", "--force", commit.parent)
+            workspace = project.workspace()
+            if arguments.embed:
+                sum(searcher(workspace).embed(searcher(workspace).unembedded()))
+            named = task(workspace, commit.subject).symbols()
+            count.update(commits=1, named=not edited.isdisjoint(named), top5=not edited.isdisjoint(named[:5]))
+            if arguments.show and edited.isdisjoint(named):
+                print(f"  missed on {commit.parent[:8]}: {commit.subject} -> {', '.join(sorted(edited)[:3])}")
     return count
 
 
