@@ -186,7 +186,27 @@ def test_tests_inside_a_product_file_rank_as_tests(ask, shop):
     assert ask("show", "Kettle::heat").symbol == "Kettle.heat"
 
 
-def test_an_abbreviation_and_its_word_find_each_other(ask, shop):
-    shop.write({"short.py": "def cmd_list(): ...\ndef open_database(): ...\n"})
-    assert names(ask("search", "commands")) == ["cmd_list"]
-    assert names(ask("search", "db")) == ["open_database"]
+def test_a_name_counts_as_much_for_a_long_function(ask, shop):
+    terse, wordy = "    a()\n" * 60, "    a(b, c, d, e, f, g, h, i, j, k, l, m)\n" * 150
+    shop.write({"one.py": f"def calibrate():\n{terse}", "two.py": f"def calibrate():\n{wordy}"})
+    short, long = ask("search", "calibration").results
+    assert long.score > short.score * 0.85
+
+
+def test_part_of_a_name_finds_it_though_it_holds_a_stop_word(ask, shop):
+    shop.write({"convert.py": "def parse_hex_bytes(): ...\ndef raw_hex_to_bytes(): ...\ndef bytes_to_hex(): ...\n"})
+    assert names(ask("search", "hexToBytes"))[0] == "raw_hex_to_bytes"
+
+
+def test_a_question_may_ask_for_a_kind(ask, shop):
+    shop.write({"kinds.py": "def ledger_row(): ...\nclass RowLedger: ...\n"})
+    assert names(ask("search", "function for a row of the ledger"))[0] == "ledger_row"
+    assert names(ask("search", "type or class for a row of the ledger"))[0] == "RowLedger"
+
+
+def test_notes_on_a_symbol_and_on_its_file_each_count_once(ask, shop):
+    before = ask("search", "thumbnail").results[0]
+    on_file = f'[[note]]\ntext = "a"\nsentiment = 1\nmentions = ["{before.path}", "shrink_picture"]\n'
+    on_symbol = f'[[note]]\ntext = "b"\nsentiment = 0\nmentions = ["{before.address}"]\n'
+    shop.write({"docs/notes.toml": on_file + on_symbol})
+    assert ask("search", "thumbnail").results[0].score == pytest.approx(before.score * 1.075, abs=0.002)

@@ -24,7 +24,7 @@ LONGEST = 100
 CLASS_LINES = 3
 """A class counts as short, since its methods stand for themselves."""
 SIDE_FACTOR = 0.5
-RECENT = {"HEAD~2": 0.35, "HEAD~30": 0.25}
+RECENT = {"HEAD~2": 0.5, "HEAD~30": 0.35}
 """What having been edited since each revision adds. The best match by words has about 1."""
 USUAL_EDITS = 10
 MOST_RECENT_FILES = 300

@@ -1,4 +1,12 @@
-"""Ranks symbols by words and by meaning, and fuses the two rankings."""
+"""Ranks symbols by words and by meaning.
+
+A symbol's score is its evidence times its fitness. *Evidence* adds up its match by words, where the best has 1, its
+match by meaning, and whether the question spells out its name. *Fitness* is how likely such a symbol is to be wanted at
+all. So a test with the best words and the nearest vector has (1 + 0.6) / 3, and loses to the function that it tests
+if that matches half as well.
+
+`benchmarks/search.py` measures the weights. Change one only for a gain across the projects that are kept for fitting.
+"""
 
 import math
 from collections import defaultdict
@@ -18,17 +26,17 @@ from moss_review.queries.support.search.terms import STOP_WORDS, stem, words
 from moss_review.resolve.codebase import Codebase
 
 CANDIDATES = 250
-RANK_OFFSET = 8
-"""The larger, the less the top of one ranking counts against agreement between both."""
-NAMED_BONUS = 1.0
-NAME_BONUS = 0.5
-KIND_BONUS = 0.5
-CONSTANT_FACTOR = 0.6
-LANGUAGE_BONUS = 1.0
-SIZE_POWER = 0.15
-LONGEST = 100
-"""Both rankings favour short texts, but the code that does the work is seldom a one-liner."""
-SIDE_FACTOR = 0.4
+PHRASE_WEIGHT = 0.4
+MEANING_WEIGHT = 0.6
+NAMED_WEIGHT = 0.5
+NAME_BONUS = 0.15
+"""For a name that is made of the question's words alone."""
+KIND_FACTOR = 1.3
+"""For the kind that the question asks for, as in "struct that holds a route"."""
+SIZE_POWER = 0.1
+LONGEST = 50
+"""Words and vectors both favour short texts, but the code that does the work is seldom a one-liner."""
+SIDE_FACTOR = 1 / 3
 """For tests, docs, fields and generated code, which share their words with the code that they are about."""
 SENTIMENT_SHIFT = 0.15
 MOST_EMBEDDED_AT_ONCE = 100
@@ -50,7 +58,7 @@ class Ranking(Struct, frozen=True):
 
 
 class AboutFile(Struct, frozen=True):
-    language: str
+    is_page: bool
     is_test: bool
     is_foreign: bool
 
@@ -75,22 +83,20 @@ class Searcher:
             raise ReviewError("There is nothing to look for. Give a name or a few words.")
         question, depth = Question(text), max(CANDIDATES, limit)
         similar, notice = self._similar(question, within, depth) if by_meaning else ({}, "")
-        worded = self.table.by_words(question.phrases(), within, depth)
-        named = self.table.by_name({name.rpartition(".")[2] for name in (question.exact, *question.names)}, within)
-        fused = defaultdict[Entry, float](float)
-        for ranking in (worded, similar):
-            for entry, credit in self._credits(ranking, question, depth):
-                fused[entry] += credit
-        for entry in named:
-            if any(_is_called(entry, name) for name in (question.exact, *question.names)):
-                fused[entry] += NAMED_BONUS
+        evidence = defaultdict[Entry, float](float, self._by_words(question, within, depth))
+        for entry, lead in _leads(similar, depth).items():
+            evidence[entry] += MEANING_WEIGHT * lead
+        names = question.exact, *question.names
+        for entry in self.table.by_name({name.rpartition(".")[2] for name in names}, within):
+            if any(_is_called(entry, name) for name in names):
+                evidence[entry] += NAMED_WEIGHT
         hits = [
             Hit(
                 entry,
                 score * self._fitness(entry, question) * (1 + SENTIMENT_SHIFT * sentiment(entry.path, entry.qualified)),
                 _exactness(entry, question) > 0,
             )
-            for entry, score in fused.items()
+            for entry, score in evidence.items()
         ]
         hits.sort(key=lambda hit: (-_exactness(hit.entry, question), -hit.score, hit.entry.path, hit.entry.line))
         return Ranking(hits[:limit], bool(similar), notice)
@@ -107,6 +113,14 @@ class Searcher:
     @cached_property
     def _gists(self) -> set[Digest]:
         return self.table.gists(Within())
+
+    def _by_words(self, question: Question, within: Within, depth: int) -> dict[Entry, float]:
+        """From 1 down. Words count once more where they stand together as they do in the question."""
+        scores = defaultdict[Entry, float](float, self.table.by_words(question.words, within, depth))
+        for entry, score in self.table.by_words(question.phrases, within, depth).items():
+            scores[entry] += PHRASE_WEIGHT * score
+        best = max(scores.values(), default=1)
+        return {entry: score / best for entry, score in scores.items()}
 
     def _similar(self, question: Question, within: Within, depth: int) -> tuple[dict[Entry, float], str]:
         missing = set() if self._is_embedded else self.unembedded()
@@ -125,17 +139,14 @@ class Searcher:
             cosines = self._embedder().nearest(question.gist(), among, depth)
         except NoModelError as error:
             return {}, f"Searched by words alone. {error}"
-        entries = self.table.by_gist(cosines, within)
-        entries.sort(key=lambda entry: (-cosines[entry.gist or 0], entry.path, entry.line))
-        similar = {entry: cosines[entry.gist or 0] for entry in entries}
+        similar = {entry: cosines[entry.gist or 0] for entry in self.table.by_gist(cosines, within)}
         return similar, "" if is_topped_up else f"Searched partly by words alone: {lack}. {remedy}"
 
     def _fitness(self, entry: Entry, question: Question) -> float:
         own = _stems(entry.name)
         factors = (
             1 + NAME_BONUS * (len(own & question.stems) / max(len(own), 1)) ** 2,
-            1 + KIND_BONUS if entry.kind in question.kinds else CONSTANT_FACTOR if entry.kind == "constant" else 1,
-            1 + LANGUAGE_BONUS * (self._about(entry.path).language in question.languages),
+            KIND_FACTOR if entry.kind in question.kinds else 1,
             math.pow(min(entry.end_line - entry.line + 1, LONGEST) / LONGEST, SIZE_POWER),
             math.pow(SIDE_FACTOR, self._sides(entry, question)),
         )
@@ -145,19 +156,8 @@ class Searcher:
         """In how many ways it stands aside from the code that the question is likely to be about."""
         file = self._about(entry.path)
         is_test = (file.is_test or bool(entry.test_only)) and not question.wants_tests
-        is_page = file.language == "markdown" and not question.wants_docs
+        is_page = file.is_page and not question.wants_docs
         return is_test + is_page + file.is_foreign + (entry.kind in ("field", "module"))
-
-    def _credits(self, ranking: dict[Entry, float], question: Question, depth: int) -> Iterator[tuple[Entry, float]]:
-        """From 1 down. Half is for the rank, and half for the lead over the last, which rank alone would hide."""
-        best, rank = max(ranking.values(), default=0), 0
-        last = min(ranking.values()) if len(ranking) >= depth else min([0, *ranking.values()])
-        ranks: dict[float, int] = {}
-        for entry, score in ranking.items():
-            shared = ranks.setdefault(score, rank)
-            yield entry, (RANK_OFFSET / (RANK_OFFSET + shared) + (score - last) / (best - last or 1)) / 2
-            # Twenty tests of one function must not push it to the twenty-first place.
-            rank += not self._sides(entry, question)
 
     def is_ours(self, entry: Entry) -> bool:
         """Whether it is neither test code nor generated nor ignored."""
@@ -167,8 +167,18 @@ class Searcher:
     def _about(self, path: str) -> AboutFile:
         if path not in self._files:
             is_foreign = matches(self._code.settings.ignore, path) or self._code.is_generated(path)
-            self._files[path] = AboutFile(spoken_language(path), self._code.is_test(path), is_foreign)
+            is_page = spoken_language(path) == "markdown"
+            self._files[path] = AboutFile(is_page, self._code.is_test(path), is_foreign)
         return self._files[path]
+
+
+def _leads(cosines: dict[Entry, float], depth: int) -> dict[Entry, float]:
+    """From 1 for the nearest down to 0 for the last candidate, since each model has its own range of cosines."""
+    best, last = max(cosines.values(), default=0), min(cosines.values(), default=0)
+    if len(cosines) < depth:
+        # Among a few symbols even the last may be near.
+        last = min(last, 0)
+    return {entry: (cosine - last) / (best - last or 1) for entry, cosine in cosines.items()}
 
 
 @lru_cache(maxsize=20_000)

@@ -24,15 +24,19 @@ from moss_review.resolve.codebase import Codebase
 T = TypeVar("T")
 
 FILES_PER_WRITE = 400
-COLUMN_WEIGHTS = "6, 2, 4, 1"
-"""For the name, the place, the doc comment and the source."""
+NAME_WEIGHT = 3
+PLACE_WEIGHT = 2
+"""What a word counts for there. In the doc comment or the source it counts for one."""
+DILUTION = "(0.25 + 0.75 * s.words / :usual_words)"
+"""FTS5 divides each match by this, so that a long text gains nothing by its length. But a long function's name says as
+much as a short one's, so the weights of the name and the place are multiplied by it again. That makes it BM25F."""
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS search_files (
         id INTEGER PRIMARY KEY, checkout TEXT, path TEXT, version TEXT, day INTEGER, UNIQUE (checkout, path)
     );
     CREATE TABLE IF NOT EXISTS search_symbols (
         id INTEGER PRIMARY KEY, file INTEGER, name TEXT COLLATE NOCASE, qualified TEXT, kind TEXT, line INTEGER,
-        end_line INTEGER, heading TEXT, gist INTEGER, test_only INTEGER
+        end_line INTEGER, heading TEXT, gist INTEGER, test_only INTEGER, words INTEGER
     );
     CREATE INDEX IF NOT EXISTS search_symbols_by_file ON search_symbols (file, kind, gist);
     CREATE INDEX IF NOT EXISTS search_symbols_by_name ON search_symbols (name);
@@ -81,16 +85,21 @@ def _version(language: str) -> str:
 class PassageTable:
     def __init__(self, code: Codebase, checkout: str) -> None:
         self._code, self._checkout = code, checkout
+        self._usual_words: float | None = None
 
     def by_words(self, phrases: Collection[str], within: Within, limit: int) -> dict[Entry, float]:
         """Those that hold any of the phrases, best first, with their scores."""
-        query = f"""SELECT {ENTRY}, -bm25(search_words, {COLUMN_WEIGHTS}) AS score
+        weights = f"{NAME_WEIGHT} * {DILUTION}, {PLACE_WEIGHT} * {DILUTION}, 1, 1"
+        query = f"""SELECT {ENTRY}, -bm25(search_words, {weights}) AS score
             FROM search_words CROSS JOIN search_symbols s ON s.id = search_words.rowid {WANTED}
             AND search_words MATCH :match ORDER BY score DESC, f.path, s.line LIMIT :limit"""
         bindings = self._bindings(within) | {"match": " OR ".join(f'"{each}"' for each in phrases), "limit": limit}
 
         def find(database: apsw.Connection) -> dict[Entry, float]:
-            return {Entry(*row): score for *row, score in database.execute(query, bindings)}
+            if not self._usual_words:
+                self._usual_words = database.execute("SELECT avg(words) FROM search_symbols").get
+            rows = database.execute(query, bindings | {"usual_words": self._usual_words})
+            return {Entry(*row): score for *row, score in rows}
 
         return self._attempt(find) if phrases else {}
 
@@ -173,11 +182,12 @@ class PassageTable:
                     symbol = passage.symbol
                     place = mask(symbol.qualified), passage.kind, symbol.line, symbol.definition.end_line
                     more = passage.heading, digest(gist) if gist else None, symbol.is_test_only
+                    length = sum(len(column.split()) for column in columns)
                     database.execute(
-                        """INSERT INTO search_symbols VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+                        """INSERT INTO search_symbols VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
                         INSERT INTO search_words (rowid, name, place, doc, body)
                         VALUES (last_insert_rowid(), ?, ?, ?, ?)""",
-                        (file, passage.name, *place, *more, *columns),
+                        (file, passage.name, *place, *more, length, *columns),
                     )
 
     def _prune(self, database: apsw.Connection) -> None:
