@@ -1,6 +1,7 @@
 """Cuts an answer down to what an agent's context can take, and says what it cut."""
 
 import json
+from itertools import accumulate, takewhile
 
 from moss_review.cli.query import as_json
 from moss_review.model.errors import ReviewError
@@ -26,13 +27,22 @@ def _shorter_json(text: str, room: int) -> str:
     def weight(name: str) -> float:
         return len(json.dumps(lists[name])) / (FINDINGS_SHARE if name == "findings" else 1)
 
+    def shorten(name: str, kept: int) -> None:
+        cut[name] = cut.get(name, 0) + len(lists[name]) - kept
+        del lists[name][kept:]
+
+    # A list may be a thousand times too long, and each further step writes the whole answer again.
+    for name, items in lists.items():
+        sizes = accumulate(len(as_json(item)) for item in items)
+        fitting = sum(1 for _ in takewhile(lambda size: size <= room, sizes))
+        if fitting < len(items):
+            shorten(name, fitting)
+    text = as_json(answer)
     while len(text.encode()) > room:
         name = max(filter(lists.get, lists), key=weight, default=None)
         if name is None:
             raise ReviewError("The answer is too long. Ask for less, or start the server with more `--tokens`.")
-        kept = len(lists[name]) * 3 // 4
-        cut[name] = cut.get(name, 0) + len(lists[name]) - kept
-        del lists[name][kept:]
+        shorten(name, len(lists[name]) * 3 // 4)
         text = as_json(answer)
     return text
 
