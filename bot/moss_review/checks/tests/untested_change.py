@@ -26,6 +26,7 @@ from moss_review.model.symbols import Symbol
 
 WEIGHTY = 2
 MOST_WARNINGS = 3
+ALWAYS_LISTED = 5
 MOST_LISTED = 20
 
 
@@ -142,9 +143,11 @@ def _claim(review: Review, found: list[Logic]) -> Claim:
     if len(found) > 1:
         names = listed((_name(logic.symbol, found) for logic in found), 3)
         verbs = [verb for verb, is_old in (("adds", False), ("edits", True)) if _has_any(found, is_old=is_old)]
+        # In a long list, accessors and small edits would bury what most needs a test.
+        shown = found[:ALWAYS_LISTED] + [each for each in found[ALWAYS_LISTED:MOST_LISTED] if each.weight >= WEIGHTY]
         evidence = [
             Evidence(each.symbol.path, each.symbol.line, f"{code(each.symbol.qualified)} {_what(review, each)}")
-            for each in found[:MOST_LISTED]
+            for each in shown
         ]
         them = "either" if len(found) == 2 else "any of them"
         message = f"This change {' or '.join(verbs)} {names}, and no test reaches {them}."
