@@ -85,10 +85,9 @@ def test_a_paused_parser_still_reads_its_file(broken_call, monkeypatch):
 @pytest.mark.parametrize(("deaths", "exit_code"), [(2, 1), (999, 2)])
 def test_a_killed_parser_never_ends_as_a_pass(broken_call, monkeypatch, tmp_path, deaths, exit_code):
     monkeypatch.setattr(launch, "PROGRAM", dying(tmp_path / "count", deaths) + launch.PROGRAM)
-    try:
-        assert broken_call().exit_code() == exit_code
-    except ReviewError as error:
-        assert (exit_code, "was killed" in str(error)) == (2, True)
+    report = broken_call()
+    assert report.exit_code() == exit_code
+    assert any("was killed" in error for error in report.errors) == (exit_code == 2)
 
 
 @pytest.mark.parametrize("program", [SPIN, "import os; os.abort()"])

@@ -1,7 +1,7 @@
 """A repository and its index, open for reviews and questions."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -91,7 +91,9 @@ class Project:
         if len(paths) > MOST_PARSED_AHEAD or any(file.old_path not in (None, file.path) for file in diff.files):
             return
         sides = [Snapshot(tree, self.index).requests(paths) for tree in (diff.base, diff.head)]
-        self.index.facts({request for side in sides for request in side.values()}, meanwhile=_import_rules)
+        # The review meets a failure again, and then has a report to say it in.
+        with suppress(ReviewError):
+            self.index.facts({request for side in sides for request in side.values()}, meanwhile=_import_rules)
 
     def templates(self, revision: str) -> dict[str, str]:
         return read_templates(Snapshot(self.repository.tree(revision), self.index))

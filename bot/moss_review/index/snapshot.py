@@ -76,12 +76,12 @@ class Snapshot:
         """The text of a file's document. Empty if there is no such file, or it is too large even to search."""
         if path not in self._contents:
             content = self.unmasked(path)
-            self._contents[path] = content if self._is_clean(path) else mask_file(content, language_name(path))
+            self._contents[path] = content if self.is_known_clean(path) else mask_file(content, language_name(path))
             if self._contents[path] != content:
                 self._with_secrets.add(path)
         return self._contents[path]
 
-    def _is_clean(self, path: str) -> bool:
+    def is_known_clean(self, path: str) -> bool:
         """Whether the worker that parsed a file found nothing to mask. Of a document it saw only the program."""
         file = self._sources.get(path)
         return file is not None and file.facts.is_clean and not is_document(self.blobs[path])

@@ -32,6 +32,8 @@ class Credential(Struct, frozen=True):
 
 
 def credentials_in(code: Snapshot, path: str) -> list[Credential]:
+    if code.is_known_clean(path):
+        return []
     found = []
     for text, own, lines_before in _windows(code, path):
         secrets = [each for each in find_secrets(text) if each.spans[0][0] in own and _is_real(path, each)]
