@@ -161,11 +161,16 @@ def listed(table: Mapping[str, object], *, is_list: bool = False) -> Iterator[st
         holds_requirements = is_list or bool(LISTS.search(key))
         if isinstance(value, dict):
             yield from listed(value, is_list=holds_requirements)
-        if is_list and not isinstance(value, list):
+        if is_list and (not isinstance(value, list) or any(map(_is_constraint, value))):
             yield key
         if holds_requirements and key not in ("packages", "extras") and isinstance(value, list | str):
             items = value.splitlines() if isinstance(value, str) else value
             yield from (item for item in items if isinstance(item, str))
+
+
+def _is_constraint(item: object) -> bool:
+    """Poetry gives a package a list of tables where its version depends on the Python or the platform."""
+    return isinstance(item, dict) and "include-group" not in item
 
 
 def _as_module(name: str) -> str:
