@@ -86,6 +86,10 @@ class Testing:
         """Whether calling something of this name can fail a test."""
         return bool(ASSERTING_NAME.search(name))
 
+    def asserts_through(self, test: Symbol, owner: str) -> bool:
+        """Whether the methods of a variable of this name are the test's assertions."""
+        return False
+
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         """The line and name of whatever switches off a test, or a group of tests, on every platform."""
         file = symbol.file

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moss_review.frameworks.registry import runner_of
 from moss_review.graph.liveness import referenced_by
-from moss_review.model.facts import Member
+from moss_review.model.facts import Member, Name
 from moss_review.model.symbols import Symbol
 from moss_review.model.syntax import Form, Node
 from moss_review.model.values import External
@@ -19,6 +19,8 @@ def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
     if any(map(testing.is_assertion, _called_names(code, test))):
         return True
     if any(testing.is_assertion(test.file.name_of(decorator)) for decorator in test.definition.decorators):
+        return True
+    if any(testing.asserts_through(test, owner) for owner in _called_variables(test)):
         return True
     if any(_can_fail(node) for node in code.syntax(test).body.walk()):
         return True
@@ -37,6 +39,14 @@ def _called_names(code: Codebase, test: Symbol) -> Iterator[str]:
             owners = code.resolver(file).values(file, target.owner)
             if any(isinstance(owner, External) and "(" not in owner.name for owner in owners):
                 yield file.name_of(target.owner)
+
+
+def _called_variables(test: Symbol) -> Iterator[str]:
+    """The variables whose methods it calls."""
+    file = test.file
+    for _, call in file.calls(test):
+        if isinstance(target := file[call.target], Member) and isinstance(owner := file[target.owner], Name):
+            yield owner.name
 
 
 def _can_fail(node: Node) -> bool:

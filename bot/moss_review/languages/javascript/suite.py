@@ -20,6 +20,13 @@ class ScriptTesting(Testing):
         """A `describe` callback and its `beforeEach` hooks run for every test in it."""
         return symbol if symbol.has(Trait.SUITE) else None
 
+    def is_assertion(self, name: str) -> bool:
+        return name != "require" and super().is_assertion(name)
+
+    def asserts_through(self, test: Symbol, owner: str) -> bool:
+        """AVA, tap and tape hand each test its assertions, as in `t.deepEqual(a, b)`."""
+        return test.has(Trait.TEST) and any(each.name == owner for each in test.definition.parameters[:1])
+
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         line = files.text(symbol.path).split("\n")[symbol.line - 1] if symbol.has(Trait.TEST, Trait.SUITE) else ""
         return [(symbol.line, found[1]) for found in [SKIP.match(line)] if found]
