@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from moss_review.flow import tree
+from moss_review.flow.conditions import is_null_under
 from moss_review.flow.control import ControlFlow, Reachability, control_flow
 from moss_review.flow.null_paths import null_uses
 from moss_review.flow.tree import FlowNode
@@ -36,6 +37,19 @@ def nullness_of(code: Codebase, function: Symbol) -> Nullness:
     is_declared = NULL in code.resolver(file).instances(file, definition.annotation)
     can_return = bool(definition.results) or shown > Nullness.NEVER
     return max(shown, Nullness.SOMETIMES) if is_declared and can_return else shown
+
+
+def only_hands_null_back(code: Codebase, function: Symbol) -> bool:
+    """Whether it returns null only when it is given null, which a caller that worked before does not do."""
+    flow = control_flow(code, function)
+    if not flow or flow.falls_off_end:
+        return False
+    returns = [node for node in flow.exits if isinstance(node, tree.ReturnStmt)]
+    nulls = [node for node in returns if node.value is None or _may_be_null(node.value)]
+    required = [(each.name,) for each in function.definition.parameters if not each.optional]
+    return bool(nulls) and all(
+        any(is_null_under(flow.conditions_at(node) or (), parameter) for parameter in required) for node in nulls
+    )
 
 
 def _has_null_option(file: SourceFile, expr: facts.ExprId) -> bool:

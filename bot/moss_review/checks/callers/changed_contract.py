@@ -11,6 +11,7 @@ from moss_review.model.facts import (
     Call,
     Collection,
     ExprId,
+    Kind,
     Member,
     Name,
     Role,
@@ -32,6 +33,7 @@ from moss_review.resolve.consumption import CONSUMING, consumers, roles_of
 Verdict = tuple[str, Severity] | None
 CRITICAL, WARNING = Severity.CRITICAL, Severity.WARNING
 PROMISE_METHODS = ("then", "catch", "finally")
+PROMISE_GATHERERS = ("all", "allSettled", "any", "race")
 PROMISE_MAKERS = ("Promise", "fetch")
 
 
@@ -52,7 +54,8 @@ def changed_contract(review: Review) -> Iterator[Claim]:
     reported only at a certain caller that uses the part that changed, and is critical where that must fail.
 
     It follows a result into one local variable, and into a function that uses it at once. Any test that could rule out
-    a missing result counts as a check. It sees only exceptions that the function raises itself.
+    a missing result counts as a check. It stays quiet if nothing comes back only for a null argument. It sees only
+    exceptions that the function raises itself.
     """
     for change in review.changes:
         old, new = change.old, change.new
@@ -115,7 +118,7 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
     def unawaited(use: Link) -> Verdict:
         roles = _result_roles(use)
-        if Role.AWAITED in roles or (not is_lazy and _is_chained(use)):
+        if Role.AWAITED in roles or (not is_lazy and (_is_chained(use) or _is_gathered(use))):
             return None
         if roles == {Role.DISCARDED} and is_lazy:
             return "this call does not await it, so it never runs", CRITICAL
@@ -151,6 +154,15 @@ def _is_chained(use: Link) -> bool:
     places = (use.call and consumers(use.file, use.context)) or []
     members = (member for name in PROMISE_METHODS for _, member in use.file.references_to(name))
     return any(isinstance(each, Member) and any(use.file[each.owner] is place for place in places) for each in members)
+
+
+def _is_gathered(use: Link) -> bool:
+    """Whether a callback returns the result for a promise to wait on, as in `Promise.all(ids.map(id => load(id)))`."""
+    file = use.file
+    if not use.call or use.call.role is not Role.RETURNED or file.symbols[use.call.scope].kind is not Kind.LAMBDA:
+        return False
+    around = (call for _, call in file.calls(use.source) if use.call.line in call.lines and call.end >= use.call.end)
+    return any(file.name_of(call.target) in (*PROMISE_METHODS, *PROMISE_GATHERERS) for call in around)
 
 
 def _returned_a_promise(base: Codebase, old: Symbol, new: Symbol) -> bool:
@@ -282,13 +294,18 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     )
     if not gives_a_result or _has_same_body(review, new) or len(new.file.named[new.qualified]) > 1:
         return
-    from moss_review.flow.nullness import Nullness, is_used_unchecked, nullness_of
+    from moss_review.flow.nullness import Nullness, is_used_unchecked, nullness_of, only_hands_null_back
 
     now = nullness_of(review.head, new)
     if now < Nullness.SOMETIMES or nullness_of(review.base, old) > Nullness.NEVER or _hands_on_null(review.base, old):
         return
+    if only_hands_null_back(review.head, new):
+        return
 
     def judge(use: Link) -> Verdict:
+        # A test knows what it passes, and is meant to fail if nothing comes back.
+        if now is not Nullness.ALWAYS and review.head.is_test_code(use.source):
+            return None
         if use.call and is_used_unchecked(review.head, use.file, use.context, awaited=new.has(Trait.ASYNC)):
             return "this call uses its result without a check", CRITICAL if now is Nullness.ALWAYS else WARNING
         return None
