@@ -46,6 +46,13 @@ def test_a_secret_that_moved_or_stayed_is_old_but_a_copy_is_new(repo):
     assert listed(report) == [("secret", "critical", "c.env", 1)]
 
 
+def test_tests_get_one_warning_for_a_value_and_a_suggestion_for_a_private_key(repo):
+    recorded = f"uri: https://api.shop.io/?key={TOKENS['Google API key']}\n"
+    files = {"tests/a.yaml": recorded * 3, "tests/b.yaml": recorded, "tests/server.pem": private_key() + "\n"}
+    _, report = review(repo, {}, files)
+    assert listed(report) == [("secret", "warning", "tests/a.yaml", 1), ("secret", "suggestion", "tests/server.pem", 2)]
+
+
 def test_the_evidence_of_a_flow_is_its_path(repo):
     files = {
         "views.py": "from flask import request\nimport store\ndef v():\n    a = request.form['a']\n    store.run(a)\n",

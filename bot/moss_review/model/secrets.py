@@ -18,6 +18,7 @@ BLANK = "x"
 BLANKS = BLANK * 4
 SHORTEST = 8
 PASSWORD = "password"
+PRIVATE_KEY = "private key"
 BARE_VALUES = (None, "bash", "markdown")
 """The languages in which a value needs no quotes. None stands for settings and all other files."""
 
@@ -183,7 +184,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
         if spans:
             body = "".join(text[start:end] for start, end in spans)
             # Real keys hold runs of one letter, and any short word by chance, so only variety counts here.
-            yield Secret("private key", spans, len(body) < 40 or len(set(body)) < 16)
+            yield Secret(PRIVATE_KEY, spans, len(body) < 40 or len(set(body)) < 16)
 
 
 def _is_placeholder(value: str) -> bool:

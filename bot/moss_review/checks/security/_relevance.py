@@ -1,4 +1,4 @@
-"""Weighs a built-in scanner's alert about Python by what the code around it is for.
+"""Weighs a built-in scanner's alert by what the code around it is for.
 
 A scanner sees `hashlib.md5(…)`, and cannot tell a password from a cache key. An alert that stays a warning needs no
 outside data to be a flaw, or shows text being built into a command. `tainted-flow` raises the others where a request
@@ -18,7 +18,7 @@ from moss_review.resolve.names import bindings_of
 
 PASSWORDS = ("B105", "B106", "B107")
 WEAK_HASHES = ("B303", "B324")
-COMMANDS = ("B601", "B602", "B605")
+COMMANDS = ("B601", "B602", "B605", "js-shell-injection")
 BUILT_SQL = "B608"
 UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
 OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
@@ -30,7 +30,7 @@ GUARDED = re.compile(r"(?i)pass(?:w|phrase)|pwd|secret|credential|signature|salt
 def by_purpose(code: Codebase, claim: Claim) -> Claim:
     file, test = code.source(claim.place.path), claim.variant
     lines = range(claim.place.line, claim.place.end_line + 1)
-    if not file or file.language != "python":
+    if not file:
         return claim
     if test in PASSWORDS:
         # bandit goes by the name alone. Masking also looks at the value.

@@ -8,7 +8,7 @@ from moss_review.checks.security._weaknesses import CREDENTIAL, cwe_name, fault_
 from moss_review.model.claims import Claim
 from moss_review.model.links import Place
 from moss_review.model.report import Severity
-from moss_review.model.secrets import PASSWORD
+from moss_review.model.secrets import PASSWORD, PRIVATE_KEY
 
 
 @rule("secret", Severity.CRITICAL)
@@ -16,12 +16,14 @@ def secret(review: Review) -> Iterator[Claim]:
     """An added line, in a file of any kind or size, holds a provider's token, a private key or a server's password.
 
     Anyone who can read the repository can use it, and deleting the line leaves it in the history. The value
-    is blanked out of every report and of the cache. In tests this is a warning.
+    is blanked out of every report and of the cache. In tests this is a warning, once for each value. A private key
+    there is a suggestion, since most are made for the tests.
 
     It stays quiet for a placeholder, and for a credential that the change only moved. A password counts only
     in a connection address or string, and not for a local or example server. It cannot see a token that is encoded
     or split up. It reads head, not each commit.
     """
+    said_in_tests: set[bytes] = set()
     for diff in review.files:
         path = diff.new_path
         if not path or review.head.blobs.get(path) == review.base.blobs.get(diff.old_path or ""):
@@ -33,9 +35,15 @@ def secret(review: Review) -> Iterator[Claim]:
         for found in _only_here(in_head, review.added_lines(path), in_base):
             if found.digests <= review.derived(_removed):
                 continue
+            severity = Severity.CRITICAL
+            if review.head.is_test(path):
+                # Recorded traffic repeats one key hundreds of times, and it is revoked only once.
+                if found.digests <= said_in_tests:
+                    continue
+                said_in_tests |= found.digests
+                severity = Severity.SUGGESTION if found.kind == PRIVATE_KEY else Severity.WARNING
             place = Place(path, found.lines[0], found.lines[-1])
             kind = "server's password" if found.kind == PASSWORD else found.kind
-            severity = Severity.WARNING if review.head.is_test(path) else Severity.CRITICAL
             yield Claim(
                 place,
                 symbol_at(review, place),
