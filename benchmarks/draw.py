@@ -45,7 +45,9 @@ def some(report: Report, severity: Severity, seed: str) -> list[Finding]:
 
 def print_finding(clone: Path, change: MergedChange, finding: Finding) -> None:
     where = {"clone": str(clone), "base": change.base, "head": change.head, "path": finding.path, "line": finding.line}
-    print(json.dumps({**where, "level": finding.severity, "rule": finding.rule, "message": finding.message}), flush=True)
+    print(
+        json.dumps({**where, "level": finding.severity, "rule": finding.rule, "message": finding.message}), flush=True
+    )
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import is_judged, is_used_from_outside, users
 from moss_review.model.facts import Call, Kind, Member, Placed, Receiver, Role, Trait
 from moss_review.model.links import Certainty
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import External
 from moss_review.resolve.codebase import Codebase
@@ -23,6 +24,9 @@ def may_have_unseen_user(review: Review, symbol: Symbol) -> bool:
     head = review.head
     if symbol.is_local or head.language(symbol.file).liveness.is_private(symbol):
         return False
+    # The tool that builds the docs calls their code from the pages.
+    if is_kind(symbol.path, PathKind.DOCS):
+        return True
     cls = symbol.parent
     is_method = cls and cls.kind is Kind.CLASS and symbol.is_callable
     if is_method and _calls_what_it_extends(symbol):

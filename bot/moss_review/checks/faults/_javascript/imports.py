@@ -196,6 +196,11 @@ def _claim(code: Codebase, file: SourceFile, imported: Import, message: str, is_
     )
 
 
+def _is_a_type(file: SourceFile, imported: Import) -> bool:
+    uses = [use for _, use in file.references_to(imported.name) if not isinstance(use, Import)]
+    return bool(uses) and all(use.role is Role.TYPE for use in uses)
+
+
 def _not_found(code: Codebase, file: SourceFile, imported: Import, specifier: str) -> Claim | None:
     packages = code.derived(NpmPackages)
     places = packages.places(file.path, specifier)
@@ -204,6 +209,9 @@ def _not_found(code: Codebase, file: SourceFile, imported: Import, specifier: st
     if package:
         places = substituted(package.entries, subpath)
         if package.is_sealed and not places:
+            # Types are erased before it runs, and the compiler heeds `exports` only under some settings.
+            if all(_is_a_type(file, each) for _, each in file.imports() if each.module == imported.module):
+                return None
             message = f"The `exports` of {quoted(name)} have no entry for {quoted(subpath)}, so this import fails."
             return _claim(code, file, imported, message, is_sure=False)
         places = places or [within(package.folder, subpath)]
