@@ -22,8 +22,7 @@ class Cost(NamedTuple):
 
 
 def git(folder: Path, *arguments: str) -> str:
-    done = subprocess.run(["git", *GIT_SETTINGS, *arguments], cwd=folder, check=True, capture_output=True, text=True)
-    return done.stdout.strip()
+    return subprocess.check_output(["git", *GIT_SETTINGS, *arguments], cwd=folder, text=True).strip()
 
 
 def commit_all(clone: Path) -> None:
