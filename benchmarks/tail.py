@@ -56,14 +56,14 @@ def small_part(package: Path) -> Path:
 def move_a_folder(package: Path, _: Path) -> None:
     """Like `git mv`, it leaves the importers broken."""
     moved = small_part(package)
-    (package / "extras").mkdir()
-    moved.rename(package / "extras" / moved.name)
+    (package / "moved").mkdir()
+    moved.rename(package / "moved" / moved.name)
 
 
 def move_a_folder_and_mend(package: Path, library: Path) -> None:
     moved = small_part(package).with_suffix("")
     move_a_folder(package, library)
-    rewrite_imports(package, ".".join(moved.relative_to(package.parent).parts), f"{package.name}.extras.{moved.name}")
+    rewrite_imports(package, ".".join(moved.relative_to(package.parent).parts), f"{package.name}.moved.{moved.name}")
 
 
 def move_the_package(package: Path, _: Path) -> None:
