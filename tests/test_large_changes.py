@@ -213,3 +213,12 @@ def test_a_file_that_follows_two_moved_packages_is_not_read(repo, asked):
     assert not report.findings
     assert ("main.py", "cosmetic") in {(change.path, change.kind) for change in report.changes}
     assert (repo.git("rev-parse", "HEAD~:main.py"), "python") not in asked
+
+
+def test_a_project_folder_that_is_named_like_its_package_moves_unread(repo, asked):
+    repo.commit(package("shop/shop"))
+    (repo.path / "src").mkdir()
+    repo.git("mv", "shop", "src/shop")
+    repo.commit()
+    assert not last_change(repo).findings
+    assert len(asked) < 10

@@ -79,10 +79,18 @@ def _import_name(side: Codebase, folder: str) -> str:
     return module_name(side.paths, f"{folder}/__init__.py")
 
 
-def leads_to(side: Codebase, name: str, folder: str) -> bool:
-    """Whether importing a name finds this folder and nothing else, from within it and from outside."""
-    start = f"{folder}/__init__.py"
-    return all(find_module(side, importer, name) == (Module(folder, (start,), (folder,)),) for importer in ("", start))
+def is_found_alike(base: Codebase, head: Codebase, move: PackageMove) -> bool:
+    """Whether its new name leads to it as its old one did, and to nothing else, from within it and from outside."""
+    before = _found_as(base, move.old_name, move.old_folder)
+    return before == _found_as(head, move.new_name, move.new_folder) and before[0] == "itself" and before[1] != "other"
+
+
+def _found_as(side: Codebase, name: str, folder: str) -> list[str]:
+    """From outside, `site/site/` hides behind the folder around it, as the main package of a Django project does."""
+    kinds: dict[str | None, str] = {folder: "itself", dirname(folder): "the folder around it"}
+    found = [find_module(side, importer, name) for importer in (f"{folder}/__init__.py", "")]
+    places = [each[0].name if len(each) == 1 and isinstance(each[0], Module) else None for each in found]
+    return [kinds.get(place, "other") for place in places]
 
 
 def finds_nothing(side: Codebase, file: SourceFile, specifier: str) -> bool:

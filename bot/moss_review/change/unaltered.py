@@ -17,7 +17,7 @@ from posixpath import basename, dirname
 
 from msgspec import Struct
 
-from moss_review.change.package_moves import PackageMove, finds_nothing, leads_to
+from moss_review.change.package_moves import PackageMove, finds_nothing, is_found_alike
 from moss_review.index.layout import only_laid_out
 from moss_review.languages.python.liveness import may_inner_modules_promise
 from moss_review.languages.python.requirements import is_manifest
@@ -29,7 +29,7 @@ from moss_review.model.settings import matches
 from moss_review.resolve.codebase import Codebase
 
 MANY_FILES = 20
-"""A package with fewer costs little to read in full. From this many on, a report lists files and not definitions."""
+"""A move of fewer costs little to read in full. From this many on, a report lists files and not definitions."""
 PROVING_FILES = 5
 """How many files are parsed to show that a package is stranded."""
 
@@ -62,22 +62,17 @@ class Unaltered(Struct, frozen=True):
 def find_unaltered(base: Codebase, head: Codebase, files: list[FileDiff], moves: list[PackageMove]) -> Unaltered:
     edited = [file.path for file in files if file.old_path == file.new_path and file.hunks]
     stranded = [package for move in moves if (package := _stranded(base, head, move))]
-    whole = [move for move in moves if _is_found_whole(base, head, move)]
+    whole = [move for move in moves if all(path in head.paths for path in move.modules.values())]
+    whole = [move for move in whole if is_found_alike(base, head, move)]
     repointed = _repointed(base, head, whole, edited)
     carried = {new: old for package in stranded for old, new in package.move.modules.items()}
-    for move in whole:
-        is_large = len(move.modules) >= MANY_FILES and "." not in move.old_name + move.new_name
-        if is_large and _has_same_surroundings(base, head, move, files):
-            carried |= _carried(base, head, move, repointed)
+    top_level = [move for move in whole if "." not in move.old_name + move.new_name]
+    if sum(len(move.modules) for move in top_level) >= MANY_FILES:
+        for move in top_level:
+            if _has_same_surroundings(base, head, move, files):
+                carried |= _carried(base, head, move, repointed)
     reformatted = only_laid_out(base, head, [path for path in edited if path not in repointed])
     return Unaltered(reformatted, repointed, carried, stranded)
-
-
-def _is_found_whole(base: Codebase, head: Codebase, move: PackageMove) -> bool:
-    """Whether its new name leads to all that its old one did."""
-    if not all(path in head.paths for path in move.modules.values()):
-        return False
-    return leads_to(base, move.old_name, move.old_folder) and leads_to(head, move.new_name, move.new_folder)
 
 
 def _repointed(base: Codebase, head: Codebase, moves: list[PackageMove], edited: list[str]) -> set[str]:

@@ -37,6 +37,9 @@ class TableChange:
             symbol = change.symbol
             if change.kind == "cosmetic" or symbol.is_callable or symbol.is_local or review.head.is_test(symbol.path):
                 continue
+            # A model that only moved may get another table. A base that only moved gives the columns that it gave.
+            if change.is_verbatim and not (symbol.kind is Kind.CLASS and self._head.table(symbol)):
+                continue
             for side in filter(None, (change.old, change.new)):
                 cls = next((each for each in reversed([side, *side.enclosing()]) if each.kind is Kind.CLASS), None)
                 now = review.in_head(cls) if cls and side is change.old else cls
