@@ -185,3 +185,23 @@ def test_routes_and_commands_are_followed(repo):
     assert ask(repo, "Order.get")[1][0] == "shop/tests.py::Pages::test_second"
     assert ask(repo, "Command.handle")[1][0] == "shop/tests.py::Pages::test_third"
     assert ask(repo, "views.export") == ("untested", [])
+
+
+@pytest.mark.parametrize(
+    ("modifier", "use", "verdict"),
+    [
+        ("public", "rights.renewLease()", "tested"),
+        ("public", "[rights.renewLease]", "unknown"),
+        ("private", "rights.renewLease()", "unknown"),
+    ],
+)
+def test_a_namesake_shows_a_test_only_if_it_could_be_a_call_of_the_method(repo, modifier, use, verdict):
+    repo.commit(
+        {
+            "dialog.ts": f"export class Dialog {{ {modifier} renewLease() {{ return 1; }} }}",
+            "server.ts": f"export function allowed(rights) {{ return {use}; }}",
+            "dialog.spec.ts": "import { Dialog } from './dialog';\nit('opens', () => { new Dialog(); });",
+            "server.spec.ts": "import { allowed } from './server';\nit('allows', () => { allowed(load()); });",
+        }
+    )
+    assert ask(repo, "Dialog.renewLease")[0] == verdict

@@ -129,14 +129,14 @@ class Judge:
     def _through(self, receiver: Value, lookup: Lookup, source: Symbol) -> Judgement | None:
         is_decorated = isinstance(receiver, Function) and bool(receiver.symbol.definition.decorators)
         if is_vague(receiver) or receiver is NULL or is_decorated:
-            return self._on_unknown_receiver()
+            return self._on_unknown_receiver(source)
         if self.owner is None:
             return None
         inheritance = self.code.inheritance
         if isinstance(receiver, External):
             if inheritance.extends_external(self.owner, receiver):
                 return Certainty.LIKELY, Basis.OVERRIDE
-            return None if self.resolver.language.library.is_sealed(receiver) else self._on_unknown_receiver()
+            return None if self.resolver.language.library.is_sealed(receiver) else self._on_unknown_receiver(source)
         if isinstance(receiver, Super):
             is_mixed = self._may_be_mixed(self.owner, receiver.symbol)
             return (Certainty.POSSIBLE, Basis.MIXIN_OVERRIDE) if is_mixed else None
@@ -153,11 +153,17 @@ class Judge:
             return Certainty.CONCEIVABLE, Basis.DUCK_TYPING
         return None
 
-    def _on_unknown_receiver(self) -> Judgement | None:
+    def _on_unknown_receiver(self, source: Symbol) -> Judgement | None:
         if self.owner:
             # `items` or `get` most often belongs to a library's type.
             is_common = self.target.name in testing_of(self.target.file.language).common_members
-            return Certainty.POSSIBLE if is_common else Certainty.LIKELY, Basis.UNKNOWN_RECEIVER
+            # Only a test goes out of its way to get at another file's private member.
+            is_out_of_reach = (
+                self.target.has(Trait.PRIVATE)
+                and source.file is not self.target.file
+                and not self.code.is_test_code(source)
+            )
+            return Certainty.POSSIBLE if is_common or is_out_of_reach else Certainty.LIKELY, Basis.UNKNOWN_RECEIVER
         # The receiver may be the target's module.
         if self.target.definition.parent == MODULE and not is_sealed_off(self.code, self.target):
             return Certainty.POSSIBLE, Basis.UNKNOWN_RECEIVER

@@ -53,7 +53,9 @@ def weighed(code: Codebase, link: Link, target: Symbol) -> tuple[float, Certaint
     # A method that is not called, or a property that is, most likely belongs to another class.
     is_misused = target.is_callable and (link.role is Role.CALLED) == target.has(Trait.PROPERTY)
     if is_misused and isinstance(link.mention, Member):
-        cost += NAMESAKE
+        # With nothing known of the receiver either, only the spelling is left, and that shows no test.
+        is_guess = link.basis is Basis.UNKNOWN_RECEIVER
+        return cost + NAMESAKE, max(link.certainty, Certainty.POSSIBLE) if is_guess else link.certainty
     return cost, link.certainty
 
 
