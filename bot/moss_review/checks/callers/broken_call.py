@@ -9,17 +9,18 @@ from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import rule
-from moss_review.graph.graph import graph_of
 from moss_review.graph.inference import searching_resolver
+from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
-from moss_review.model.links import Place
+from moss_review.model.links import Certainty, Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, Container, Function, Instance, Passed, Signature, Value, Values
 from moss_review.resolve.arguments import Misfit, call_misfit
 from moss_review.resolve.codebase import Codebase
+from moss_review.resolve.references import ReferenceSearch
 
 ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
 
@@ -92,9 +93,10 @@ def _suspects(review: Review) -> list[tuple[SourceFile, Call, Symbol | None]]:
         id(call): (file, call, None) for file, call in new_calls(review)
     }
     for symbol in reshaped_symbols(review):
-        found |= {
-            id(call): (use.file, call, symbol) for use in graph_of(review.head).links_to(symbol) if (call := use.call)
-        }
+        # What frameworks add, such as a request for a view's address, is no call with arguments to judge.
+        for use in ReferenceSearch(review.head, symbol, Budget()):
+            if use.certainty <= Certainty.POSSIBLE and (call := use.call):
+                found[id(call)] = use.file, call, symbol
     return list(found.values())
 
 
