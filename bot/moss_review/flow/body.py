@@ -71,7 +71,11 @@ class FunctionBody:
         self._references = code.derived(_ReferencesByLine)
 
     def text(self, node: FlowNode) -> str:
-        return _syntax_reader(self.code, self.symbol).source[node.start : node.end].decode(errors="replace")
+        return self._source[node.start : node.end].decode(errors="replace")
+
+    @cached_property
+    def _source(self) -> bytes:
+        return _syntax_reader(self.code, self.symbol).source
 
     def fact(self, node: FlowNode) -> ExprId | None:
         """The position among the file's facts of a call, a name that is read, or a member."""

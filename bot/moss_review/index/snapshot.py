@@ -1,13 +1,14 @@
 """One tree, read on demand. All the text and syntax that it hands out has its secrets masked."""
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from hashlib import blake2b
 from typing import Self, TypeVar, cast
 
 from moss_review.index.documents import PARSED_SUFFIXES, is_document, with_documents
 from moss_review.index.ignored import IgnoredPaths
 from moss_review.index.index import MINIFIED, TOO_LARGE, Index, Request
+from moss_review.index.trees import Trees
 from moss_review.index.words import LARGEST_SEARCHED
 from moss_review.languages.documents import format_of
 from moss_review.languages.registry import language_name, language_named
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 UNSEARCHED = (".po", ".pot", ".mo", ".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".woff", ".woff2", ".ttf", ".pdf")
 """Translations and media name no code, and can be most of a repository's bytes."""
+KEPT_TEXTS = 16
 
 
 class Snapshot:
@@ -38,12 +40,13 @@ class Snapshot:
         self._sources: dict[str, SourceFile | None] = {}
         self._unmasked: dict[str, bytes] = {}
         self._contents: dict[str, bytes] = {}
-        self._texts: dict[str, str] = {}
+        # One emoji makes a text four times the size of its bytes, and decoding it again is quick.
+        self._text = lru_cache(KEPT_TEXTS)(self._decoded)
         self._lines: dict[str, list[str]] = {}
         self._with_secrets: set[str] = set()
         self._secrets: dict[str, dict[int, list[bytes]]] = {}
         self._containing: dict[str, list[str]] = {}
-        self._readers: dict[str, SyntaxReader] = {}
+        self._trees = Trees()
         self._part_readers: dict[str, Callable[[Symbol], SyntaxReader] | None] = {}
         self._syntax: dict[Symbol, Syntax] = {}
         self._derived: dict[object, object] = {}
@@ -127,9 +130,10 @@ class Snapshot:
         return self.document(path).stored_line(line) if is_document(self.blobs.get(path, "")) else line
 
     def text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = self.read(path).decode("utf-8-sig", errors="replace")
-        return self._texts[path]
+        return self._text(path)
+
+    def _decoded(self, path: str) -> str:
+        return self.read(path).decode("utf-8-sig", errors="replace")
 
     def toml(self, path: str) -> dict[str, object]:
         import tomllib
@@ -201,28 +205,28 @@ class Snapshot:
 
     def syntax_reader(self, file: SourceFile) -> SyntaxReader:
         """Parses the file again, here. A worker has read it already, so it is safe."""
-        if file.path not in self._readers:
-            language = language_named(file.language)
-            content = self.index.program((self.blobs[file.path], file.language), self.read(file.path))
-            # A document's program is cut from its stored text, which is not masked yet.
-            if is_document(self.blobs[file.path]):
-                content = mask_file(content, file.language)
-            self._readers[file.path] = language.syntax_reader(content)
-        return self._readers[file.path]
+        return self._trees.whole(file.path, partial(self._parse, file))
+
+    def _parse(self, file: SourceFile) -> SyntaxReader:
+        content = self.index.program((self.blobs[file.path], file.language), self.read(file.path))
+        # A document's program is cut from its stored text, which is not masked yet.
+        if is_document(self.blobs[file.path]):
+            content = mask_file(content, file.language)
+        return language_named(file.language).syntax_reader(content)
 
     def reader_around(self, symbol: Symbol) -> SyntaxReader:
         """As `syntax_reader`, and quicker. Its tree may lack the functions that the symbol does not lie in."""
         file = symbol.file
         if file.path not in self._part_readers:
-            is_plain = file.path not in self._readers and not is_document(self.blobs[file.path])
+            is_plain = not self._trees.has(file.path) and not is_document(self.blobs[file.path])
             language = language_named(file.language)
             self._part_readers[file.path] = language.part_readers(file, self.read(file.path)) if is_plain else None
         reader_of = self._part_readers[file.path]
-        return reader_of(symbol) if reader_of else self.syntax_reader(file)
+        return reader_of(symbol) if reader_of else self._trees.around(symbol, partial(self._parse, file))
 
     def made_source(self, path: str, language: str, program: bytes) -> SourceFile:
         """A program that is in no file, read as if it stood at this path."""
-        self._readers[path] = language_named(language).syntax_reader(program)
+        self._trees.keep(path, language_named(language).syntax_reader(program))
         return SourceFile(path, language, language_named(language).facts(program))
 
     def syntax(self, symbol: Symbol) -> Syntax:

@@ -1,6 +1,8 @@
 """Makes the layout-free syntax of a definition from a grammar's tree."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
+from sys import intern
 
 import tree_sitter
 
@@ -11,6 +13,20 @@ from moss_review.model.syntax import Form, Node, Syntax
 
 PUNCTUATION = frozenset(",;(){}")
 MEMBER_FIELDS = frozenset({"attribute", "property", "field", "name", "key"})
+NO_CHILDREN: list[Node] = []
+"""All leaves share it, so nothing may be added to it."""
+
+
+@lru_cache(maxsize=4096)
+def _shared(number: int) -> int:
+    """Neighbouring nodes start and end at the same places, and each copy of a number takes 32 bytes."""
+    return number
+
+
+def place_of(node: tree_sitter.Node) -> tuple[int, int, int, int]:
+    """Its first line and its last, and the offsets of its start and its end."""
+    first, last = node.start_point[0] + 1, node.end_point[0] + 1
+    return _shared(first), _shared(last), _shared(node.start_byte), _shared(node.end_byte)
 
 
 class SyntaxReader:
@@ -21,9 +37,11 @@ class SyntaxReader:
     transparent: Collection[str] = ("parenthesized_expression", "expression_statement")
     """Nodes that stand for their only child."""
     body_fields: Collection[str] = ("body", "value", "right")
+    parsed_by: tree_sitter.Language | None = None
+    """The grammar that made `root`, where a piece of `source` may be parsed again with it."""
 
-    def __init__(self, source: bytes, root: tree_sitter.Node) -> None:
-        self.source, self.root = source, root
+    def __init__(self, source: bytes, root: tree_sitter.Node, parsed_by: tree_sitter.Language | None = None) -> None:
+        self.source, self.root, self.parsed_by = source, root, parsed_by
 
     def is_noise(self, node: tree_sitter.Node) -> bool:
         """Whether a node leaves behaviour as it is, as a comment does."""
@@ -87,17 +105,19 @@ class SyntaxReader:
                 continue
             if not nested or child.byte_range not in nested or self.forms.get(kind) == Form.BLOCK:
                 children.append(self._convert(child, child_field, nested))
-        first, last = node.start_point[0] + 1, node.end_point[0] + 1
-        return Node(form, field, token, children, first, last, node.start_byte, node.end_byte, self.source)
+        # A large change keeps hundreds of thousands of nodes, so they share what they can.
+        field, token = intern(field), intern(token)
+        return Node(form, field, token, children or NO_CHILDREN, *place_of(node), self.source)
 
     def _convert(self, node: tree_sitter.Node, field: str, nested: set[tuple[int, int]]) -> Node:
-        form = self.forms.get(node.type, node.type) if node.is_named else Form.TOKEN
+        kind = intern(node.type)
+        form = self.forms.get(kind, kind) if node.is_named else Form.TOKEN
         if form == Form.NAME and self.is_label(node, field):
             form = "label"
         if (token := self.spelling(node)) is not None:
             return self._group(form, [], node, nested, field, token)
         converted = self._group(form, self.parts(node), node, nested, field)
-        is_wrapper = node.type in self.transparent and len(converted.children) == 1
+        is_wrapper = kind in self.transparent and len(converted.children) == 1
         converted = converted.children[0] if is_wrapper else self.tidy(converted, node)
         converted.field = field
         return converted

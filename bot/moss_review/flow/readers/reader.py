@@ -11,6 +11,7 @@ from tree_sitter import Node
 from moss_review.flow import tree
 from moss_review.flow.tree import FlowNode, Statements
 from moss_review.languages.lowering import operands, text_of
+from moss_review.languages.syntax import place_of
 
 N = TypeVar("N", bound=FlowNode)
 
@@ -86,8 +87,7 @@ class Reader(ABC):
 
 
 def placed(converted: N, node: Node) -> N:
-    converted.line, converted.end_line = node.start_point[0] + 1, node.end_point[0] + 1
-    converted.start, converted.end = node.start_byte, node.end_byte
+    converted.line, converted.end_line, converted.start, converted.end = place_of(node)
     return converted
 
 

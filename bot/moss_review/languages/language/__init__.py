@@ -73,7 +73,7 @@ class Language:
 
     def syntax_reader(self, content: bytes) -> SyntaxReader:
         content = self.prepared(content)
-        return self.syntax(content, tree_sitter.Parser(self.grammar).parse(content).root_node)
+        return self.syntax(content, tree_sitter.Parser(self.grammar).parse(content).root_node, self.grammar)
 
     def part_readers(self, file: SourceFile, content: bytes) -> Callable[[Symbol], SyntaxReader] | None:
         """For a grammar that can parse a definition without the functions beside it, a reader for each symbol."""

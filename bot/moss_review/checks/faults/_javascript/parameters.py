@@ -133,7 +133,7 @@ def _outline(code: Codebase, function: Symbol) -> list[object]:
 
 
 def _parameter_node(code: Codebase, function: Symbol, position: int) -> Node | None:
-    root = code.syntax_reader(function.file).root
+    root = code.reader_around(function).root
     pending = [root.descendant_for_byte_range(function.definition.start, function.definition.end) or root]
     for node in pending:
         listed = node.child_by_field_name("parameters") if not node.type.endswith("_type") else None
@@ -188,7 +188,7 @@ def _required(code: Codebase, function: Symbol, position: int, parameter: Node) 
         file, annotation = function.file, function.definition.parameters[position].annotation
         match code.resolver(file).instances(file, annotation):
             case (Instance(symbol),) if symbol.file is file and symbol.has(Trait.INTERFACE):
-                root = code.syntax_reader(file).root
+                root = code.reader_around(symbol).root
                 whole = root.descendant_for_byte_range(symbol.definition.start, symbol.definition.end) or root
                 whole = whole.child_by_field_name("declaration") or whole
                 body = whole.child_by_field_name("body") or whole.child_by_field_name("value")
