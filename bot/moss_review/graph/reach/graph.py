@@ -290,10 +290,10 @@ class ReachGraph:
             for index in file.facts.imports:
                 place = file[index]
                 if isinstance(place, Import) and any(word in f"{place.module}.{place.name}" for word in words):
-                    found = (
-                        *resolver.values(file, index),
-                        *language.modules.find_module(self.code, file.path, place.module),
-                    )
+                    found = [*language.modules.find_module(self.code, file.path, place.module)]
+                    # Only a name that may be the module itself is looked up, since that reads the file it comes from.
+                    if not place.name or place.name in words:
+                        found += resolver.values(file, index)
                     if any(isinstance(value, Module) and module.path in value.paths for value in found):
                         yield Hop(file.symbols[place.scope], costs.IMPORT, Certainty.POSSIBLE)
 
