@@ -14,7 +14,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from moss_review.api import Project
-from moss_review.driver.summary import MOST_CALLERS
+from moss_review.change import bulk
+from moss_review.driver import summary
 from moss_review.graph.reach.suite import Suite
 from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
@@ -62,7 +63,7 @@ def compare(project: Project) -> tuple[int, int, int]:
         faults = [f"impact and graph differ on {sorted(of_impact ^ expected)}"] if of_impact != expected else []
         if address in in_review:
             of_review = others(function, {f"{each.path}::{each.symbol}" for each in in_review[address]})
-            is_whole = len(in_review[address]) < MOST_CALLERS
+            is_whole = len(in_review[address]) < summary.MOST_CALLERS
             wrong = of_review ^ (expected - tests) if is_whole else of_review - expected
             faults += [f"the review and graph differ on {sorted(wrong)}"] if wrong else []
         if faults:
@@ -78,6 +79,8 @@ def main() -> None:
     parser.add_argument("repositories", type=Path, nargs="+")
     parser.add_argument("--commit", default="HEAD")
     arguments = parser.parse_args()
+    # A review spares itself the callers of very many new functions, and here we want them all.
+    summary.MOST_TRACED = bulk.MOST_ADVISED = sys.maxsize
     agree = True
     for repository in arguments.repositories:
         with tempfile.TemporaryDirectory() as folder:
