@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
 from moss_review.checks.faults._dependents import Dependent
 from moss_review.checks.faults._jobs import declared_python
@@ -81,6 +82,8 @@ class Site:
         near_uses = [each for each in self._dependents if each.place.line in scope.lines]
         if near_uses:
             return min(near_uses, key=lambda each: abs(each.place.line - self.lines[0])).cause
+        if self._only_gained_annotations():
+            return None
         # Hunks that only delete have no added lines, so each is known by its start.
         starts = [
             max(1, hunk.new_start) for each in review.files if each.new_path == self.file.path for hunk in each.hunks
@@ -90,6 +93,12 @@ class Site:
         near = [line for line in {*starts, *added} if line in scope.lines and self._is_in_scope(line)] or imports
         nearest = min(near, key=lambda line: (line > self.lines[0], abs(line - self.lines[0])), default=None)
         return Evidence(self.file.path, nearest, "changed here") if nearest else None
+
+    def _only_gained_annotations(self) -> bool:
+        """Then it runs as it did, and a checker that now complains has most likely been told a wrong type."""
+        change = next((each for each in self.review.changes if each.new is self.scope and each.old), None)
+        found = differences(self.review, change) if change and self.scope.is_callable else []
+        return bool(found) and all(each.aspect is Aspect.TYPE and not each.old for each in found)
 
     def _is_in_scope(self, line: int) -> bool:
         return self.scope.is_callable or not self.file.symbol_at(line).is_callable

@@ -17,7 +17,9 @@ from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.names import bindings_of
 
 PASSWORDS = ("B105", "B106", "B107")
-WEAK_HASHES = ("B303", "B324")
+WEAK_HASHES = ("B303", "B324", "js-weak-hash")
+HASHES_AND_CIPHERS = ("go-weak-cryptography", "java-weak-cryptography")
+HASH = re.compile(r"(?i)\b(md[25]|sha-?1?)\b")
 COMMANDS = ("B601", "B602", "B605", "js-shell-injection")
 BUILT_SQL = "B608"
 UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
@@ -35,7 +37,7 @@ def by_purpose(code: Codebase, claim: Claim) -> Claim:
     if test in PASSWORDS:
         # bandit goes by the name alone. Masking also looks at the value.
         return replace(claim, on_request=not code.secrets_on(file.path, lines))
-    if test in WEAK_HASHES:
+    if test in WEAK_HASHES or (test in HASHES_AND_CIPHERS and HASH.search(code.lines(file.path)[lines[0] - 1])):
         return replace(claim, on_request=code.is_test(file.path) or not _guards_something(file, lines))
     if test in UNVERIFIED and _is_an_option(code, file, lines[0]):
         return replace(claim, on_request=True)

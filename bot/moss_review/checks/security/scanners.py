@@ -33,6 +33,6 @@ def semgrep(review: Review) -> Iterator[Claim]:
     Java, and script injection in GitHub workflows. The `semgrep-rules` setting adds a team's own. What counts
     as new, and how grave it is, is judged as for `bandit`. `nosemgrep` and `.semgrepignore` have no effect.
 
-    These rules follow a value within one function only.
+    These rules follow a value within one function only. A hash that guards no credential is a weak sign here too.
     """
     return (by_purpose(review.head, claim) for claim in review.derived(Scans).report("semgrep"))

@@ -46,6 +46,9 @@ def may_be_hook(code: Codebase, method: Symbol, owner: Symbol) -> bool:
     files = code.load(paths)
     if any(isinstance(each, Member) for file in files for _, each in file.references_to(method.name)):
         return False
+    # Nothing outside can name the type, so the method is there to fit a library's interface.
+    if language.liveness.is_private(owner):
+        return True
     # Nobody writes the same method in several classes for nothing to call it.
     namesakes = [each for file in files for each in file.symbols if each.name == method.name and each.is_member]
     if len({each.parent for each in namesakes}) > 1:

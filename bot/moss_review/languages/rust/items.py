@@ -83,6 +83,9 @@ def function(state: RustState, node: Node) -> None:
         listed = operands(node.child_by_field_name("parameters") or node)
         for position, part in enumerate((each for each in listed if each.type != "attribute_item"), 1):
             _parameter(state, part, position)
+        for part in listed:
+            if part.type == "attribute_item":
+                state.read(part)
         defined.annotation = state.annotation(node.child_by_field_name("return_type"))
         if body := node.child_by_field_name("body"):
             state.visit_children(body)
