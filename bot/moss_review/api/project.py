@@ -75,6 +75,8 @@ class Project:
         """As `review`, with the settings, notes and templates of a given snapshot."""
         self.index.pool.warm_up()
         diff = self._compare(options)
+        # A program that reviews change after change would otherwise hold every version of every file.
+        self.index.keep_only({*diff.base.files.values(), *diff.head.files.values()})
         trusted = trusted or Snapshot(self._trusted_tree(diff, options), self.index)
         settings = read_settings(trusted)
         self.last_templates = read_templates(trusted)

@@ -10,6 +10,7 @@ from moss_review.change.drift import Aspect, comparison, differences
 from moss_review.change.essence import Essence
 from moss_review.change.left_out import is_left_out
 from moss_review.change.review import Review
+from moss_review.frameworks.registry import runner_of
 from moss_review.model.facts import Trait
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import Symbol
@@ -99,6 +100,8 @@ def changed_logic(review: Review) -> list[Logic]:
     for change in review.changes:
         function = change.symbol
         if not function.is_callable or function.is_test_only or not is_product(head, function.path):
+            continue
+        if runner_of(function.file.language).serves_tests(function.file):
             continue
         if not changes_behaviour(review, change) or only_renames_parameters(change):
             continue

@@ -30,6 +30,12 @@ class Testing:
     """These only check a value against the type that is their last argument."""
     listing_calls: ClassVar[tuple[str, ...]] = ()
     """These go through all the members of the module or class that they are given."""
+    libraries: ClassVar[tuple[str, ...]] = ()
+    """How the names of the modules start that only tests and their helpers import."""
+
+    def serves_tests(self, file: SourceFile) -> bool:
+        """Whether it holds mocks or helpers, wherever it lies."""
+        return bool(self.libraries) and any(each.module.startswith(self.libraries) for _, each in file.imports())
 
     def is_misnamed(self, files: Files, path: str) -> bool:
         """Whether a file that is named like a test is part of the product."""

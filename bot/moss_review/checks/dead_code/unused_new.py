@@ -5,6 +5,7 @@ from moss_review.change.review import Review
 from moss_review.checks.dead_code._abandoned import newly_dead
 from moss_review.checks.dead_code._unseen_users import may_have_unseen_user
 from moss_review.checks.rule import rule
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.liveness import dead_closure
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
@@ -87,4 +88,5 @@ def _is_offered(review: Review, symbol: Symbol) -> bool:
     if review.head.language(symbol.file).liveness.is_private(symbol):
         return False
     is_bare_type = symbol.kind is Kind.CLASS and not any(child.is_callable for child in symbol.children)
-    return symbol.kind is Kind.CONSTANT or is_bare_type or review.head.is_test_code(symbol)
+    is_for_tests = review.head.is_test_code(symbol) or runner_of(symbol.file.language).serves_tests(symbol.file)
+    return symbol.kind is Kind.CONSTANT or is_bare_type or is_for_tests

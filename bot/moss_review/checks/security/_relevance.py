@@ -22,6 +22,7 @@ HASHES_AND_CIPHERS = ("go-weak-cryptography", "java-weak-cryptography")
 HASH = re.compile(r"(?i)\b(md[25]|sha-?1?)\b")
 COMMANDS = ("B601", "B602", "B605", "js-shell-injection")
 BUILT_SQL = "B608"
+YAML_LOAD = "B506"
 UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
 OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
 """Mostly given the program's own caches, models and templates."""
@@ -43,6 +44,9 @@ def by_purpose(code: Codebase, claim: Claim) -> Claim:
         return replace(claim, on_request=True)
     if claim.severity is Severity.SUGGESTION and re.fullmatch(r"B\d+", test):
         return replace(claim, on_request=test != BUILT_SQL)
+    # This loader calls nothing that the document names, since PyYAML 5.4.
+    if test == YAML_LOAD and any(each.name == "FullLoader" for _, each in file.each_on(Reference, set(lines))):
+        return replace(claim, severity=Severity.SUGGESTION)
     if test in OWN_DATA or (test in COMMANDS and not _builds_its_command(file, lines)):
         return replace(claim, severity=Severity.SUGGESTION)
     return claim

@@ -43,10 +43,10 @@ def untested_change(review: Review) -> Iterator[Claim]:
     three in four. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
     project with no tests. A private helper counts towards its caller.
 
-    It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, what is
-    left out of coverage by a mark or a setting, what is unused, and a language with no tests. It cannot tell whether
-    a test that reaches a function takes the changed branch; `--coverage` can. It does not see tests kept in another
-    repository.
+    It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, helpers
+    for tests, what is left out of coverage by a mark or a setting, what is unused, and a language with no tests. It
+    cannot tell whether a test that reaches a function takes the changed branch; `--coverage` can. It does not see
+    tests kept in another repository.
     """
     reach, suite = review.derived(ChangeReach), review.head.derived(Suite)
     changes = [logic for logic in review.derived(changed_logic) if not _is_measured(review, logic.symbol)]

@@ -20,6 +20,7 @@ class GoTesting(Testing):
         UnmarshalJSON UnmarshalText UnmarshalXML UnmarshalYAML Unwrap Value WithAttrs WithGroup Write
         WriteHeader WriteString WriteTo""".split()
     )
+    libraries = ("testing", "net/http/httptest", "github.com/onsi/", "github.com/stretchr/testify", "go.uber.org/mock")
 
     def runs_on_load(self, function: Symbol) -> bool:
         return function.qualified == "init"

@@ -15,6 +15,7 @@ class ScriptTesting(Testing):
         """add at bind call catch clear concat delete entries every filter find forEach get has includes indexOf join
         keys map match pop push reduce replace set shift slice some sort split test then toString trim values""".split()
     )
+    libraries = ("vitest", "@jest/globals", "@testing-library/", "@playwright/test", "@vue/test-utils", "node:test")
 
     def prepares(self, symbol: Symbol) -> Symbol | None:
         """A `describe` callback and its `beforeEach` hooks run for every test in it."""
