@@ -13,7 +13,9 @@ CODES = """F501 F502 F503 F505 F506 F507 F508 F509 F521 F524 F525 PLE1205 PLE120
     F601 F631 F634 F811 F821 F823 B030 PLE0101""".split()
 REFUSED = "F404 F406 F407 F622 F701 F702 F704 F706 F707 PLE0115 PLE0117 PLE0118 PLE1142 PLE1700".split()
 """ruff has these as rules, but Python's compiler refuses the whole file for them."""
-TRANSLATED = re.compile(r"""_\((?<![\w.]_\()(?=\s*["'])""")
+STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+TRANSLATED = re.compile(rf"_\((?<![\w.]_\()(?=\s*(?:(?:{STRING})\s*)+\)\s*(?:%|\.format\b))")
+"""Only a call with nothing but its text is still Python without its name."""
 
 
 class _Position(Struct):
