@@ -90,6 +90,8 @@ class ImportRoots:
             return (shadow, external) if shadow and shadow.paths else (external,)
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or self._may_be_on_path(folder, name)]
+        # In `src/shop/`, with no `__init__.py`, the name `shop` is still that folder and not its `shop.py`.
+        near = [folder for folder in near if not any(f"{folder}/".startswith(join(root, name, "")) for root in rooted)]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
             if not rooted and self._may_be_subpackage(importer, module):
                 return (module, external)
