@@ -44,7 +44,9 @@ def _methods_named(review: Review, near: SourceFile, name: str) -> list[Symbol]:
     """Those of base that a receiver of unknown type may have."""
     paths = nominated(review.base, near, name)
     files = review.base.load(paths) if len(paths) <= RARE_NAME else []
-    return [symbol for file in files for symbol in file.symbols if symbol.name == name and symbol.kind is Kind.METHOD]
+    methods = [each for file in files for each in file.symbols if each.name == name and each.kind is Kind.METHOD]
+    # A guess does not show that the method is our own, and not one that its library base calls.
+    return [method for method in methods if not may_override_library(review.base, method)]
 
 
 def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:
