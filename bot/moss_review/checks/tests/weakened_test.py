@@ -10,6 +10,7 @@ from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import referenced_by
 from moss_review.graph.reach.suite import Suite
 from moss_review.model.claims import Claim
+from moss_review.model.facts import Call
 from moss_review.model.links import Place
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.report import Evidence, Severity
@@ -107,6 +108,11 @@ def _rewritten_tests(review: Review) -> tuple[set[Symbol | None], set[str], set[
         for change in review.changes
         if change.new and review.head.is_test_code(change.new) and change.new.parent and change.kind != "cosmetic"
     ]
+    # Ginkgo's specs are no definitions: they stand at the top level of a file.
+    for _, _, file in review.sources:
+        if file and review.head.is_test(file.path) and runner_of(file.language).prepares(file.module) is not None:
+            written = (file.symbol_at(call.line) for _, call in file.each_on(Call, review.added_lines(file.path)))
+            edited += [file.module] if file.module in written else []
     used: set[Symbol | None] = {subject for test in edited for subject in _subjects(review.head, test)}
     return used, {test.name for test in edited}, {test.path for test in edited}
 

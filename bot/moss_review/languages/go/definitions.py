@@ -25,6 +25,8 @@ from moss_review.model.facts import (
 )
 
 LINKED = re.compile(r"(?m)^(export|go:linkname|go:wasmexport) ")
+DIRECTIVE = re.compile(r"(?m)^((?!nolint|lint:|go:)\+?[a-z]\w*:[a-z]|nolint:.*\b(unused|deadcode)\b)")
+"""As `swagger:response`: a generator reads the type, or its author has said that it is not to count as unused."""
 NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
 BASIC_TYPE = re.compile(r"(u?int|float|complex)\d*|string|bool|byte|rune|uintptr")
 
@@ -141,6 +143,9 @@ def declarations(state: BlockLowering, node: Node) -> None:
             handler(state, spec, node if is_alone else spec)
         else:
             state.value(spec)
+    for definition in state.definitions[first:]:
+        if DIRECTIVE.search(definition.doc):
+            definition.traits.add(Trait.REGISTERED)
     if node.type == "const_declaration" and len(specs) > 1 and b"iota" in (node.text or b""):
         for constant in state.definitions[first:]:
             constant.traits.add(Trait.REGISTERED)
