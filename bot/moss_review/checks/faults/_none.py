@@ -244,12 +244,12 @@ def _overrides_agree(head: Codebase, function: Symbol) -> bool:
 
 
 def _call_may_rule_it_out(flow: ControlFlow, call: tree.CallExpr, function: Symbol) -> bool:
-    """Whether the caller has tested what it passes, or passes a written value on which the callee may decide."""
+    """Whether the caller has tested what it passes or the callee tests, or passes a written value that may decide."""
     given = [*call.arguments, *call.keywords.values()]
     if any(isinstance(each, tree.TextExpr | tree.LiteralExpr) for each in given):
         return True
     tested = tree.names_in(condition.test for condition in flow.conditions_at(call) or ())
-    if not tested.isdisjoint(tree.names_in([call])):
+    if not tested.isdisjoint({*tree.names_in([call]), *_tested_variables(function)}):
         return True
     # A parameter that is left at its default may be the switch between raising and returning `None`.
     omitted = {each.name for each in function.definition.parameters if each.optional}

@@ -30,6 +30,7 @@ from moss_review.checks.faults._site import Site
 from moss_review.languages.registry import language_name
 from moss_review.model.checking import CheckJob, Diagnostic
 from moss_review.model.claims import Claim
+from moss_review.model.facts import Name
 from moss_review.model.links import Place
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.symbols import SourceFile
@@ -171,9 +172,31 @@ class Witnesses:
                 continue
             if diagnostic.end_line <= len(review.head.lines(path)) + 1:
                 site = Site(review, tool, file, diagnostic, self._causes.get(path, []), self.repeats)
+                if tool == "ty" and self._rests_on_outgrown_type(site):
+                    continue
                 # A definition is also hidden by one that the change adds above it.
                 if site.is_edited or site.cause or diagnostic.code == "F811":
                     yield site
+
+    def _rests_on_outgrown_type(self, site: Site) -> bool:
+        """After `data = data.decode()`, ty goes on taking a parameter `data: bytes` for what was declared."""
+        from moss_review.flow import tree
+
+        refused = self._refused_assignments.get(site.file.path, [])
+        earlier = {line for line in refused if site.scope.lines.start <= line < site.lines[0]}
+        if not earlier or "unresolved" in site.diagnostic.code or not site.flow:
+            return False
+        assignments = [node for node in site.flow.nodes if isinstance(node, tree.AssignExpr) and node.line in earlier]
+        written = {tree.path_of(node.target) for node in assignments}
+        return any((each.name,) in written for _, each in site.file.each_on(Name, set(site.lines)))
+
+    @cached_property
+    def _refused_assignments(self) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = {}
+        for each in self.said("ty"):
+            if each.code == "invalid-assignment":
+                lines.setdefault(each.path, []).append(each.line)
+        return lines
 
     def _said_of_base(self, tool: str, path: str, old_paths: list[str]) -> list[Diagnostic]:
         base, job = self._review.base, self.job_of(tool, path)
