@@ -179,7 +179,9 @@ def test_a_stopped_run_leaves_no_traceback_and_no_files(shop, tmp_path, stop):
     os.mkfifo(patch)
     scratch.mkdir()
     environment = {**os.environ, "TMPDIR": str(scratch)}
-    with subprocess.Popen([MOSS_REVIEW, patch], cwd=shop.path, stderr=subprocess.PIPE, env=environment) as process:
+    # A shell that puts the tests in the background has them ignore interrupts, and their children too.
+    options = {"env": environment, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([MOSS_REVIEW, patch], cwd=shop.path, stderr=subprocess.PIPE, **options) as process:
         with patch.open("w"):
             process.send_signal(stop)
             process.wait()
