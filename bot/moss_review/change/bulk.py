@@ -1,5 +1,6 @@
 """Finds the new files on which advice would be wasted: nobody acts on thousands of remarks about a library."""
 
+import re
 from collections import Counter
 from posixpath import dirname
 
@@ -7,9 +8,16 @@ from moss_review.change.review import Review
 from moss_review.model.paths import folders_up_from
 from moss_review.model.prose import code
 from moss_review.model.report import Skipped
+from moss_review.model.symbols import SourceFile
 
 MOST_ADVISED = 300
 """A new folder with more functions than this, not counting its tests, is taken for a library that was copied in."""
+HEADER_LINES = 10
+CREDIT = re.compile(
+    r"(?i)\b(copied|vendored|taken|adapted|ported|borrowed) from\b|\bfrom\b.*https://\S+/blob/"
+    r"|\b(version|copy|fork) of https://"
+)
+"""How a file says that it comes from another project."""
 
 
 def bulk_files(review: Review) -> frozenset[str]:
@@ -32,3 +40,10 @@ def bulk_files(review: Review) -> frozenset[str]:
             review.skipped.append(Skipped("", reason, step="advice"))
             copied += paths
     return frozenset(not_ours.union(copied))
+
+
+def is_copied(review: Review, file: SourceFile) -> bool:
+    """Whether it is new and credits another project. A copy is kept whole, and its tests stay with its source."""
+    first = min((child.lines.start for child in file.module.children), default=1)
+    header = review.head.lines(file.path)[: min(HEADER_LINES, first - 1)]
+    return not review.old_path(file.path) and any(map(CREDIT.search, header))

@@ -1,6 +1,6 @@
-import re
 from collections.abc import Iterator
 
+from moss_review.change.bulk import is_copied
 from moss_review.change.review import Review
 from moss_review.checks.dead_code._abandoned import newly_dead
 from moss_review.checks.dead_code._unseen_users import may_have_unseen_user
@@ -13,10 +13,6 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
-
-HEADER_LINES = 10
-CREDIT = re.compile(r"(?i)\b(copied|vendored|taken|adapted|ported|borrowed) from\b|\bfrom\b.*https://\S+/blob/")
-"""How a file says that it comes from another project."""
 
 
 @rule("unused-new", Severity.WARNING)
@@ -54,7 +50,7 @@ def unused_new(review: Review) -> Iterator[Claim]:
             f"{code(symbol.qualified)} is new, and {reason}.",
             evidence,
             cause=f"{code(symbol.path)} gains code that nothing uses",
-            severity=Severity.SUGGESTION if _is_offered(review, symbol) or _is_copied(review, symbol) else None,
+            severity=Severity.SUGGESTION if _is_offered(review, symbol) or is_copied(review, symbol.file) else None,
         )
 
 
@@ -74,13 +70,6 @@ def _outermost_user(dead: dict[Symbol, Symbol | None], symbol: Symbol) -> Symbol
             return min(chain[chain.index(user) :], key=lambda each: (each.path, each.line))
         chain.append(user)
     return chain[-1]
-
-
-def _is_copied(review: Review, symbol: Symbol) -> bool:
-    """A copy is kept whole, so that it can be compared with its source."""
-    first = min(child.lines.start for child in symbol.file.module.children or [symbol])
-    header = review.head.lines(symbol.path)[: min(HEADER_LINES, first - 1)]
-    return not review.old_path(symbol.path) and any(map(CREDIT.search, header))
 
 
 def _is_offered(review: Review, symbol: Symbol) -> bool:

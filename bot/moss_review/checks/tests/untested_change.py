@@ -3,6 +3,7 @@ from posixpath import basename
 
 from msgspec.structs import replace
 
+from moss_review.change.bulk import is_copied
 from moss_review.change.custom import FIRM, USUAL, Custom
 from moss_review.change.dead_edits import dead_edits
 from moss_review.change.drift import Aspect, describe, differences
@@ -110,7 +111,7 @@ def _without_helpers(review: Review, found: list[Logic]) -> list[Logic]:
 
 def _deserves_a_warning(review: Review, logic: Logic) -> bool:
     """The less the change decides, the firmer the team's custom has to be."""
-    if logic.change.old and review.derived(is_sweep):
+    if (logic.change.old and review.derived(is_sweep)) or is_copied(review, logic.symbol.file):
         return False
     custom = review.derived(Custom)
     if logic.weight >= WEIGHTY or (not logic.change.old and _is_way_in(review, logic.symbol)):
