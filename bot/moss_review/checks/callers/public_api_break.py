@@ -35,8 +35,8 @@ def public_api_break(review: Review) -> Iterator[Claim]:
     a parameter nor documented, for a required parameter that only gets another name, and where named parameters
     replace `*args` or `**kwargs` that were handed on to another function.
 
-    A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers.
-    Only the exports of a program's outermost package count.
+    A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers
+    and no end users. Only the exports of a program's outermost package count.
     """
     for claim in _breaks(review):
         yield from after_changelog(review, claim)

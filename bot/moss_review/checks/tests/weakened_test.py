@@ -8,7 +8,7 @@ from moss_review.checks.tests._assertions import asserts
 from moss_review.frameworks.registry import runner_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import referenced_by
-from moss_review.graph.reach.suite import Suite
+from moss_review.graph.reach.suite import Suite, path_words, words_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call
 from moss_review.model.links import Place
@@ -69,12 +69,20 @@ def _is_loss(review: Review, test: Symbol) -> bool:
     if not all(heirs) or _spelled_names(test) & review.derived(_dropped_names):
         return False
     used, names, paths = review.derived(_rewritten_tests)
-    if test.name in names:
+    if test.name in names or _has_successor(review, test):
         return False
     if not subjects:
         # It works through fixtures or requests, so only a change that touches nothing else proves its subject whole.
         return not paths and all(review.head.is_test(file.path) for file, _, _ in review.sources)
     return not used.issuperset(heirs) and (review.new_path(test.path) not in paths or used.isdisjoint(heirs))
+
+
+def _has_successor(review: Review, test: Symbol) -> bool:
+    """Whether a new test's name and file say all that its name did, as when one is split into several."""
+    words = words_of(test.name)
+    suite = review.head.derived(Suite)
+    added = (change.new for change in review.changes if change.new and not change.old and suite.is_test(change.new))
+    return len(words) > 1 and any(words <= words_of(each.qualified) | path_words(each.path) for each in added)
 
 
 def _spelled_names(test: Symbol) -> set[str]:

@@ -16,6 +16,7 @@ LISTS = re.compile(r"dependenc|requires|_require$|^(dev-)?packages$|^deps$")
 """The keys under which the many tools list requirements."""
 PRIVATE = "Private :: "
 FOR_IMPORTING = ("Intended Audience :: Developers", "Software Development :: Libraries", "Typing :: Typed")
+FOR_RUNNING = "Intended Audience :: End Users"
 DEPLOYMENTS = ("Dockerfile", "docker/Dockerfile", "Procfile")
 
 
@@ -99,7 +100,8 @@ class PythonProject:
     @cached_property
     def is_program(self) -> bool:
         """Whether it is run, as a command or in a container, and does not say that it is for importing too."""
-        if any(mark in each for each in self._classifiers for mark in FOR_IMPORTING):
+        classifiers = " ".join(self._classifiers)
+        if any(mark in classifiers for mark in FOR_IMPORTING) and FOR_RUNNING not in classifiers:
             return False
         has_command = any(table.get("scripts") for table in self._metadata) or self._passed("entry_points")
         return bool(has_command) or any(join(self.folder, name) in self._files.paths for name in DEPLOYMENTS)

@@ -21,7 +21,7 @@ rules:
           - pattern: $SQL
           - metavariable-regex:
               metavariable: $SQL
-              regex: '(?is)(?=.*\b(?:where|set|values)\b).*(?:(?:[=<>]|\blike)\s*''?%*|(?:\bvalues\s*\(|,)\s*'')(?:%[sv]|["`]\s*\+\s*(?!strconv\b)\w)'
+              regex: '(?is)(?=.*\b(?:where|set|values)\b).*(?:(?:[=<>]|\blike)\s*''?%*|(?:\bvalues\s*\(|,)\s*'')(?:%[sv]|["`]\s*\+\s*(?!strconv\b|\w+\((?:\d|len\())\w)'
     pattern-sinks:
       - patterns:
           - pattern-either:
