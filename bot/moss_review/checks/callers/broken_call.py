@@ -9,6 +9,7 @@ from moss_review.change.review import Review
 from moss_review.checks.callers._reshaped import called_as, expects, former_calls, new_calls, reshaped_symbols
 from moss_review.checks.callers._wording import demand, offence
 from moss_review.checks.rule import rule
+from moss_review.frameworks.registry import runner_of
 from moss_review.graph.inference import searching_resolver
 from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
@@ -82,7 +83,9 @@ def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
 
 
 def _is_acknowledged(review: Review, file: SourceFile, call: Call) -> bool:
-    """Whether the author has told a type checker that the call is meant to differ from the declaration."""
+    """Whether the author has told a type checker, or the test runner, that the call is meant to fail."""
+    if review.head.is_test(file.path) and runner_of(file.language).skips(review.head, file.symbol_at(call.line)):
+        return True
     lines = review.head.lines(file.path)
     return any(ACKNOWLEDGED.search(line) for line in lines[max(0, call.line - 2) : call.end_line])
 
@@ -122,6 +125,7 @@ def _fault(side: Codebase, file: SourceFile, call: Call, callees: Values) -> Fau
         tolerated = (
             side.language(file).semantics.tolerated_misfits
             | side.language(signature.symbol.file).semantics.tolerated_misfits
+            | side.language(file).types.unchecked_misfits(file, call)
         )
         if not (misfit := call_misfit(signature, _as_passed(side, file, call))) or misfit.kind in tolerated:
             return None

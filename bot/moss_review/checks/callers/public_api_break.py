@@ -27,8 +27,9 @@ def public_api_break(review: Review) -> Iterator[Claim]:
 
     Its users are in other repositories, where no check of this one sees them fail. A package is published if
     its manifest names it, and an export is explicit if `__all__` lists it or the package's `__init__.py`
-    imports it. The public methods of an exported class count too, and the attributes that its constructor sets. So
-    does a parameter that moves, since a call by position then passes something else.
+    imports it, unless that is an inner one and uses it itself. The public methods of an exported class count too, and
+    the attributes that its constructor sets. So does a parameter that moves, since a call by position then passes
+    something else.
 
     It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
     if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither

@@ -86,6 +86,10 @@ def _is_guarded(site: Site, subject: str) -> bool:
         return True
     if any(isinstance(node, tree.CatchClause) for node in site.around):
         return True
+    # Within a function, an annotation is never evaluated.
+    assignments = [node for node in site.around if isinstance(node, tree.AssignExpr) and node.annotation]
+    if site.scope.is_callable and any(node.target.end <= site.span[0] < node.value.start for node in assignments):
+        return True
     # Any test of something from outside the function may stand for the version.
     own = site.scope.definition.bindings if site.scope.is_callable else {}
     tests = [each.test for each in site.flow.conditions_at(site.around[0]) or []]

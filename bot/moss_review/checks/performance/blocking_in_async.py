@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from moss_review.change.introduced import Occurrence, introduced
 from moss_review.change.review import Review
 from moss_review.checks.performance._slow_calls import (
@@ -19,8 +21,10 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Severity
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 MOST_CALLERS = 30
+SHORT_CHAIN = 2
 
 
 @rule("blocking-in-async", Severity.WARNING)
@@ -31,7 +35,8 @@ def blocking_in_async(review: Review) -> Iterator[Claim]:
     too. The change may have added the call, made the function async, or made a helper block.
 
     Only calls that resolve to a known library function count. It stays quiet in tests, for a function that is
-    handed to a thread or an executor, and for local files and ORMs, whose waits are usually short.
+    handed to a thread or an executor, and for local files and ORMs, whose waits are usually short. It is a
+    suggestion if the way leads through two helpers or more, and past a condition.
     """
     head, base = (SlowCallFinder(side, "blocking", _runs_inline) for side in (review.head, review.base))
     edited = edited_functions(review)
@@ -46,7 +51,8 @@ def blocking_in_async(review: Review) -> Iterator[Claim]:
         return [(old, chain) for old in formers if old.has(Trait.ASYNC) for chain in _chains(base, old)]
 
     for function, chain in introduced(review, found, in_base, lambda each: _occurrence(*each)):
-        yield _claim(function, chain)
+        claim = _claim(function, chain)
+        yield replace(claim, severity=Severity.SUGGESTION) if _may_be_rare(review.head, chain) else claim
 
 
 def _occurrence(function: Symbol, chain: CallChain) -> Occurrence:
@@ -84,6 +90,17 @@ def _async_callers(review: Review, finder: SlowCallFinder, edited: list[Symbol])
         users = [user for user in dict.fromkeys(use.source for use in uses) if not review.head.is_test(user.path)]
         yield from (user for user in users if user.has(Trait.ASYNC))
         ring = [user for user in users if user.is_callable and not user.has(Trait.ASYNC)][:MOST_CALLERS]
+
+
+def _may_be_rare(side: Codebase, chain: CallChain) -> bool:
+    """Whether a long chain passes a condition on its way, as it does where the result is kept for the next call."""
+    from moss_review.flow.control import control_flow
+
+    for function, call in chain.links[1:] if len(chain.links) > SHORT_CHAIN else ():
+        flow = control_flow(side, function)
+        if flow and (node := flow.node_of(call)) and flow.conditions_at(node):
+            return True
+    return False
 
 
 def _claim(function: Symbol, chain: CallChain) -> Claim:

@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.flow import tree
-from moss_review.flow.control import function_never_returns
+from moss_review.flow.body import last_name
+from moss_review.flow.control import control_flow, function_never_returns
 from moss_review.flow.guards.checks import calls_in, stopping_keys
 from moss_review.flow.guards.finder import Guard, GuardFinder, mentions_in, unit_at
 from moss_review.flow.guards.refusals import refusal_in
 from moss_review.flow.guards.sites import Site, is_one_address
 from moss_review.model.facts import Kind, Reference, Role, Text
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.model.values import Function
 
 
 def edited_units(file: SourceFile, lines: set[int]) -> list[Symbol]:
@@ -36,7 +38,8 @@ def lost_guards(review: Review, old: Symbol, new: Symbol) -> list[Guard]:
     for guard in lost:
         rivals = [other for other in gained if _overlap(guard.site, other.site)]
         if not _is_replaced(guard, [other for other in lost if other.site == guard.site], rivals):
-            kept.append(replace(guard, is_guess=True) if any(other.is_guess for other in rivals) else guard)
+            is_doubtful = any(other.is_guess for other in rivals) or _is_handed_on(review, guard, old, new)
+            kept.append(replace(guard, is_guess=True) if is_doubtful else guard)
     return [] if kept and _is_guarded_elsewhere(review, new) else kept
 
 
@@ -138,6 +141,24 @@ def _is_replaced(guard: Guard, lost: list[Guard], rivals: list[Guard]) -> bool:
     """A new name may stand for any number of checks, but a new plain condition only for one."""
     real = [other for other in rivals if guard.is_guess or not other.is_guess]
     return len(real) >= len(lost) or any(other.check is None or calls_in([other.check.node]) for other in real)
+
+
+def _is_handed_on(review: Review, guard: Guard, old: Symbol, new: Symbol) -> bool:
+    """Whether the lines in its place pass what it tested to a call in a condition, or to a function that is new."""
+    flow = control_flow(review.head, new) if new.is_callable else None
+    if not guard.check or not flow:
+        return False
+    hunks = [hunk for diff in review.files if diff.old_path == old.path for hunk in diff.hunks]
+    written = {line for hunk in hunks if guard.line in hunk.removed for line in hunk.added}
+    tests = [node.condition for node in flow.nodes if isinstance(node, tree.IfStmt | tree.AssertStmt)]
+    tested, old_calls = tree.names_in([guard.check.node]), calls_in([guard.check.node])
+    for call in flow.nodes:
+        if isinstance(call, tree.CallExpr) and call.line in written and tested & tree.names_in(call.arguments):
+            callee = flow.callee(call)
+            is_new = isinstance(callee, Function) and not review.in_base(callee.symbol)
+            if is_new or (last_name(call) not in old_calls and any(call is each for each in tree.walk(*tests))):
+                return True
+    return False
 
 
 def _is_guarded_elsewhere(review: Review, symbol: Symbol) -> bool:

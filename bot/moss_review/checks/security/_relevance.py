@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call, Combined, ExprId, Member, Name, Reference, Text
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.report import Severity
 from moss_review.model.symbols import SourceFile
 from moss_review.resolve.codebase import Codebase
@@ -26,6 +27,8 @@ YAML_LOAD = "B506"
 UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
 OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
 """Mostly given the program's own caches, models and templates."""
+RUN_BY_HAND = PathKind.EXAMPLE | PathKind.DOCS | PathKind.BENCHMARK
+"""Their only input is their own reader's."""
 LONGEST_SWITCH = 3
 GUARDED = re.compile(r"(?i)pass(?:w|phrase)|pwd|secret|credential|signature|salt|token|otp")
 
@@ -46,6 +49,8 @@ def by_purpose(code: Codebase, claim: Claim) -> Claim:
         return replace(claim, on_request=test != BUILT_SQL)
     # This loader calls nothing that the document names, since PyYAML 5.4.
     if test == YAML_LOAD and any(each.name == "FullLoader" for _, each in file.each_on(Reference, set(lines))):
+        return replace(claim, severity=Severity.SUGGESTION)
+    if claim.severity is Severity.WARNING and is_kind(file.path, RUN_BY_HAND):
         return replace(claim, severity=Severity.SUGGESTION)
     if test in OWN_DATA or (test in COMMANDS and not _builds_its_command(file, lines)):
         return replace(claim, severity=Severity.SUGGESTION)

@@ -44,11 +44,12 @@ def may_be_hook(code: Codebase, method: Symbol, owner: Symbol) -> bool:
     if len(paths) > MOST_FILES:
         return False
     files = code.load(paths)
-    if any(isinstance(each, Member) for file in files for _, each in file.references_to(method.name)):
-        return False
-    # Nothing outside can name the type, so the method is there to fit a library's interface.
+    uses = [(file, at) for file in files for at, each in file.references_to(method.name) if isinstance(each, Member)]
+    # Nothing outside can name the type, so a method that we do not call is there to fit a library's interface.
     if language.liveness.is_private(owner):
-        return True
+        return all(all(map(_is_library, code.resolver(file).values(file, at))) for file, at in uses)
+    if uses:
+        return False
     # Nobody writes the same method in several classes for nothing to call it.
     namesakes = [each for file in files for each in file.symbols if each.name == method.name and each.is_member]
     if len({each.parent for each in namesakes}) > 1:

@@ -1,7 +1,7 @@
 """How a language's classes get their members, their constructors and their duties."""
 
 from moss_review.languages.language.context import Files, Resolving
-from moss_review.model.facts import Trait
+from moss_review.model.facts import Call, Trait
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import (
     NOT_KNOWN,
@@ -34,6 +34,10 @@ class TypeSystem:
     def type_arity(self, cls: Symbol) -> int:
         """How many type arguments a class takes, where that tells it from others of its name."""
         return 0
+
+    def unchecked_misfits(self, file: SourceFile, call: Call) -> frozenset[str]:
+        """The kinds of misfit that the compiler would reject, but does not see in this call."""
+        return frozenset()
 
     def is_given_to_all(self, cls: Symbol, name: str) -> bool:
         """Whether the language gives every class of this kind a member of this name."""

@@ -8,7 +8,7 @@ from moss_review.languages.python.classes import known_members, metaclass_may
 from moss_review.languages.python.decorators import library_name, may_register
 from moss_review.languages.python.modules import ImportRoots, is_special, package_files
 from moss_review.languages.python.testing import is_test_file
-from moss_review.model.facts import Import, Kind, Role, Trait
+from moss_review.model.facts import Import, Kind, Name, Role, Trait
 from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.settings import Settings
 from moss_review.model.symbols import SourceFile, Symbol
@@ -89,7 +89,13 @@ def promised_names(resolver: Resolving, file: SourceFile) -> list[str]:
         if not file.is_type_only(bindings[-1].value)
         if source.role is Role.EXPORTED or (package and source.module.startswith((".", f"{package}.")))
         if source.role is Role.EXPORTED or not _is_mounted(file, name, source)
+        if source.role is Role.EXPORTED or not above or not _is_used_by(file, name)
     ]
+
+
+def _is_used_by(package: SourceFile, name: str) -> bool:
+    """An inner `__init__.py` with code of its own imports what that code needs, as any module does."""
+    return any(isinstance(each, Name) for _, each in package.references_to(name))
 
 
 def may_inner_modules_promise(resolver: Resolving, path: str) -> bool:

@@ -148,8 +148,12 @@ class TypeScriptLowering(JavaScriptLowering):
     handlers = HANDLERS
 
     def lower_file(self) -> None:
+        source = self.root.text or b""
+        # Such a file is JavaScript under another name, whose classes need not declare their fields.
+        if any(found[1] == b"nocheck" for found in EXPECTED_ERROR.finditer(source)):
+            self.is_typed = False
         super().lower_file()
-        self._expect_errors(self.root.text or b"")
+        self._expect_errors(source)
 
     def _expect_errors(self, source: bytes) -> None:
         """A line under `@ts-expect-error` is wrong on purpose."""
