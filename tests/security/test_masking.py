@@ -38,6 +38,12 @@ def test_a_typed_value_is_a_placeholder(value):
     assert [secret.is_placeholder for secret in find_secrets("ghp_" + value)] == [True]
 
 
+@pytest.mark.parametrize(("start", "is_placeholder"), [("Eby8vdM02xNOcqFl", True), (noise(16), False)])
+def test_the_storage_emulators_published_key_is_a_placeholder(start, is_placeholder):
+    [secret] = find_secrets(f"AccountKey={start}{noise(70)}==")
+    assert secret.is_placeholder is is_placeholder
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -58,7 +58,9 @@ class Custom:
                 if len(siblings) >= MOST_SIBLINGS:
                     break
         scores = [score for score in map(self._score, siblings) if score is not None]
-        return sum(scores) / len(scores) if scores else 0
+        share = sum(scores) / len(scores) if scores else 0
+        # Guesses alone do not show a custom.
+        return share if 1 in scores else share / 2
 
     def _sample(self, path: str, size: int, without: Symbol) -> list[Symbol]:
         """Spread over the file. What the change adds with no test says nothing of the team's custom."""

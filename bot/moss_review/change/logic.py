@@ -101,7 +101,7 @@ def changed_logic(review: Review) -> list[Logic]:
         function = change.symbol
         if not function.is_callable or function.is_test_only or not is_product(head, function.path):
             continue
-        if runner_of(function.file.language).serves_tests(function.file):
+        if function.has(Trait.STUB, Trait.ABSTRACT) or runner_of(function.file.language).serves_tests(function.file):
             continue
         if not changes_behaviour(review, change) or only_renames_parameters(change):
             continue

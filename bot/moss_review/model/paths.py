@@ -75,7 +75,7 @@ FILES = {
     ),
     PathKind.RECORD: (
         r"(?i)(^|[/_-])(migrat(ion|ing|e)s?|upgrad(e|ing)|deprecations?|announce\w*|blog|posts|adrs?|rfcs?|[a-z]eps?"
-        r"|proposals?|plans?|todos?|archived?|versioned_docs|whats-new)[/._-]|(^|/)v?\d+\.\d+[^/]*(/|$)"
+        r"|_sources|proposals?|plans?|todos?|archived?|versioned_docs|whats-new)[/._-]|(^|/)v?\d+\.\d+[^/]*(/|$)"
     ),
     PathKind.MIGRATION_LIKE: (
         r"(?i)migrat|alembic|evolutions/|changelogs?/|(^|/)(upgrades?|deploy)/.*\.sql$|(^|/)v?\d[^/]*\.sql$"

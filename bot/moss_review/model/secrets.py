@@ -64,6 +64,8 @@ _KEY_GAP = r"""(?:\\+[nr]|[bu]?["'`]|[\s,#*>\\]|\+(?=\s)|(?:Proc-Type|DEK-Info|V
 _KEY_LINE = rf"{_KEY_GAP}({_BASE64}{{40,}}+={{0,2}}|{_BASE64}++={{0,2}}(?={_KEY_GAP}(?:=\S{{4}}\s+)?-----END))"
 
 _PLACEHOLDER_WORDS = ("example", "sample", "dummy", "placeholder", "redacted", "changeme", "your", "fake")
+_PUBLISHED = ("Eby8vdM02xNOcqFl",)
+"""How the keys start that a vendor's manual gives to everyone: here that of Azure's storage emulator."""
 
 
 class Secret(Struct, frozen=True):
@@ -194,6 +196,7 @@ def _is_placeholder(value: str) -> bool:
     return (
         any(word in lowered for word in _PLACEHOLDER_WORDS)
         or "xxxxx" in lowered
+        or value.startswith(_PUBLISHED)
         or len(set(lowered)) < 7
         or predictable > len(value) * 0.6
     )

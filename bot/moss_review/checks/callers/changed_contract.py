@@ -14,6 +14,7 @@ from moss_review.model.facts import (
     Kind,
     Member,
     Name,
+    Placed,
     Role,
     Shape,
     Shaped,
@@ -122,6 +123,9 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             return None
         if roles == {Role.DISCARDED} and is_lazy:
             return "this call does not await it, so it never runs", CRITICAL
+        # A promise's code runs at once up to its first `await`, so with none it is done when the call returns.
+        if roles == {Role.DISCARDED} and not _awaits(new):
+            return None
         if roles & CONSUMING:
             return "this call uses its result without awaiting it", CRITICAL if is_lazy else WARNING
         # Where a promise starts by itself, an async function that returns one hands on its result.
@@ -147,6 +151,10 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         results = review.head.resolver(new.file).returned(new)
         if not new.definition.results or _has_same_body(review, new) or _lacks(review, new, results, "await"):
             yield Shift("is no longer async", awaited)
+
+
+def _awaits(function: Symbol) -> bool:
+    return any(each.role is Role.AWAITED for _, each in function.file.each(Placed, function.expressions))
 
 
 def _is_chained(use: Link) -> bool:

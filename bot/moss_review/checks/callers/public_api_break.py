@@ -8,16 +8,21 @@ from moss_review.checks.callers._announced import after_changelog, after_depreca
 from moss_review.checks.callers._reshaped import called_as, lookup, signatures_of
 from moss_review.checks.callers._wording import demand
 from moss_review.checks.rule import rule
+from moss_review.languages.registry import language_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind, Passing, Trait
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence, FileDiff, Severity
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Signature
 from moss_review.resolve.arguments import narrowing, positional
+from moss_review.resolve.codebase import Codebase
 
 HARM = "which breaks the package's users."
+MOST_BY_POSITION = 6
+"""Whoever passes a later option names it."""
 REMEDY = "Deprecate it first, or say so in the changelog."
 
 
@@ -34,13 +39,40 @@ def public_api_break(review: Review) -> Iterator[Claim]:
     It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
     if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither
     a parameter nor documented, for a required parameter that only gets another name, and where named parameters
-    replace `*args` or `**kwargs` that were handed on to another function.
+    replace `*args` or `**kwargs` that were handed on to another function. So it is for an inner package's export that
+    the project's manual never names.
 
     A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers
     and no end users. Only the exports of a program's outermost package count.
     """
     for claim in _breaks(review):
-        yield from after_changelog(review, claim)
+        is_known = _is_advertised(review, claim.symbol.partition(".")[0])
+        yield from after_changelog(review, claim if is_known else replace(claim, severity=Severity.SUGGESTION))
+
+
+def _is_advertised(review: Review, name: str) -> bool:
+    """Whether users can have learnt of it: from the outermost package, or from the manual if there is one."""
+    base = review.base
+    if not base.derived(_has_manual):
+        return True
+    paths = base.containing(name)
+    if base.sift(filter(_is_manual_page, paths), re.compile(rf"\b{re.escape(name)}\b").search):
+        return True
+    outermost = [path for path in paths if path in base.source_paths and not _is_in_inner_package(base, path)]
+    return any(name in _promised(review, file) for file in base.load(outermost) if not base.is_test(file.path))
+
+
+def _is_manual_page(path: str) -> bool:
+    return is_kind(path, PathKind.PAGE) and not is_kind(path, PathKind.CHANGELOG)
+
+
+def _has_manual(side: Codebase) -> bool:
+    return any(is_kind(path, PathKind.DOCS) and _is_manual_page(path) for path in side.paths)
+
+
+def _is_in_inner_package(side: Codebase, path: str) -> bool:
+    language = language_of(path)
+    return bool(language and sum(each in side.paths for each in language.modules.package_files(path)) > 1)
 
 
 def _breaks(review: Review) -> Iterator[Claim]:
@@ -164,7 +196,9 @@ def _only_renames(before: Signature, after: Signature) -> bool:
 def _displacement(before: Signature, after: Signature) -> str | None:
     """Every call still fits, but an argument that is passed by position lands in another parameter."""
     names = {parameter.name for parameter in after.parameters}
-    for was, now in zip(positional(before.parameters), positional(after.parameters), strict=False):
+    for place, (was, now) in enumerate(zip(positional(before.parameters), positional(after.parameters), strict=False)):
+        if place >= MOST_BY_POSITION and was.optional:
+            break
         if was.name != now.name and was.name in names and not was.name.startswith("_"):
             return f"now takes {code(now.name)} at the position of {code(was.name)}"
     return None

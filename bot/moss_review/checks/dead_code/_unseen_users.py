@@ -22,11 +22,11 @@ MOST_FILES = 12
 
 def may_have_unseen_user(review: Review, symbol: Symbol) -> bool:
     head = review.head
-    if symbol.is_local or head.language(symbol.file).liveness.is_private(symbol):
-        return False
-    # The tool that builds the docs calls their code from the pages.
+    # The tool that builds the docs calls their code from the pages, and writes some of it.
     if is_kind(symbol.path, PathKind.DOCS):
         return True
+    if symbol.is_local or head.language(symbol.file).liveness.is_private(symbol):
+        return False
     cls = symbol.parent
     is_method = cls and cls.kind is Kind.CLASS and symbol.is_callable
     if is_method and _calls_what_it_extends(symbol):

@@ -91,7 +91,8 @@ def _parameters(review: Review, old: Symbol, new: Symbol, budget: Budget) -> Ite
     lost = [each.name for each in old.definition.parameters if all(each.name != now.name for now in parameters)]
     # A destructured parameter is only "argument 2" to us, so the docs are free to give it a name.
     unnamed = [was.name for was, now in zip(old.definition.parameters, parameters, strict=False) if " " in now.name]
-    lost = [name for name in lost if name not in unnamed]
+    # An underscore only tells a linter that the parameter is not read.
+    lost = [name for name in lost if name not in unnamed and all(f"_{name}" != now.name for now in parameters)]
     for holder in filter(None, (new, cls)):
         if found := {name: line for name in lost if (line := _documented_at(head, holder, name))}:
             yield _claim(review, Passage(new.path, min(found.values()), holder), old, list(found), what)

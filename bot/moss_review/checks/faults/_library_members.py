@@ -12,6 +12,7 @@ from moss_review.checks.faults._types import (
     BUILTIN_TYPES,
     FUNCTION,
     METHOD,
+    OR_THE_TYPE,
     alternatives,
     class_name,
     described,
@@ -125,7 +126,8 @@ def _object_claim(site: Site, node: tree.MemberExpr, type: str, name: str) -> Cl
         article = "" if kind == METHOD else "of type "
         message = f"{subject} is {article}{described(type)}, which has no {code(name)}."
     fix = renaming(site.head, site.place, name, meant, after=".")
-    return site.claim(message + did_you_mean(meant), f"undefined:{name}", is_certain=is_certain, fix=fix)
+    message += did_you_mean(meant) or ("" if is_certain else OR_THE_TYPE)
+    return site.claim(message, f"undefined:{name}", is_certain=is_certain, fix=fix)
 
 
 def _is_tested(site: Site, value: tree.FlowNode) -> bool:

@@ -22,6 +22,7 @@ LIBRARY_TYPES = frozenset(
 )
 """Classes of the standard library that are seldom extended, and seldom declared for something else."""
 COROUTINE, FUNCTION, METHOD = "CoroutineType", "function", "method"
+OR_THE_TYPE = " If this line is right, a declared type is wrong."
 DEEPEST = 4
 
 

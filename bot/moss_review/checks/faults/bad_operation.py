@@ -5,6 +5,7 @@ from moss_review.checks.faults._site import Site
 from moss_review.checks.faults._types import (
     FUNCTION,
     METHOD,
+    OR_THE_TYPE,
     class_name,
     described,
     is_evident,
@@ -66,7 +67,8 @@ def _typed_claim(site: Site, message: str, error: str = "TypeError") -> Claim | 
             values = [value]
         case _:
             values = [node]
-    return site.claim(message, "operation", is_certain=all(is_evident(site.flow, each) for each in values))
+    is_certain = all(is_evident(site.flow, each) for each in values)
+    return site.claim(message if is_certain else message + OR_THE_TYPE, "operation", is_certain=is_certain)
 
 
 def _operator(site: Site) -> Claim | None:

@@ -27,8 +27,8 @@ YAML_LOAD = "B506"
 UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
 OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
 """Mostly given the program's own caches, models and templates."""
-RUN_BY_HAND = PathKind.EXAMPLE | PathKind.DOCS | PathKind.BENCHMARK
-"""Their only input is their own reader's."""
+RUN_BY_HAND = PathKind.EXAMPLE | PathKind.DOCS | PathKind.BENCHMARK | PathKind.MIGRATION
+"""No request reaches these."""
 LONGEST_SWITCH = 3
 GUARDED = re.compile(r"(?i)pass(?:w|phrase)|pwd|secret|credential|signature|salt|token|otp")
 

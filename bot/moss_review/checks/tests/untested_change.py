@@ -26,6 +26,8 @@ from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 
 WEIGHTY = 2
+SHORT = 20
+"""Tokens. A method of no more, which decides nothing, only hands its work on."""
 MOST_WARNINGS = 3
 ALWAYS_LISTED = 5
 MOST_LISTED = 20
@@ -114,7 +116,7 @@ def _deserves_a_warning(review: Review, logic: Logic) -> bool:
     if (logic.change.old and review.derived(is_sweep)) or is_copied(review, logic.symbol.file):
         return False
     custom = review.derived(Custom)
-    if logic.weight >= WEIGHTY or (not logic.change.old and _is_way_in(review, logic.symbol)):
+    if logic.weight >= WEIGHTY or _is_new_way_in(review, logic):
         return custom.tested_share(logic.symbol) >= USUAL
     return logic.weight > 0 and custom.tested_share(logic.symbol) >= FIRM
 
@@ -126,17 +128,21 @@ def _is_worth_a_line(review: Review, logic: Logic) -> bool:
         return False
     head, file = review.head, logic.symbol.file
     is_script = head.text(file.path).startswith("#!/") or runner_of(file.language).program_lines(head, file)
-    is_notable = logic.weight >= WEIGHTY or (not logic.change.old and _is_way_in(review, logic.symbol))
+    is_notable = logic.weight >= WEIGHTY or _is_new_way_in(review, logic)
     return (is_notable and not is_script) or review.derived(Custom).tested_share(logic.symbol) > 0
 
 
-def _is_way_in(review: Review, function: Symbol) -> bool:
+def _is_new_way_in(review: Review, logic: Logic) -> bool:
     """A route, a command, or a function that is there for others to call. Nothing here has ever run it."""
-    if function.is_local or function.has(Trait.CONSTRUCTOR):
+    function = logic.symbol
+    if logic.change.old or function.is_local or function.has(Trait.CONSTRUCTOR):
         return False
     if review.derived(ChangeReach).search.graph.calling_syntax(function) is not None:
         return False
-    return bool(declared_triggers(review.head, function)) or not any(True for _ in users(review.head, function))
+    if declared_triggers(review.head, function):
+        return True
+    only_hands_on = function.is_member and logic.weight == 0 and logic.size <= SHORT
+    return not only_hands_on and not any(True for _ in users(review.head, function))
 
 
 def _claim(review: Review, found: list[Logic]) -> Claim:

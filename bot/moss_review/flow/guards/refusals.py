@@ -31,6 +31,9 @@ def refuses(flow: ControlFlow, statement: FlowNode, depth: int = 0) -> bool:
     is_set = isinstance(statement, tree.AssignExpr) and isinstance(statement.target, tree.MemberExpr)
     if not is_set and not isinstance(statement, SENDING):
         return False
+    # A bare number is no response. The function only looks a status up.
+    if isinstance(statement, tree.ReturnStmt) and isinstance(statement.value, tree.LiteralExpr):
+        return False
     if isinstance(statement, tree.RaiseStmt | tree.ReturnStmt) and _is_spelt_so(statement):
         return True
     return holds_refusal(flow, statement, depth)

@@ -22,9 +22,11 @@ from moss_review.model.facts import (
     Derived,
     ExprId,
     Import,
+    Kind,
     Literal,
     Member,
     Name,
+    Role,
     Text,
     Trait,
     Typed,
@@ -95,6 +97,12 @@ def _member(code: Codebase, file: SourceFile, member: Member, given: Given, step
 
 def _held(scope: Symbol, name: str) -> Origin | None:
     definition = scope.definition
+    # TypeScript's classes do not record what their methods assign.
+    writes = [
+        at for at, each in scope.file.references_to(name) if each.role is Role.WRITTEN and at in scope.expressions
+    ]
+    if scope.kind is Kind.CLASS and writes and name not in definition.fields:
+        return None
     return _only(scope.file, [*definition.bindings.get(name, ()), *definition.fields.get(name, ())])
 
 

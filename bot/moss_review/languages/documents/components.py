@@ -93,6 +93,7 @@ class Component(Struct):
         given = {each.name: each.value for each in attributes}
         if label == SCRIPT:
             self.script_attributes |= given
+            self.is_open |= "src" in given
         if label == SCRIPT and given.get("lang") not in (None, b"js", b"jsx", b"ts", b"tsx", b"typescript"):
             label, self.is_open = MARKUP, True
         self.regions.append(Region(label, start, end))

@@ -6,6 +6,7 @@ from posixpath import dirname
 
 from moss_review.languages.language import Files
 from moss_review.languages.testing import Testing
+from moss_review.model.facts import Kind
 from moss_review.model.symbols import Symbol
 
 # gofmt indents with tabs, so one tab is the top of the body, which runs on every platform.
@@ -32,6 +33,10 @@ class GoTesting(Testing):
     def prepared_files(self, files: Files, folder: str, tests: Collection[str]) -> list[str]:
         """One test in the package runs all its specs."""
         return [path for path in files.containing("RunSpecs") if path in tests and dirname(path) == folder]
+
+    def asserts_through(self, test: Symbol, owner: str) -> bool:
+        """A test in a suite asserts through its receiver, as in `suite.Equal(a, b)`."""
+        return test.kind is Kind.METHOD and any(each.name == owner for each in test.definition.parameters[:1])
 
     def skips(self, files: Files, symbol: Symbol) -> list[tuple[int, str]]:
         lines = files.text(symbol.path).split("\n")

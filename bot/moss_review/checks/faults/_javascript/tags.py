@@ -9,7 +9,7 @@ from moss_review.checks.faults._javascript.scripts import base_version, changed_
 from moss_review.languages.documents.components import pascal_case
 from moss_review.languages.javascript.modules import NpmPackages
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Binding, Call, Import, Name, Role, Text
+from moss_review.model.facts import Binding, Call, Import, Name, Role, Text, Trait
 from moss_review.model.links import Place
 from moss_review.model.prose import code as quoted
 from moss_review.model.report import Confidence, Evidence
@@ -87,7 +87,7 @@ def lost_components(review: Review) -> Iterator[Claim]:
     gone = [old.path for _, old, new in review.sources if old and old.language == "vue" and old.path not in head.paths]
     for file in dict.fromkeys([*changed_scripts(review), *possible_users(head, gone)]):
         old = base_version(review, file)
-        if file.language != "vue" or not old or file.facts.damaged:
+        if file.language != "vue" or not old or file.facts.damaged or file.module.has(Trait.OPEN):
             continue
         unbound = {text.value: tag for _, tag in file.calls() if isinstance(text := file[tag.target], Text)}
         for former, component in tags_in(review.base, old) if unbound else ():
