@@ -69,3 +69,9 @@ def test_no_string_of_the_source_reaches_the_cache(repo):
 def test_a_syntax_error_is_not_blamed_on_our_parser(repo):
     report = faults(repo, {"a.py": "def fee():\n    return 1\n"}, {"a.py": "def fee(:\n    return 1\n"})
     assert [each.reason for each in report.skipped] == ["it has a syntax error, so it was read only in part"]
+
+
+@pytest.mark.parametrize(("value", "rules"), [("getattr(item, 'cache', ())", []), ("(1, 2)", ["bad-operation"])])
+def test_the_fallback_of_getattr_does_not_give_the_type(repo, value, rules):
+    text = f"def forget(item, key):\n    cache = {value}\n    if key in cache:\n        del cache[key]\n"
+    assert [finding.rule for finding in faults(repo, {}, {"new.py": text}).findings] == rules

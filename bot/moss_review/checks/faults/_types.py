@@ -100,7 +100,7 @@ def rests_on_a_default(site: Site, node: "FlowNode") -> bool:
     """Whether ty took the type from a value that a subclass, a loader or a caller is free to replace."""
     from moss_review.flow import tree
 
-    if not site.flow or _reads_a_replaced_element(site.flow, node):
+    if not site.flow or _reads_a_replaced_element(site.flow, node) or _reads_a_fallback(site.flow, node):
         return True
     names = [part for part in tree.walk(node) if isinstance(part, tree.NameExpr | tree.MemberExpr)]
     return any(
@@ -110,6 +110,16 @@ def rests_on_a_default(site: Site, node: "FlowNode") -> bool:
         for part in names
         for symbol in site.flow.lookup(part).symbols
     )
+
+
+def _reads_a_fallback(flow: "ControlFlow", node: "FlowNode") -> bool:
+    """Of `getattr(self, "cache", ())`, ty knows only the type of the fallback."""
+    from moss_review.flow import tree
+
+    parts = list(tree.walk(node))
+    read = {tree.path_of(part) for part in parts if isinstance(part, tree.NameExpr)}
+    given = [each.value for each in flow.nodes if isinstance(each, tree.AssignExpr) and tree.path_of(each) in read]
+    return any(isinstance(each, tree.CallExpr) and flow.qualified_name(each) == "getattr" for each in parts + given)
 
 
 def _reads_a_replaced_element(flow: "ControlFlow", node: "FlowNode") -> bool:
