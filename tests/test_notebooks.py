@@ -70,6 +70,23 @@ def test_only_what_the_change_wrote_in_a_notebook_is_reported(repo):
     assert (report.errors, report.skipped) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_found"),
+    [
+        ("x = 1", "x = = 1", True),
+        ("x = 1", "x = max(1", True),
+        ("x = = 2", "x = = 1", False),
+        ("x = 1", "import asyncio\nx = await asyncio.sleep(1)", False),
+    ],
+)
+def test_a_cell_that_no_longer_parses_is_a_warning(repo, before, after, is_found):
+    stored = notebook(after, "y = 2")
+    repo.commit({"study.ipynb": notebook(before, "y = 2")})
+    repo.write({"study.ipynb": stored})
+    found = [(each.rule, each.severity, each.line) for each in review(repo.path, only=["faults"]).findings]
+    assert found == ([("syntax-error", "warning", line_of(stored, after))] if is_found else [])
+
+
 def test_new_outputs_are_no_change(repo):
     repo.commit(LIBRARY | {"study.ipynb": notebook(IMPORT, "total(1, 2, 3)")})
     repo.write({"study.ipynb": notebook(IMPORT, "total(1, 2, 3)", output="A" * 600_000, indent=2)})

@@ -138,3 +138,13 @@ def test_a_long_table_and_a_long_repetitive_body_are_described(repo):
         review = review_of(repo, project, module(1, "c"), module(2, "d"))
         table, function = (describe(review, change) for change in review.changes)
     assert (len(table), function) == (1, ["no longer calls `a.c`", "now calls `a.d`"])
+
+
+def test_a_test_that_is_turned_round_with_its_branches_does_not_lead(repo):
+    text = "def fee(user):\n    if user.plan {} 'free':\n        {}\n    else:\n        {}\n    return {}\n"
+    before = text.format("==", "charge(user, 5)", "thank(user)", 1)
+    after = text.format("!=", "thank(user)", "charge(user, 5)", 2)
+    repo.commit({"a.py": before})
+    repo.write({"a.py": after})
+    [change] = Project(repo.path).review(only=["callers"]).changes
+    assert ["changed places" in sentence for sentence in change.drift] == [False, True]

@@ -16,7 +16,7 @@ from itertools import groupby, pairwise
 
 from moss_review.change.log_lines import LogLines
 from moss_review.model.symbols import Symbol
-from moss_review.model.syntax import Form, Node
+from moss_review.model.syntax import NEGATIONS, Form, Node
 from moss_review.resolve.codebase import Codebase
 
 PLACEHOLDER = re.compile(r"%(\(\w+\))?[-#0-9.]*[a-z]|\$?\{[^{}]*\}|^\w{0,2}['\"`]+|['\"`]+$")
@@ -26,7 +26,6 @@ QUERY = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE|WHERE|JOIN|AND|ORDER BY)\b|(
 STRING_PARTS = ("string_", "type_conversion", "escape_", "interpreted_string_literal_content")
 STYLE_ATTRIBUTES = ("className", "class", "style", "sx", "css")
 CONNECTIVES = ("and", "or", "&&", "||", "??")
-NEGATIONS = ("not", "!")
 OPPOSITES = {"!=": "==", "!==": "==", "===": "==", "is not": "==", "is": "==", "not in": "in"}
 CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_label", "case_statement")
 EMPTY = ("None", "False", "null", "undefined", "false", "nil", "0", "")

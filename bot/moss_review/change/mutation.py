@@ -8,10 +8,9 @@ from enum import IntEnum
 from msgspec import Struct
 
 from moss_review.model.prose import code
-from moss_review.model.syntax import Form, Node
+from moss_review.model.syntax import OPPOSITES, Form, Node
 
 BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-OPPOSITES = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
 # Calls that report on the work, or only tidy up and pace it. Nobody expects a test to pin them.
 # A logger is often passed in, or is the project's own, and then only the spelling tells.
 INCIDENTAL_CALL = re.compile(

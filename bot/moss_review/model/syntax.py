@@ -5,6 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+NEGATIONS = ("not", "!")
+OPPOSITES = {"==": "!=", "===": "!==", "is": "is not", "in": "not in"}
+OPPOSITES |= {negated: plain for plain, negated in OPPOSITES.items()}
+
 
 class Form(StrEnum):
     """The constructs that languages share. Any other node keeps its grammar's name for it."""

@@ -77,11 +77,12 @@ class Comparison:
         yield from self._extractions(self.new, added, [*alignment.removed, *edited], in_base=True)
         if self.is_rewrite and len(removed) == len(alignment.removed):
             yield Difference(Aspect.REWRITE, "most of its body was rewritten")
-        for old, new in edited.items():
-            yield from describe_edit(alignment, old, new)
+        edits = {old: list(describe_edit(alignment, old, new)) for old, new in edited.items()}
+        yield from (each for found in edits.values() for each in found)
         for steps, is_new in ((removed, False), (added, True)):
             yield from Side(alignment, steps, is_new=is_new).differences() if steps else ()
-        yield from moves(alignment)
+        turned = [old for old, found in edits.items() if any(each.aspect is Aspect.TURNED for each in found)]
+        yield from moves(alignment, turned)
 
     def _remainder(self) -> str:
         """For what has no words of its own."""

@@ -41,6 +41,8 @@ class Aspect(IntEnum):
     ARGUMENT = auto()
     CALL_ADDED = auto()
     STATEMENT = auto()
+    TURNED = auto()
+    """A test is negated and its branches change places, so it may well do what it did."""
     ORDER = auto()
     TYPE = auto()
     WORDING = auto()

@@ -21,11 +21,10 @@ from moss_review.change.drift.difference import (
 )
 from moss_review.change.drift.steps import Step
 from moss_review.model.prose import code, listed
-from moss_review.model.syntax import Form, Node
+from moss_review.model.syntax import NEGATIONS, OPPOSITES, Form, Node
 
 MOST_EDITS = 3
 """A statement with more is described as a whole."""
-NEGATIONS = ("not", "!")
 CONJUNCTIONS = ("and", "&&")
 CONNECTIVES = (*CONJUNCTIONS, "or", "||")
 CONSTANTS = (Form.LITERAL, Form.STRING)
@@ -156,10 +155,9 @@ def _phrase(alignment: Alignment, step: Step, edit: Edit) -> Difference | None:
         return wrapping
     if old.form == new.form == Form.TOKEN:
         # With one such operator in the function, there is no need to say where.
-
         where = f" in {quote(edit.around[-1])}" if alignment.old_tokens[old.token] > 1 else ""
-        where += _swap_remark(alignment, step)
-        return Difference(Aspect.OPERATOR, f"{code(old.text)} became {code(new.text)}{where}", old, new)
+        text = f"{code(old.text)} became {code(new.text)}{where}"
+        return _operator(alignment, step, text, old, new, is_negated=OPPOSITES.get(old.text) == new.text)
     if old.form == new.form == Form.STRING and (step.form == Form.RAISE or _is_prose(old)):
         subject = "the error's message" if step.form == Form.RAISE else f"the text {quote(old, 40)}"
         return Difference(Aspect.WORDING, f"{subject} changed", old, new)
@@ -214,17 +212,18 @@ def _wrapping(alignment: Alignment, step: Step, old: Node, new: Node) -> Differe
         return Difference(Aspect.FLOW if gained else Aspect.AWAIT_REMOVED, f"{quote(inner)} is {now} awaited", old, new)
     if outer.form == Form.UNARY and operator_of(outer) in NEGATIONS:
         text = f"the condition {quote(old)} was negated" + ("" if gained else f", to {quote(new)}")
-        return Difference(Aspect.OPERATOR, text + _swap_remark(alignment, step), old, new)
+        return _operator(alignment, step, text, old, new, is_negated=True)
     if outer.form == Form.RETURN:
         return Difference(Aspect.RETURN, f"{quote(inner)} is {now} returned", old, new)
     return None
 
 
-def _swap_remark(alignment: Alignment, step: Step) -> str:
-    """A test that is turned round together with its branches may well do what it did."""
+def _operator(alignment: Alignment, step: Step, text: str, old: Node, new: Node, *, is_negated: bool) -> Difference:
     went = [alignment.became[old] for old in alignment.was[step].inner if old in alignment.became]
-    is_swapped = step.form == Form.IF and went and not any(new in step.inner for new in went)
-    return ", and its branches changed places" if is_swapped else ""
+    if step.form != Form.IF or not went or any(each in step.inner for each in went):
+        return Difference(Aspect.OPERATOR, text, old, new)
+    aspect = Aspect.TURNED if is_negated else Aspect.OPERATOR
+    return Difference(aspect, f"{text}, and its branches changed places", old, new)
 
 
 def _items(edit: Edit) -> Difference | None:

@@ -136,9 +136,10 @@ def _swallows(handler: Step) -> bool:
     )
 
 
-def moves(alignment: Alignment) -> Iterator[Difference]:
-    """Statements that stayed, but under another head or in another order."""
-    shifted: set[Step | None] = set()
+def moves(alignment: Alignment, turned: list[Step]) -> Iterator[Difference]:
+    """Statements that stayed, but under another head or in another order. The swap of a `turned` test is told."""
+    swapped = [alignment.was[new] for old in turned for new in alignment.became[old].inner if new in alignment.was]
+    shifted: set[Step | None] = {*turned, *(step.parent for step in swapped)}
     for old, new in alignment.became.items():
         before, after = old.parent, new.parent
         is_explained = (before and before not in alignment.became) or (after and after not in alignment.was)

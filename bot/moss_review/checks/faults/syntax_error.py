@@ -21,9 +21,9 @@ def syntax_error(review: Review) -> Iterator[Claim]:
     Markers count in any text file that had none before. In a string, a block of code in a page, or a test's data
     they may be an example, so there they count only if they enclose a line that was in the file already.
 
-    Python is parsed by ruff, and JSON, TOML and YAML by their own parsers. In Go, Rust, Java, C# and C, only brackets
-    that no longer pair up are proof. A file that did not parse before is left alone, and so are templates and new
-    test data, which may be broken on purpose.
+    In a notebook it is a warning. Python is parsed by ruff, and JSON, TOML and YAML by their own parsers. In Go,
+    Rust, Java, C# and C, only brackets that no longer pair up are proof. A file that did not parse before is left
+    alone, and so are templates and new test data, which may be broken on purpose.
     """
     for file in review.files:
         if not file.new_path or not file.hunks:
@@ -46,6 +46,8 @@ def _first_error(review: Review, file: FileDiff) -> tuple[int, str, bool] | None
         return data_error(review, file)
     if file.path.endswith((".py", ".pyw")):
         return _python_error(review, file.path)
+    if is_kind(file.path, PathKind.NOTEBOOK):
+        return _cell_error(review, file.path)
     source = review.head.source(file.path) if any(each is file for each, _, _ in review.sources) else None
     if source and source.facts.damaged:
         from moss_review.checks.faults._brackets import bracket_error
@@ -65,6 +67,16 @@ def _python_error(review: Review, path: str) -> tuple[int, str, bool] | None:
     # Pyodide and IPython run scripts that await outside any function.
     may_run = "await" in error.message and not lines[min(error.line, len(lines)) - 1].startswith((" ", "\t"))
     return error.line, f"Python cannot parse this file: {code(error.message, 120)}.", not may_run
+
+
+def _cell_error(review: Review, path: str) -> tuple[int, str, bool] | None:
+    """Never sure, since the other cells still run. IPython allows more than ruff, so our grammar must object too."""
+    source = review.head.source(path)
+    if not source or not source.facts.damaged or not (error := _python_error(review, path)):
+        return None
+    # ruff notices a bracket that is left open only in the next cell.
+    line = min(error[0], max(first for first, _ in source.facts.damaged))
+    return line, error[1].replace("this file", "this cell", 1), False
 
 
 def _claim(review: Review, file: FileDiff, line: int, message: str, is_sure: bool) -> Claim | None:
