@@ -107,6 +107,10 @@ def test_long_is_not_minified(script):
     assert not is_minified(script.encode())
 
 
+def test_one_line_of_statements_is_minified_with_its_spaces_too():
+    assert is_minified(b"function f( a, b ) { var c = a + b; return c; } " * 50)
+
+
 @pytest.mark.parametrize(
     ("header", "is_marker"),
     [

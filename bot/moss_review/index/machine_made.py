@@ -52,7 +52,7 @@ def is_bundled(content: bytes) -> bool:
 def is_minified(content: bytes) -> bool:
     """Whether most of a script is dense code, in long lines or without indentation. A long string or table is not."""
     lines = content.split(b"\n")
-    dense = [line for line in lines if len(line) > LONG_LINE]
+    dense = long = [line for line in lines if len(line) > LONG_LINE]
     indented = content.count(b"\n ") + content.count(b"\n\t")
     if len(lines) > FEW_LINES and indented < len(lines) // 10:
         dense = lines
@@ -60,4 +60,6 @@ def is_minified(content: bytes) -> bool:
         return False
     sample = b"".join(dense)[:SAMPLE_BYTES]
     keywords = len(re.findall(rb"\b(?:function|return|var|let|const)\b|=>", sample))
-    return keywords >= max(10, len(sample) // 1000) and sample.count(b" ") < len(sample) // 12
+    # Some minifiers leave the spaces in. A long line of many statements is code all the same.
+    is_joined = dense is long and sample.count(b";") > len(sample) // 100 and b"\\n" not in sample
+    return keywords >= max(10, len(sample) // 1000) and (is_joined or sample.count(b" ") < len(sample) // 12)

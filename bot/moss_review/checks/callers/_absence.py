@@ -52,6 +52,17 @@ def subclasses_of(head: Codebase, owner: Owner) -> list[Symbol]:
     return [base for subclass in subclasses for base in inheritance.own_ancestors(subclass) if base not in known]
 
 
+def may_go_on_to_a_library(head: Codebase, owner: Owner) -> bool:
+    """Whether a mixin's `super()` can lead to a library's class, which one of its subclasses names beside it."""
+    if not isinstance(owner, Super):
+        return False
+    own = head.resolver(owner.symbol.file).ancestors(owner.symbol)
+    bases = (
+        base for cls in head.inheritance.subclasses(owner.symbol) for base in head.resolver(cls.file).ancestors(cls)
+    )
+    return any(not isinstance(base, Symbol) and base not in own for base in bases)
+
+
 def suppliers(head: Codebase, heirs: list[Symbol], name: str) -> list[Symbol]:
     return [heir for heir in heirs if not lookup(head, heir, name).absent]
 

@@ -1,6 +1,7 @@
 """Judges a reference that finds nothing, and says why."""
 
 import re
+from posixpath import commonpath
 
 from moss_review.change.review import Review
 from moss_review.change.slips import did_you_mean, meant_name, renaming
@@ -79,6 +80,8 @@ class Miss:
                 if not former or is_own or len(having) == len(heirs) or self._counts_on(having):
                     return True
                 self.severity = Severity.WARNING
+            if not former and absence.may_go_on_to_a_library(head, owner):
+                return True
             if absence.is_assigned_from_outside(head, self.file, owner, self.name):
                 return True
         return False
@@ -219,7 +222,10 @@ class Miss:
 
     def _owner_name(self) -> str:
         owner = self.owners[0]
-        return code(next(iter(owner.paths), owner.name) if isinstance(owner, Module) else owner.symbol.name)
+        if not isinstance(owner, Module):
+            return code(owner.symbol.name)
+        # A package of Go is all the files of a folder.
+        return code(commonpath(owner.paths) or owner.name if owner.paths else owner.name)
 
     def _spelling(self) -> str:
         """A pattern for the name where it is written."""

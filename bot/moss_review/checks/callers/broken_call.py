@@ -13,7 +13,7 @@ from moss_review.frameworks.registry import runner_of
 from moss_review.graph.inference import searching_resolver
 from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Kind, Passing, Shape, Trait
+from moss_review.model.facts import Call, Kind, Passing, Role, Shape, Trait
 from moss_review.model.links import Certainty, Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
@@ -24,6 +24,7 @@ from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.references import ReferenceSearch
 
 ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
+INSPECTING = ("signature", "getfullargspec", "getargspec")
 
 
 class Fault(Struct, frozen=True):
@@ -59,7 +60,7 @@ def broken_call(review: Review) -> Iterator[Claim]:
         infer = suspected is not None and _is_worth_inferring(review, file, call, suspected)
         if fault := fault_in(review.head, file, call, infer):
             before = [fault_in(review.base, old, former, infer) for old, former in former_calls(review, file, call)]
-            if _may_meet_a_library(review, file, call):
+            if _may_meet_a_library(review, file, call) or _is_inspected(file, call):
                 continue
             if not any(earlier and earlier.misfit == fault.misfit for earlier in before):
                 yield claim_of(review, file, call, fault, inferred=infer)
@@ -80,6 +81,12 @@ def _may_meet_a_library(review: Review, file: SourceFile, call: Call) -> bool:
     return not fitted or any(
         language.types.must_override(each) and not review.base.inheritance.overridden(each) for each in fitted
     )
+
+
+def _is_inspected(file: SourceFile, call: Call) -> bool:
+    """Whether the file reads the function's signature as it runs, to call older overrides in their own way."""
+    given = [each for _, each in file.references_to(file.name_of(call.target)) if each.role is Role.ARGUMENT]
+    return any(file.name_of(each.context) in INSPECTING for each in given)
 
 
 def _is_acknowledged(review: Review, file: SourceFile, call: Call) -> bool:

@@ -124,7 +124,8 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         if roles == {Role.DISCARDED} and is_lazy:
             return "this call does not await it, so it never runs", CRITICAL
         # A promise's code runs at once up to its first `await`, so with none it is done when the call returns.
-        if roles == {Role.DISCARDED} and not _awaits(new):
+        # A function that chained promises before did not finish its work in time either.
+        if roles == {Role.DISCARDED} and (not _awaits(new) or _chains_promises(old)):
             return None
         if roles & CONSUMING:
             return "this call uses its result without awaiting it", CRITICAL if is_lazy else WARNING
@@ -155,6 +156,10 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
 
 def _awaits(function: Symbol) -> bool:
     return any(each.role is Role.AWAITED for _, each in function.file.each(Placed, function.expressions))
+
+
+def _chains_promises(function: Symbol) -> bool:
+    return any(function.file.name_of(call.target) == "then" for _, call in function.file.calls(function))
 
 
 def _is_chained(use: Link) -> bool:
@@ -247,7 +252,7 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     place = next(
         (place for place, (left, come) in enumerate(pairs) if left != come and (left in after or come in before)), None
     )
-    if place is None:
+    if place is None or _shifts_its_arguments(new, before[place], after[place]):
         return
 
     def judge(use: Link) -> Verdict:
@@ -263,6 +268,11 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return f"this call still passes {code(before[place])} there", WARNING
 
     yield Shift(f"now takes {code(after[place])} where it took {code(before[place])}", judge)
+
+
+def _shifts_its_arguments(function: Symbol, moved: str, inserted: str) -> bool:
+    """As in `if (!done) done = options`, by which a parameter in the middle is made optional."""
+    return any(function.file.name_of(each.value) == inserted for each in function.definition.bindings.get(moved, ()))
 
 
 def _passes_the_same(review: Review, old: Symbol, file: SourceFile, call: Call) -> bool:
@@ -307,7 +317,7 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
     now = nullness_of(review.head, new)
     if now < Nullness.SOMETIMES or nullness_of(review.base, old) > Nullness.NEVER or _hands_on_null(review.base, old):
         return
-    if only_hands_null_back(review.head, new):
+    if only_hands_null_back(review.head, new) or _null_is_empty(review.head, new):
         return
 
     def judge(use: Link) -> Verdict:
@@ -319,6 +329,13 @@ def _nothingness(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         return None
 
     yield Shift("no longer returns a value" if now is Nullness.ALWAYS else "may now return nothing", judge)
+
+
+def _null_is_empty(side: Codebase, function: Symbol) -> bool:
+    """In Go, a nil slice or map reads as an empty one."""
+    declared = function.file[function.definition.annotation]
+    is_collection = isinstance(declared, Shaped) and declared.shape in (Shape.SEQUENCE, Shape.MAPPING)
+    return is_collection and side.language(function.file).semantics.counts_results
 
 
 def _hands_on_null(side: Codebase, function: Symbol) -> bool:

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from posixpath import basename, dirname
 
 from moss_review.change.changes import ChangedSymbol
 from moss_review.change.review import Review
@@ -131,7 +132,10 @@ def _symbol(review: Review, change: ChangedSymbol, old: Symbol, budget: Budget) 
     prefix = owner.name if owner else _module_word(review, old)
     found = []
     if _has_left(review, old, owner):
-        qualified = re.compile(rf"\b{re.escape(prefix)}(?:\.|::|#){word}{END}")
+        # Where it moved to a module of the same name, only the package before that tells old from new.
+        is_namesake = new and not owner and (_module_word(review, new), new.name) == (prefix, old.name)
+        package = rf"{re.escape(basename(dirname(old.path)))}(?:\.|::|/)" if is_namesake else ""
+        qualified = re.compile(rf"\b{package}{re.escape(prefix)}(?:\.|::|#){word}{END}")
         found = list(passages(review, [old.name, prefix], qualified, budget))
         yield from (_claim(review, passage, old, [f"{prefix}.{old.name}"], what) for passage in found)
     if new and new.name == old.name:

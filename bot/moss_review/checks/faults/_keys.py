@@ -17,7 +17,7 @@ from moss_review.flow.null_paths import parameter_for
 from moss_review.flow.tree import FlowNode
 from moss_review.graph.graph import graph_of
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Kind, Role, Trait
+from moss_review.model.facts import Call, ExprId, Kind, Role, Trait
 from moss_review.model.links import Certainty, Link, LinkKind
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
@@ -237,15 +237,21 @@ def incomplete_tables(review: Review, old: Symbol, enum: Symbol) -> Iterator[Cla
 
 
 def _members(enum: Symbol) -> dict[str, Symbol]:
-    """An alias of another member is no member of its own."""
+    """An alias of another member is no member of its own, and neither is a descriptor or a `nonmember`."""
     fields = [each for each in enum.children if each.kind is Kind.FIELD and not each.has(Trait.ASSIGNED)]
-    names = {each.name for each in fields}
+    names = {each.name for each in fields} | {"nonmember", "property", "staticmethod", "classmethod"}
     return {
         each.name: each
         for each in fields
         if each.definition.results and not each.name.startswith("_")
-        if enum.file.name_of(each.definition.results[0]) not in names
+        if enum.file.name_of(_maker(each)) not in names
     }
+
+
+def _maker(field: Symbol) -> ExprId:
+    """Its value or, if that is a call, what is called."""
+    value = field.definition.results[0]
+    return call.target if isinstance(call := field.file[value], Call) else value
 
 
 def _unguarded_lookup(head: Codebase, flow: ControlFlow, table: FlowNode, lacking: list[str]) -> KeyRead | None:

@@ -25,7 +25,7 @@ from moss_review.flow import tree
 from moss_review.model.claims import Claim
 from moss_review.model.facts import ExprId, Kind, Member, Role
 from moss_review.model.prose import code
-from moss_review.model.values import External, Instance, Module
+from moss_review.model.values import External, Instance, Module, Super
 from moss_review.resolve.references import nominated
 
 OPEN_MODULES = ("sys", "builtins", "__main__")
@@ -50,6 +50,9 @@ def witnessed_claim(site: Site) -> Claim | None:
     if is_union and tree.path_of(node.owner):
         return None
     owners = site.head.resolver(site.file).values(site.file, member.owner)
+    # ty does not know what a mixin is mixed with.
+    if any(absence.may_go_on_to_a_library(site.head, each) for each in owners if isinstance(each, Super)):
+        return None
     if site.head.is_test(site.file.path):
         return None if site.is_edited else _inferred_claim(site, found[0], member, class_name(type))
     if said.message.startswith("Module "):

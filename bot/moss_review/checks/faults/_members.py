@@ -112,6 +112,8 @@ def _may_be_supplied(head: Codebase, file: SourceFile, owner: absence.Owner, nam
         return (bool(owner.folders) and is_built(head, name)) or absence.is_assigned_from_outside(
             head, file, owner, name
         )
+    if absence.may_go_on_to_a_library(head, owner):
+        return True
     heirs = absence.subclasses_of(head, owner)
     if absence.suppliers(head, heirs, name) or absence.is_assigned_from_outside(head, file, owner, name):
         return True

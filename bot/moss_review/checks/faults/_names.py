@@ -43,6 +43,10 @@ def undefined_claim(site: Site) -> Claim | None:
         return None
     if _is_deleted_later(site, name):
         return None
+    # A list of bare names, such as vulture's list of what to keep, is read by a tool and never run.
+    is_bare = site.head.lines(site.file.path)[site.place.line - 1].partition("#")[0].rstrip() == name
+    if is_bare and not site.scope.is_callable and _may_be_run_by_a_host(site):
+        return None
     is_type_only = site.file.is_type_only(found[0])
     if name in site.file.module.definition.bindings:
         # Annotations may name what comes later, and a notebook's cells run in any order.

@@ -90,11 +90,20 @@ def _claim(review: Review, file: FileDiff, line: int, message: str, is_sure: boo
             return None
         if "template" in path.lower() and any(mark in review.head.text(path) for mark in (*TEMPLATE_MARKS, "$", "%(")):
             return None
+        if path.endswith(DATA_SUFFIXES) and _is_an_example_for_tests(review, path):
+            return None
         # It may be a fragment that a page includes, or in a dialect that only its reader knows.
         is_sure &= not path.endswith(DATA_SUFFIXES) and not is_kind(path, PathKind.SIDE_CODE)
     line = max(1, min(line, len(lines)))
     confidence = Confidence.CERTAIN if is_sure else Confidence.LIKELY
     return Claim(Place(path, line, line), "", message, confidence=confidence, fault="syntax")
+
+
+def _is_an_example_for_tests(review: Review, path: str) -> bool:
+    """A test that names a broken example expects it to be so."""
+    name, head = path.rpartition("/")[2], review.head
+    holders = head.containing(name.partition(".")[0]) if is_kind(path, PathKind.EXAMPLE) else ()
+    return any(head.is_test(each) and name in head.text(each) for each in holders)
 
 
 def _may_be_test_data(review: Review, path: str) -> bool:

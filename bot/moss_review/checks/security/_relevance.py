@@ -24,7 +24,7 @@ HASH = re.compile(r"(?i)\b(md[25]|sha-?1?)\b")
 COMMANDS = ("B601", "B602", "B605", "js-shell-injection")
 BUILT_SQL = "B608"
 YAML_LOAD = "B506"
-UNVERIFIED = ("B323", "B501", "B507", "python-certificate-check-off")
+UNVERIFIED = ("B323", "B501", "B507", *(f"{name}-certificate-check-off" for name in ("python", "js", "go")))
 OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
 """Mostly given the program's own caches, models and templates."""
 RUN_BY_HAND = PathKind.EXAMPLE | PathKind.DOCS | PathKind.BENCHMARK | PathKind.MIGRATION
@@ -75,7 +75,7 @@ def _is_an_option(code: Codebase, file: SourceFile, line: int) -> bool:
         return False
     choices = [node for node in flow.nodes if isinstance(node, IfStmt)]
     return any(
-        statement.line == line
+        line in statement.lines and not isinstance(statement, IfStmt)
         for choice in choices
         for branch in (choice.then, choice.otherwise)
         # A branch that does the work itself is no mere switch.

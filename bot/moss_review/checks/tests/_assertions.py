@@ -26,7 +26,9 @@ def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
         return True
     helpers = [*test.children, *referenced_by(code, test)] if depth else []
     return any(
-        asserts(code, helper, depth - 1) for helper in helpers if helper.is_callable and code.is_test_code(helper)
+        asserts(code, helper, depth - 1)
+        for helper in helpers
+        if helper.is_callable and (code.is_test_code(helper) or testing.serves_tests(helper.file))
     )
 
 

@@ -12,12 +12,14 @@ from moss_review.graph.reach.suite import Suite, path_words, words_of
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Call
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code, counted, listed
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
 from moss_review.resolve.codebase import Codebase
 
 FEATURE_LINES = 8
+COMMENTS = ("# ", "//", "/*", "*")
 
 
 @rule("weakened-test", Severity.WARNING)
@@ -28,7 +30,8 @@ def weakened_test(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the test moved, asserts through a helper, or is skipped only under a condition. A deleted
     test is excused if some of what it used is gone, or if new or edited tests use the same code. It does not judge
-    an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out.
+    an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out, and so is a
+    skip that a new comment explains.
     """
     suite = review.base.derived(Suite)
     deleted: dict[str, list[Symbol]] = {}
@@ -47,10 +50,19 @@ def weakened_test(review: Review) -> Iterator[Claim]:
             message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
             yield Claim(Place.of(new), new.qualified, message)
         elif change.body_changed and not asserts(review.head, new) and _checked_something(review, old):
+            if _was_split(review, old, new):
+                continue
             evidence = [Evidence(old.path, old.line, "it asserted here", review.base.id)]
             yield Claim(Place.of(new), new.qualified, f"{code(new.qualified)} no longer asserts anything.", evidence)
     yield from (_deletion(review, tests) for tests in deleted.values())
     yield from _skips(review)
+
+
+def _was_split(review: Review, old: Symbol, new: Symbol) -> bool:
+    """Whether its last statement now stands in a new test, which asserts."""
+    heir = new.file.symbol_at(review.line_in_head(old.path, old.lines[-1] - 1))
+    tests = [each for each in (heir, *heir.enclosing()) if review.head.derived(Suite).is_test(each)]
+    return bool(tests) and not review.in_base(tests[0]) and asserts(review.head, tests[0])
 
 
 def _subjects(side: Codebase, test: Symbol) -> list[Symbol]:
@@ -132,7 +144,9 @@ def _deletion(review: Review, tests: list[Symbol]) -> Claim:
     what = f"{names} is deleted" if len(tests) == 1 else f"{counted(len(tests), 'test')} are deleted ({names})"
     evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} is still here") for each in staying]
     message = f"{what}, but the code that {'it' if len(tests) == 1 else 'they'} tested stays."
-    severity = Severity.SUGGESTION if review.derived(_drops_a_feature) else None
+    # A migration runs once, and its tests are of no use after that.
+    is_spent = is_kind(tests[0].path, PathKind.MIGRATION)
+    severity = Severity.SUGGESTION if is_spent or review.derived(_drops_a_feature) else None
     return Claim(Place.of(tests[0], in_base=True), tests[0].qualified, message, evidence, severity=severity)
 
 
@@ -161,4 +175,10 @@ def _skips(review: Review) -> Iterator[Claim]:
                 message = f"{who} is now switched off by {code(skips[0][1])}."
                 line = skips[0][0]
                 span = sorted((line, symbol.line)) if symbol.parent else (line, line)
-                yield Claim(Place(file.path, *span), symbol.qualified, message)
+                severity = Severity.SUGGESTION if _is_explained(review, file.path, span[0]) else None
+                yield Claim(Place(file.path, *span), symbol.qualified, message, severity=severity)
+
+
+def _is_explained(review: Review, path: str, line: int) -> bool:
+    """Whether the change wrote a comment just above, which shows that the skip is no leftover from debugging."""
+    return line - 1 in review.added_lines(path) and review.head.lines(path)[line - 2].lstrip().startswith(COMMENTS)

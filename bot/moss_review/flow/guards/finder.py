@@ -13,7 +13,20 @@ from moss_review.flow.guards.sites import EVERYWHERE, MOUNTING, Site, Sites
 from moss_review.flow.guards.spelling import says_guard
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.guards import Guarding
-from moss_review.model.facts import Call, ExprId, Import, Kind, Member, Name, Placed, Reference, Role, Text, Trait
+from moss_review.model.facts import (
+    Call,
+    ExprId,
+    Import,
+    Kind,
+    Literal,
+    Member,
+    Name,
+    Placed,
+    Reference,
+    Role,
+    Text,
+    Trait,
+)
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Function, Instance, Lookup
 from moss_review.resolve.codebase import Codebase
@@ -237,8 +250,11 @@ class GuardFinder:
             # Only Python's annotations are there when the code runs.
             return file.language == "python"
         if not symbol.is_callable:
-            return True
+            # A class that names itself, as in `super(View, self)`, gains nothing by that.
+            return symbol.kind is not Kind.CLASS or not symbol.holds(file.symbols[mention.scope])
         call = file[mention.context] if mention.role is Role.CALLED else None
+        if isinstance(call, Call) and call.role is Role.RETURNED and _chooses_a_result(symbol):
+            return self._makes_a_function(symbol)
         if isinstance(call, Call) and call.role is not Role.DECORATOR:
             return self._makes_a_function(symbol) or self._only_checks(symbol)
         return not self._knowledge.routes_of(symbol)
@@ -274,6 +290,11 @@ class GuardFinder:
                 found += [self._grounds_of(inner, depth) for inner in symbol.children if inner.kind is Kind.FUNCTION]
             self._grounds[symbol, depth] = NO_GROUNDS.union(*found)
         return self._grounds[symbol, depth]
+
+
+def _chooses_a_result(function: Symbol) -> bool:
+    """Whether it has several answers beyond yes and no, as one that picks a serializer by the caller's rights has."""
+    return sum(not isinstance(function.file[result], Literal) for result in function.definition.results) > 1
 
 
 def _library_names(lookup: Lookup) -> list[str]:

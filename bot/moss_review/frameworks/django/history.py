@@ -39,17 +39,28 @@ class DjangoHistory(Framework):
                 folders.setdefault(dirname(path), set()).add(basename(path).removesuffix(".py"))
         return folders
 
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """By the end of its folder's path, each application whose `AppConfig` gives it a label."""
+        labels = {}
+        for file in self.code.load(path for path in self.code.containing("label") if basename(path) == "apps.py"):
+            for cls in file.module.children:
+                name, label = (own_attribute(cls, option) for option in ("name", "label"))
+                # One `apps.py` may configure several applications.
+                dotted = text_of(file, value_of(name)) if name else None
+                if label:
+                    labels[f"/{dotted.replace('.', '/') if dotted else dirname(file.path)}"] = (
+                        text_of(file, value_of(label)) or ""
+                    )
+        return labels
+
     def _label(self, folder: str) -> str:
         """An application goes by the name of its folder, unless its `AppConfig` gives another."""
-        app = dirname(folder)
-        file = self.code.source(f"{app}/apps.py".lstrip("/"))
-        labels = [own_attribute(cls, "label") for cls in file.module.children] if file else []
-        return next((text_of(each.file, value_of(each)) or "" for each in labels if each), basename(app))
+        app = f"/{dirname(folder)}"
+        return next((label for end, label in self._labels.items() if app.endswith(end)), basename(app))
 
     def _folders_of(self, label: str) -> tuple[str, ...]:
-        spelling = {dirname(path) for path in self.code.containing(label) if basename(path) == "apps.py"}
-        folders = [each for each in self._folders if basename(dirname(each)) == label or dirname(each) in spelling]
-        return tuple(folder for folder in folders if self._label(folder) == label)
+        return tuple(folder for folder in self._folders if self._label(folder) == label)
 
     def migration(self, file: SourceFile) -> Migration | None:
         cls = file.principal("Migration") if _is_migration_path(file.path) else None
@@ -63,9 +74,9 @@ class DjangoHistory(Framework):
             if name not in ("__first__", "__latest__")
         ]
         # If we took the label wrongly, its own migrations look like a library's.
+        others = self._folders[folder] - {basename(file.path).removesuffix(".py")}
         is_mislabelled = not any(folder in each.histories for each in parents) and any(
-            not each.histories and each.name in self._folders[folder] and each.name != "0001_initial"
-            for each in parents
+            not each.histories and each.name in others for each in parents
         )
         runs_before = any(label == self._label(folder) for label, _, _ in _pairs(own_attribute(cls, "run_before"))[0])
         return Migration(

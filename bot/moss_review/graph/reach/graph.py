@@ -18,7 +18,7 @@ from moss_review.graph.reach.handed import is_handed_over
 from moss_review.graph.reach.hooks import hooked
 from moss_review.graph.reach.hops import Expansion, Hop, Work
 from moss_review.graph.reach.remote import remote_ways
-from moss_review.graph.reach.starts import registries, started, triggered
+from moss_review.graph.reach.starts import is_plug_in_hook, registries, started, triggered
 from moss_review.graph.reach.suite import Suite, affinity
 from moss_review.graph.reach.summary import FileSummary
 from moss_review.graph.reach.triggers import Trigger, declared_triggers, route_around
@@ -334,3 +334,5 @@ class ReachGraph:
                 yield from (Hop(base, costs.REMOTE, Certainty.POSSIBLE) for base in bases)
             if not (self.suite.holds(symbol) and self.code.supplier.other_names(symbol)):
                 yield Hop(file.module, costs.IMPORT, Certainty.POSSIBLE)
+        elif is_plug_in_hook(self.code, symbol):
+            yield None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.paths import HOLE
+from moss_review.graph.liveness import users
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.hops import Hop, Work
@@ -15,6 +16,7 @@ from moss_review.languages.registry import language_of
 from moss_review.model.facts import Member
 from moss_review.model.links import Certainty
 from moss_review.model.symbols import SourceFile, Symbol
+from moss_review.resolve.codebase import Codebase
 
 if TYPE_CHECKING:
     from moss_review.graph.reach.graph import ReachGraph
@@ -93,3 +95,15 @@ def registries(graph: "ReachGraph", symbol: Symbol) -> Work:
                 # An application with one command runs it without being told its name.
                 siblings = [other for other in file.module.children if declared_triggers(graph.code, other)]
                 yield from [Hop(registry, costs.REFERENCE, Certainty.LIKELY)] if len(siblings) < 2 else ()
+
+
+def is_plug_in_hook(code: Codebase, symbol: Symbol) -> bool:
+    """A function that nothing calls, in a module that a string names in full, is there for whatever loads that."""
+    if symbol.parent is not symbol.file.module or not symbol.is_callable or symbol.definition.decorators:
+        return False
+    *folders, name = symbol.path.removesuffix(".py").split("/")
+    if not folders or not symbol.path.endswith(".py"):
+        return False
+    spelt = re.compile(rf"""["'][\w.]*\b{re.escape(folders[-1])}\.{re.escape(name)}["']""")
+    paths = set(code.containing(name)) & set(code.containing(folders[-1]))
+    return bool(code.sift(sorted(paths), spelt.search)) and not any(True for _ in users(code, symbol))

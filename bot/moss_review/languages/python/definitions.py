@@ -125,6 +125,17 @@ def _function(state: PythonState, node: Node, index: int) -> None:
         lower_body(state, body)
 
 
+def _is_inline_test(function: Definition, node: Node) -> bool:
+    """A module may keep its own tests under `if "pytest" in sys.modules`."""
+    if function.kind is not Kind.FUNCTION or not function.name.startswith("test"):
+        return False
+    outer = node.parent
+    while outer and outer.type in ("decorated_definition", "block"):
+        outer = outer.parent
+    condition = outer.child_by_field_name("condition") if outer else None
+    return condition is not None and '"pytest"' in text_of(condition).replace("'", '"')
+
+
 def _traits(state: PythonState, function: Definition, node: Node, body: Node | None) -> set[Trait]:
     names = [state.name_of(decorator) for decorator in function.decorators]
     traits = {DECORATOR_TRAITS[name] for name in names if name in DECORATOR_TRAITS}
@@ -132,6 +143,8 @@ def _traits(state: PythonState, function: Definition, node: Node, body: Node | N
         traits.add(Trait.PROPERTY)
     if function.kind is Kind.METHOD:
         traits |= METHOD_TRAITS.get(function.name, set())
+    if _is_inline_test(function, node):
+        traits.add(Trait.TEST_ONLY)
     if node.children[0].type == "async":
         traits.add(Trait.ASYNC)
     if not always_exits(body):

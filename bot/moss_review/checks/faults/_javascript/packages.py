@@ -28,6 +28,7 @@ from moss_review.resolve.codebase import Codebase
 PACKAGE_NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[a-z0-9][a-z0-9._-]*")
 FROM_THE_HOST = ("bun", "electron", "vscode", "k6", "meteor", "atom", "pnpapi", "@jest/globals")
 """The program that runs the script supplies these."""
+SEARCH_PATHS = ("modulePaths", "moduleDirectories", "NODE_PATH")
 LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock")
 TYPE_IMPORT = re.compile(r"\s*(import|export)\s+type\b")
 
@@ -104,6 +105,8 @@ def _may_be_own(code: Codebase, name: str) -> bool:
     first = name.partition("/")[0]
     if any(basename(folder) == first.removeprefix("@") for folder in code.derived(NpmPackages).folders):
         return True
+    if _is_on_a_search_path(code, name):
+        return True
     declaration = re.compile(rf"""declare module ["']{re.escape(first)}""")
     key = re.compile(rf"""[\s{{,("'^]({re.escape(first)}|{re.escape(name)})[/*$]*["']?\s*[:,]""")
     for path in code.containing(first):
@@ -115,12 +118,25 @@ def _may_be_own(code: Codebase, name: str) -> bool:
     return False
 
 
+def _is_on_a_search_path(code: Codebase, name: str) -> bool:
+    """Whether a script has this name, in a project that has Node or Jest look for bare names among its own folders."""
+    settings = (path for word in SEARCH_PATHS for path in code.containing(word))
+    if not any(is_manifest(path) or CONFIGURATION.search(path) for path in settings):
+        return False
+    return any(SUFFIX.sub("", basename(path)) == SUFFIX.sub("", name) for path in code.source_paths)
+
+
 def _is_locked(code: Codebase, file: SourceFile, name: str) -> bool | None:
     """Whether another package brings it along. None if there is no lock file to tell."""
     paths = [join(folder, lock) for folder in folders_up_from(dirname(file.path)) for lock in LOCK_FILES]
     texts = [text for path in paths if (text := code.text(path))]
     entry = re.compile(rf"""(?m)(node_modules/|^\s*["'/]?){re.escape(name)}("|@|/\d)""")
     return any(entry.search(text) for text in texts) if texts else None
+
+
+def _is_for_developers(code: Codebase, file: SourceFile) -> bool:
+    """Tests and tools only ever run with what the lock file installs."""
+    return code.is_test(file.path) or is_kind(file.path, PathKind.TOOLING)
 
 
 def _consequence(is_locked: bool | None) -> str:
@@ -135,7 +151,7 @@ def _left(review: Review, file: SourceFile, imported: Import, name: str, manifes
     line = next((at for at, text in enumerate(review.base.lines(manifest), 1) if f'"{name}"' in text), 1)
     cause = f"{quoted(name)} was taken out of {quoted(manifest)}"
     is_elsewhere = any(name in each.dependencies for each in head.derived(NpmPackages).by_folder.values())
-    if is_elsewhere or _may_be_own(head, name):
+    if is_elsewhere or _may_be_own(head, name) or (is_locked and _is_for_developers(head, file)):
         confidence = Confidence.POSSIBLE
     else:
         confidence = Confidence.CERTAIN if is_locked is False else Confidence.LIKELY
@@ -153,11 +169,12 @@ def _left(review: Review, file: SourceFile, imported: Import, name: str, manifes
 
 def _never_declared(head: Codebase, file: SourceFile, imported: Import, name: str) -> Claim:
     manifest = join(head.derived(NpmPackages).packages_around(dirname(file.path))[0].folder, "package.json")
+    is_locked = _is_locked(head, file, name)
     return Claim(
         specifier_place(head, file, imported),
         name,
-        f"No `package.json` declares {quoted(name)}. {_consequence(_is_locked(head, file, name))}",
+        f"No `package.json` declares {quoted(name)}. {_consequence(is_locked)}",
         remedy=f"Add it to {quoted(manifest)}.",
-        confidence=Confidence.LIKELY,
+        confidence=Confidence.POSSIBLE if is_locked and _is_for_developers(head, file) else Confidence.LIKELY,
         fault=f"undefined:{name}",
     )
