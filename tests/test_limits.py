@@ -99,6 +99,18 @@ def test_a_file_that_hangs_or_crashes_the_parser_has_no_facts(monkeypatch, tmp_p
         assert list(workers.extract([("key", "python", b"")], 0, lambda: None)) == [("key", None)]
 
 
+def test_a_bug_in_a_reader_costs_only_the_file(repo, monkeypatch):
+    faulty = "import moss_review.languages.go as go; type(go.LANGUAGE).facts = lambda *_: [][0]\n"
+    monkeypatch.setattr(launch, "PROGRAM", launch.PROGRAM.replace("serve()", f"\n{faulty}serve()"))
+    repo.commit({"a.go": "package a\n", "b.py": "x = 1\n"})
+    repo.write({"a.go": "package a\nvar A = 1\n", "b.py": "def f():\n    return y\n"})
+    report = review(repo.path, only=["undefined-name"])
+    assert [each.path for each in report.findings] == ["b.py"]
+    assert [(each.path, each.changed_source) for each in report.skipped if "IndexError" in each.reason] == [
+        ("a.go", True)
+    ]
+
+
 def test_only_the_folders_of_dead_runs_are_swept(tmp_path):
     def start():
         program = "from moss_review.system.folders import *; f = TemporaryFolder(); print(f.path, flush=True); input()"

@@ -37,6 +37,9 @@ def extract(language_name: str, content: bytes) -> Facts | str:
         facts = language.facts(masked)
     except RecursionError:
         return "nested too deeply to analyse"
+    except (LookupError, AttributeError) as error:
+        # A shape of syntax that the reader does not expect costs this file, and not the whole review.
+        return f"the {language_name} reader failed on it with {type(error).__name__}, which is a bug"
     facts.is_clean = masked == content
     return facts
 

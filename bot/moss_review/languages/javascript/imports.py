@@ -92,7 +92,8 @@ def _listed(state: ScriptState, node: Node, source: str) -> None:
         state.pass_on(key_name(clause.named_children[-1]), state.imported(source, "", node, Role.EXPORTED))
     elif clause.type == "export_clause":
         for name, alias, part in _specifiers(clause):
-            own = part.named_children[0]
+            # The grammar has no named node for `default`.
+            own = part.child_by_field_name("name") or part.children[0]
             state.pass_on(alias, state.imported(source, name, node, Role.EXPORTED) if source else state.name(own))
     elif source:
         state.wildcards.append(state.imported(source, "", node))
