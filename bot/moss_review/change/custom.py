@@ -1,5 +1,6 @@
 """Whether a team tests a kind of code, judged by the functions that lie nearest to it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from posixpath import commonprefix, dirname, splitext
@@ -9,9 +10,11 @@ from moss_review.change.reach import ChangeReach
 from moss_review.change.review import Review
 from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.search import Effort, Reach, Reached
+from moss_review.graph.reach.suite import words_of
 from moss_review.graph.reach.visits import file_route, is_visited, may_be_clicked
 from moss_review.model.facts import Trait
 from moss_review.model.symbols import Symbol
+from moss_review.resolve.codebase import Codebase
 
 ONE_TEST = Effort(tests=1, expansions=200, size=300_000)
 SIBLING_BYTES = 600_000
@@ -41,6 +44,20 @@ class Custom:
         if head.derived(Drivers).runs_in_browser(function) and file_route(head, function.path):
             return max(self._visited_share(function.path), self._reached_share(function))
         return self._reached_share(function)
+
+    def is_tested_unseen(self, function: Symbol) -> bool:
+        """Whether its module has tests of its own that lead us to none of its code. They run it in some other way."""
+        head, words = self._review.head, _stem_words(function.path)
+        if not words or self._review.derived(ChangeReach).measured(function) is not None:
+            return False
+        namesakes = head.derived(_paths_by_stem)[words]
+        tests = [path for path in namesakes if head.is_test(path)]
+        if not tests or len(namesakes) - len(tests) > 1:
+            return False
+        names = {each.name for each in function.file.module.children}
+        if any(not names.isdisjoint(file.facts.mentions) for file in head.load(tests)):
+            return False
+        return not any(map(self._score, self._sample(function.path, MOST_SIBLINGS, function)))
 
     def _visited_share(self, path: str) -> float:
         """A page's siblings are the other pages. One that a test may click its way to counts half."""
@@ -103,3 +120,17 @@ def _score_of(reached: Reached) -> float | None:
     if reached.tests:
         return 0.5
     return None if reached.is_cut else 0
+
+
+def _stem_words(path: str) -> frozenset[str]:
+    """Equal for `history/__init__.py`, `history.ts` and `test_history.py`."""
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    return words_of(folders[-1] if folders and stem in ("__init__", "index", "mod") else stem)
+
+
+def _paths_by_stem(code: Codebase) -> defaultdict[frozenset[str], list[str]]:
+    paths = defaultdict[frozenset[str], list[str]](list)
+    for path in code.source_paths:
+        paths[_stem_words(path)].append(path)
+    return paths

@@ -9,7 +9,7 @@ from moss_review.checks.callers._lost_fields import renamed_field
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.support.history import Column, MigrationStep, Table, literal_keywords
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Kind, Role, Text
+from moss_review.model.facts import Call, Kind, Role, Text
 from moss_review.model.links import Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Severity
@@ -149,14 +149,22 @@ class TableChange:
 
     def _is_left(self, table: Table, column: str) -> bool:
         steps = self._steps(table, column)
-        if steps is None or self._head.may_gain(table.model, column):
+        if steps is None or self._head.may_gain(table.model, column) or _may_be_made_by_a_factory(table, column):
             return False
         if any(not step.exists for file, step in steps if file.path in self._edited or not table.is_tracked):
             return False
         if steps and self._is_dropped_after(table, *steps[-1]):
             return False
+        if steps:
+            return steps[-1][1].exists
         # Under an earlier name of the table, it has no step of its own.
-        return steps[-1][1].exists if steps else any(self._spelling_migrations(table, column))
+        return any(self._spelling_migrations(table, column)) and not self._was_unwritten(table, column)
+
+    def _was_unwritten(self, table: Table, column: str) -> bool:
+        """Whether the change took its step out of an old migration."""
+        paths = [file.old_path for file in self._review.all_files if file.old_path and _lies_in(file.old_path, table)]
+        steps = (step for file in self._review.base.load(paths) for step in self._base.steps(file))
+        return any((step.table, step.column) == (table.name, column) for step in steps)
 
     def _is_dropped_after(self, table: Table, file: SourceFile, step: MigrationStep) -> bool:
         """A table that is deleted and created anew loses its old columns, with no step for each."""
@@ -247,6 +255,13 @@ class TableChange:
         is_elsewhere = not symbol.startswith(f"{model.qualified}.") and symbol != model.qualified
         evidence = [Evidence(model.path, model.line, f"{code(model.name)} inherits it")] if is_elsewhere else []
         return Claim(place, symbol, message, evidence, severity=severity, remedy=table.remedy)
+
+
+def _may_be_made_by_a_factory(table: Table, column: str) -> bool:
+    """Whether the class still gives the name the result of a call, which we do not know for a field."""
+    file, bindings = table.model.file, table.model.definition.bindings.get(column, ())
+    calls = [call for each in bindings if isinstance(call := file[each.value], Call)]
+    return any(call.keywords and file.name_of(call.target) not in ("property", "cached_property") for call in calls)
 
 
 def _may_act(file: SourceFile, index: int) -> bool:

@@ -110,6 +110,8 @@ def _problem(review: Review, base: Symbol, override: Symbol) -> tuple[str, list[
     if not lost_await and not narrowing(wanted, offered):
         return None
     for file, call in _calls_through(review.head, base, override):
+        if _is_for_siblings_only(review.head, file.symbols[call.scope], base, override):
+            continue
         witness = [Evidence(file.path, call.line, "this call goes through the base")]
         if lost_await and call.role is Role.AWAITED:
             return "is not async", witness
@@ -122,6 +124,20 @@ def _problem(review: Review, base: Symbol, override: Symbol) -> tuple[str, list[
     )
     fault = _plainest_misfit(wanted, offered) if was_left_behind else None
     return (demand(fault, offered, changed=False), []) if fault else None
+
+
+def _is_for_siblings_only(head: Codebase, caller: Symbol, base: Symbol, override: Symbol) -> bool:
+    """Whether the call stands in a method of the base class that only other subclasses use."""
+    if caller.parent is not base.parent or not override.parent:
+        return False
+    classes = [use.source.parent for use in graph_of(head).links_to(caller) if not head.is_test_code(use.source)]
+    return bool(classes) and all(
+        cls
+        and base.parent in head.inheritance.own_ancestors(cls)[1:]
+        and not head.inheritance.may_stand_in(override.parent, cls)
+        and override.parent not in head.inheritance.own_ancestors(cls)
+        for cls in classes
+    )
 
 
 def _cannot_be_awaited(base: Symbol, override: Symbol) -> bool:

@@ -263,6 +263,9 @@ def _order(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
         misfit = call_misfit(now[0], call)
         if misfit and misfit.kind not in review.head.language(new.file).semantics.tolerated_misfits:
             return None
+        # A call that did not fit before has been put right.
+        if not misfit and call_misfit(was[0], call):
+            return None
         if use.file.name_of(call.arguments[place]) == after[place] or not _passes_the_same(review, old, use.file, call):
             return None
         return f"this call still passes {code(before[place])} there", WARNING

@@ -38,7 +38,8 @@ def stale_doc(review: Review) -> Iterator[Claim]:
     Whoever follows it gets an error. Pages are Markdown, reStructuredText and AsciiDoc files.
 
     It stays quiet in changelogs, upgrade guides and passages about what has changed, for a bare common word,
-    and while other code still defines the name. It does not judge whether prose is still true.
+    and while other code still defines the name. On a line that the change wrote it is a suggestion. It does not judge
+    whether prose is still true.
     """
     # An interface and each of its implementations lose the same name, which a page spells once.
     told: dict[tuple[Place, str], Claim] = {}
@@ -76,6 +77,8 @@ def _claim(review: Review, passage: Passage, old: Symbol, names: list[str], what
         f"{subject} still names {named}, which {what}.",
         [Evidence(old.path, old.line, "as it was before", review.base.id)],
         cause=f"The docs still name {named}, which {what}",
+        # Whoever has just written the line may mean the past.
+        severity=Severity.SUGGESTION if passage.line in review.added_lines(passage.path) else None,
     )
 
 
@@ -187,7 +190,9 @@ def _has_namesake(head: Codebase, symbol: Symbol, budget: Budget) -> bool:
 
 
 def _is_still_known(head: Codebase, old: Symbol, budget: Budget) -> bool:
-    """Whether code still defines the name, takes it as a parameter, spells it, or finds it in a library."""
+    """Whether a file has the name, or code still defines it, takes it, spells it, or finds it in a library."""
+    if f"/{old.name}." in head.derived(_joined_paths) and not old.is_member:
+        return True
     for file in _files_naming(head, old.name, budget):
         if not file or any(
             symbol.name == old.name or any(each.name == old.name for each in symbol.definition.parameters)

@@ -107,11 +107,15 @@ def _is_library_module(site: Site) -> bool:
 
 
 def _is_decorated(site: Site, type: str) -> bool:
-    """A decorator or a descriptor may have made something else of a function."""
+    """A decorator, a descriptor or a field may have made something else of a function."""
     from moss_review.flow import tree
 
     if class_name(type) not in (FUNCTION, METHOD) or not site.flow or not site.node:
         return False
+    # An instance may hide an inherited method behind a field of the same name.
+    used = tree.path_of(site.node.owner if isinstance(site.node, tree.IndexExpr) else site.node)
+    if len(used) == 2 and site.scope.parent and used[1] in site.scope.parent.definition.fields:
+        return True
     symbols = [each for part in tree.walk(site.node) for each in site.flow.lookup(part).symbols]
     return any(each.definition.decorators and not each.has(Trait.STATIC, Trait.CLASS_METHOD) for each in symbols)
 

@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from moss_review.change.review import Review
 from moss_review.flow import tree
-from moss_review.flow.body import last_name
-from moss_review.flow.control import control_flow, function_never_returns
+from moss_review.flow.control import function_never_returns
 from moss_review.flow.guards.checks import calls_in, stopping_keys
 from moss_review.flow.guards.finder import Guard, GuardFinder, mentions_in, unit_at
 from moss_review.flow.guards.refusals import refusal_in
@@ -38,7 +37,8 @@ def lost_guards(review: Review, old: Symbol, new: Symbol) -> list[Guard]:
     for guard in lost:
         rivals = [other for other in gained if _overlap(guard.site, other.site)]
         if not _is_replaced(guard, [other for other in lost if other.site == guard.site], rivals):
-            is_doubtful = any(other.is_guess for other in rivals) or _is_handed_on(review, guard, old, new)
+            is_doubtful = any(other.is_guess for other in rivals) or _may_live_on(review, guard, old, new)
+            is_doubtful |= _only_supplied_a_value(review, guard, old, standing)
             kept.append(replace(guard, is_guess=True) if is_doubtful else guard)
     return [] if kept and _is_guarded_elsewhere(review, new) else kept
 
@@ -143,22 +143,30 @@ def _is_replaced(guard: Guard, lost: list[Guard], rivals: list[Guard]) -> bool:
     return len(real) >= len(lost) or any(other.check is None or calls_in([other.check.node]) for other in real)
 
 
-def _is_handed_on(review: Review, guard: Guard, old: Symbol, new: Symbol) -> bool:
-    """Whether the lines in its place pass what it tested to a call in a condition, or to a function that is new."""
-    flow = control_flow(review.head, new) if new.is_callable else None
-    if not guard.check or not flow:
+def _may_live_on(review: Review, guard: Guard, old: Symbol, new: Symbol) -> bool:
+    """Whether other code stands in its place. Far more guards are rewritten than dropped, and in endless ways."""
+    if not new.is_callable or guard.line < old.line:
         return False
     hunks = [hunk for diff in review.files if diff.old_path == old.path for hunk in diff.hunks]
-    written = {line for hunk in hunks if guard.line in hunk.removed for line in hunk.added}
-    tests = [node.condition for node in flow.nodes if isinstance(node, tree.IfStmt | tree.AssertStmt)]
-    tested, old_calls = tree.names_in([guard.check.node]), calls_in([guard.check.node])
-    for call in flow.nodes:
-        if isinstance(call, tree.CallExpr) and call.line in written and tested & tree.names_in(call.arguments):
-            callee = flow.callee(call)
-            is_new = isinstance(callee, Function) and not review.in_base(callee.symbol)
-            if is_new or (last_name(call) not in old_calls and any(call is each for each in tree.walk(*tests))):
-                return True
-    return False
+    in_its_place = {line for hunk in hunks if guard.line in hunk.removed for line in hunk.added}
+    added, resolver = review.added_lines(new.path), review.head.resolver(new.file)
+    called_before = {old.file.name_of(call.target) for _, call in old.file.calls(old)}
+    for _, call in new.file.calls(new):
+        if call.line not in added or new.file.name_of(call.target) in called_before:
+            continue
+        helpers = [each.symbol for each in resolver.callees(new.file, call) if isinstance(each, Function)]
+        if any(not review.in_base(helper) for helper in helpers):
+            return True
+        if call.line in in_its_place and (helpers or call.role in (Role.TESTED, Role.AWAITED)):
+            return True
+    # A last `return allowed` that has become `return user.is_staff`.
+    return guard.check is not None and guard.check.is_refusal and bool(in_its_place)
+
+
+def _only_supplied_a_value(review: Review, guard: Guard, old: Symbol, standing: list[Guard]) -> bool:
+    """Whether it decorated a parameter, in a handler that other guards still stand before."""
+    is_marked = f"@{guard.text}" in review.base.lines(old.path)[guard.line - 1]
+    return is_marked and old.is_callable and guard.line >= old.line and bool(standing)
 
 
 def _is_guarded_elsewhere(review: Review, symbol: Symbol) -> bool:

@@ -28,7 +28,8 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
     allowed. A guard that is put above a Flask or FastAPI route's decorator is reported too, as it never runs.
 
     It stays quiet if the guard was reworded, replaced by another, deleted with what it protected, or moved to
-    a helper, the class, a caller or a request hook. Where only a name suggests a guard, it is a suggestion.
+    a helper, the class, a caller or a request hook. Where only a name suggests a guard, or another call stands in
+    its place, it is a suggestion.
     It cannot see a guard that was weakened but kept. Conditions are read in Python, JavaScript, TypeScript and Go.
     """
     for diff, old_file, new_file in review.sources:
@@ -61,16 +62,18 @@ def _loss(review: Review, old: Symbol, new: Symbol, lost: list[Guard]) -> Claim:
     if is_one_address(first.site) and not first.check:
         line = review.head.derived(GuardFinder).sites(new).line_of(first.site) or line
     guards = listed(map(code, dict.fromkeys(guard.text for guard in lost)))
+    is_guess = all(guard.is_guess for guard in lost)
+    effect = ". Check that it still refuses what it did" if is_guess else ", so it lets through what it used to refuse"
     return Claim(
         Place(new.path, line, line),
         new.qualified,
-        f"{_subject(new, first)} lost the guard {guards}, so it lets through what it used to refuse.",
+        f"{_subject(new, first)} lost the guard {guards}{effect}.",
         [Evidence(old.path, guard.line, "the guard that was removed", review.base.id) for guard in lost],
         identity=first.text,
         remedy="Put the guard back, or say where the same check is now made.",
         cwe=cwe_name(cwe),
         owasp=owasp_name(cwe),
-        confidence=Confidence.POSSIBLE if all(guard.is_guess for guard in lost) else None,
+        confidence=Confidence.POSSIBLE if is_guess else None,
     )
 
 

@@ -32,6 +32,13 @@ def asserts(code: Codebase, test: Symbol, depth: int = HELPER_DEPTH) -> bool:
     )
 
 
+def lost_a_check(base: Codebase, old: Symbol, new: Symbol) -> bool:
+    """Whether it asserted by itself, or through a helper that it calls no more. A mock that throws checks nothing."""
+    before, after = ({test.file.name_of(call.target) for _, call in test.file.calls(test)} for test in (old, new))
+    helpers = [*old.children, *(each for each in referenced_by(base, old) if each.name in before - after)]
+    return asserts(base, old, 0) or any(asserts(base, each) for each in helpers if each.is_callable)
+
+
 def _called_names(code: Codebase, test: Symbol) -> Iterator[str]:
     """For a function of a library, the library's name counts too, as in `assert.Equal`."""
     file = test.file

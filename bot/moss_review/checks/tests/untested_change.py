@@ -39,11 +39,12 @@ def untested_change(review: Review) -> Iterator[Claim]:
 
     A mistake in it would pass every test. Any possible path acquits: calls, fixtures, callbacks, overrides, protocol
     methods, a route or command that a test names, reflection, a registry, a name inside a string, or a suite that
-    drives the program through a browser or a shell.
+    drives the program through a browser or a shell. So does a test file that is named after the module, if we can
+    follow it to nothing there.
 
-    It is a warning if tests reach at least half of the functions around it, and the change writes two decisions or
-    more, alters one, or adds a way in, such as a route or a public function. One decision is enough if they reach
-    three in four. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
+    A new function is a warning if tests reach at least half of those around it, and it makes two decisions or is a way
+    in, such as a route or a public function. If they reach three in four, so is one decision, new or altered, in any
+    function. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
     project with no tests. A private helper counts towards its caller.
 
     It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, helpers
@@ -58,6 +59,7 @@ def untested_change(review: Review) -> Iterator[Claim]:
     if not covered and not suite.paths:
         yield from _no_tests(review, [logic.symbol for logic in changes if logic.weight])
     untested = _in_use(review, outermost([logic for logic in covered if reach.is_untested(logic.symbol)]))
+    untested = [logic for logic in untested if not review.derived(Custom).is_tested_unseen(logic.symbol)]
     untested = _without_helpers(review, untested)
     warned: dict[str, list[Logic]] = {}
     for logic in untested:
@@ -116,7 +118,8 @@ def _deserves_a_warning(review: Review, logic: Logic) -> bool:
     if (logic.change.old and review.derived(is_sweep)) or is_copied(review, logic.symbol.file):
         return False
     custom = review.derived(Custom)
-    if logic.weight >= WEIGHTY or _is_new_way_in(review, logic):
+    # The team has let an old function go untested so far, so that always takes a firm custom.
+    if not logic.change.old and (logic.weight >= WEIGHTY or _is_new_way_in(review, logic)):
         return custom.tested_share(logic.symbol) >= USUAL
     return logic.weight > 0 and custom.tested_share(logic.symbol) >= FIRM
 

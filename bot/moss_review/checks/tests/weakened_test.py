@@ -4,7 +4,7 @@ from moss_review.change.changes import ChangedSymbol
 from moss_review.change.drift import Aspect, differences
 from moss_review.change.review import Review
 from moss_review.checks.rule import rule
-from moss_review.checks.tests._assertions import asserts
+from moss_review.checks.tests._assertions import asserts, lost_a_check
 from moss_review.frameworks.registry import runner_of
 from moss_review.graph.graph import graph_of
 from moss_review.graph.liveness import referenced_by
@@ -50,7 +50,7 @@ def weakened_test(review: Review) -> Iterator[Claim]:
             message = f"{code(old.qualified)} is now {code(new.name)}, a name under which it is not run."
             yield Claim(Place.of(new), new.qualified, message)
         elif change.body_changed and not asserts(review.head, new) and _checked_something(review, old):
-            if _was_split(review, old, new):
+            if _was_split(review, old, new) or not lost_a_check(review.base, old, new):
                 continue
             evidence = [Evidence(old.path, old.line, "it asserted here", review.base.id)]
             yield Claim(Place.of(new), new.qualified, f"{code(new.qualified)} no longer asserts anything.", evidence)

@@ -31,9 +31,10 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.judge import Judge
-from moss_review.resolve.references import is_named_in_damage
+from moss_review.resolve.references import is_named_in_damage, nominated
 
 MANY_FILES = 5
+MOST_RENAMES = 4
 MOST_FILES = 300
 NAMESAKES = (Basis.UNKNOWN_RECEIVER, Basis.MIXIN_OVERRIDE, Basis.STRING)
 
@@ -178,14 +179,22 @@ class ReachGraph:
             if link and link.certainty <= Certainty.POSSIBLE:
                 yield link, mention
 
-    def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile) -> Work:
+    def _under_alias(self, symbol: Symbol, judge: Judge, link: Link, mention: Placed, renames: int) -> Work:
+        """The mentions under the name that an import or an export gives it."""
+        file, alias = link.file, mention.alias
+        if mention.role is Role.EXPORTED:
+            paths = [path for path in nominated(self.code, file, alias) if path != file.path]
+        else:
+            paths = [file.path] if renames or file.path in self.suite.paths else self.code.containing(alias)
+        if alias != symbol.name and renames < MOST_RENAMES:
+            yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, alias, renames=renames + 1))
+
+    def _mentions(self, symbol: Symbol, judge: Judge, name: str, file: SourceFile, renames: int = 0) -> Work:
         testing, in_tests = runner_of(file.language), file.path in self.suite.paths
         types_make_values = self.code.language(file).semantics.types_make_values
         for link, mention in self._links_in(judge, name, file):
-            if isinstance(mention, Import) and mention.alias not in ("", name) and link.basis is Basis.RESOLVED:
-                paths = [file.path] if in_tests else self.code.containing(mention.alias)
-                if name == symbol.name:
-                    yield from self.in_files(symbol, paths, partial(self._mentions, symbol, judge, mention.alias))
+            if link.basis is Basis.RESOLVED and _gives_another_name(self.code, file, mention, name):
+                yield from self._under_alias(symbol, judge, link, mention, renames)
             elif mention.role is Role.TYPE and not (types_make_values or self._is_built_from_type(symbol, link)):
                 continue
             elif link.certainty is Certainty.POSSIBLE and self.paths_to(symbol):
@@ -336,3 +345,10 @@ class ReachGraph:
                 yield Hop(file.module, costs.IMPORT, Certainty.POSSIBLE)
         elif is_plug_in_hook(self.code, symbol):
             yield None
+
+
+def _gives_another_name(code: Codebase, file: SourceFile, mention: Placed, name: str) -> bool:
+    """A default export has a new name in each file, even where an index only passes it on."""
+    if mention.role is Role.EXPORTED and mention.alias:
+        return mention.alias != name or name == code.language(file).semantics.default_export
+    return isinstance(mention, Import) and mention.alias not in ("", name)

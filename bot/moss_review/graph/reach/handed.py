@@ -21,8 +21,11 @@ NEARLY_ALL = 0.9
 def is_handed_over(code: Codebase, symbol: Symbol) -> bool:
     """Whether its code is written inside the arguments of a call that runs when its file is loaded."""
     file = symbol.file
-    if symbol.is_local or code.is_test_code(symbol):
+    if code.is_test_code(symbol):
         return False
+    if symbol.is_local:
+        # A class with no name is made to be handed on at once, wherever that is.
+        return any(each.name == "<class>" for each in (symbol, *symbol.enclosing()))
     if not symbol.is_callable:
         made = [call for result in symbol.definition.results if isinstance(call := file[result], Call)]
         given = [file[argument] for call in made for argument in (*call.arguments, *call.keywords.values())]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.frameworks.registry import runner_of
 from moss_review.frameworks.routing.paths import HOLE
-from moss_review.graph.liveness import users
+from moss_review.graph.graph import graph_of
 from moss_review.graph.reach import costs
 from moss_review.graph.reach.drivers import Drivers
 from moss_review.graph.reach.hops import Hop, Work
@@ -98,12 +98,14 @@ def registries(graph: "ReachGraph", symbol: Symbol) -> Work:
 
 
 def is_plug_in_hook(code: Codebase, symbol: Symbol) -> bool:
-    """A function that nothing calls, in a module that a string names in full, is there for whatever loads that."""
+    """A function that nothing calls, in a module that a string or a setting names, is there for whatever loads that."""
     if symbol.parent is not symbol.file.module or not symbol.is_callable or symbol.definition.decorators:
         return False
-    *folders, name = symbol.path.removesuffix(".py").split("/")
+    *folders, name = symbol.path.removesuffix(".py").removesuffix("/__init__").split("/")
     if not folders or not symbol.path.endswith(".py"):
         return False
-    spelt = re.compile(rf"""["'][\w.]*\b{re.escape(folders[-1])}\.{re.escape(name)}["']""")
+    spelt = re.compile(rf"""(?m)(["']|= |^\s+)[\w.]*\b{re.escape(folders[-1])}\.{re.escape(name)}(["']|$)""")
     paths = set(code.containing(name)) & set(code.containing(folders[-1]))
-    return bool(code.sift(sorted(paths), spelt.search)) and not any(True for _ in users(code, symbol))
+    if not code.sift(sorted(paths), spelt.search):
+        return False
+    return not any(graph_of(code).links_to(symbol, down_to=Certainty.CERTAIN))

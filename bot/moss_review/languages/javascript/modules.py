@@ -115,7 +115,7 @@ class NpmPackages:
             base = self.aliases_in(folder).base
             places = [*self._aliased(folder, specifier), *([] if base is None else [within(base, specifier)])]
         for place in places:
-            if found := self.file_at(place, is_folder=specifier.endswith((".", "/"))):
+            if found := self.file_at(place, is_folder=basename(specifier) in ("", ".", "..")):
                 return found
             if place in self.by_folder and (found := self.entry_of(self.by_folder[place], ".")):
                 return found
