@@ -91,7 +91,13 @@ class ImportRoots:
         rooted = [folder for folder in holders if self._is_root_for(importer, folder, name)]
         near = [folder for folder in above if folder in self.roots or self._may_be_on_path(folder, name)]
         # In `src/shop/`, with no `__init__.py`, the name `shop` is still that folder and not its `shop.py`.
-        near = [folder for folder in near if not any(f"{folder}/".startswith(join(root, name, "")) for root in rooted)]
+        # A package is another matter: `site/site/` beside `site/manage.py` is Django's own layout.
+        namespaces = tuple(join(root, name, "") for root in rooted)
+        near = [
+            folder
+            for folder in near
+            if join(folder, name, "__init__.py") in self.modules or not f"{folder}/".startswith(namespaces)
+        ]
         if (module := self.module_in(tuple(dict.fromkeys(near + rooted)), name)) is not None:
             if not rooted and self._may_be_subpackage(importer, module):
                 return (module, external)
