@@ -74,6 +74,9 @@ def users(code: Codebase, symbol: Symbol) -> Iterator[Symbol | None]:
     for link in search:
         if link.basis in (Basis.DATA, Basis.PLAIN_WORD):
             yield None
+        elif symbol.kind is Kind.CONSTANT and link.role is Role.OWNER and symbol.holds(link.source):
+            # Its value is worked out in any case, and hands on a callback that reads it.
+            yield None
         elif keeps_alive(code, link, symbol):
             yield link.source
     if not search.complete:

@@ -42,6 +42,8 @@ class Miss:
             return None
         if isinstance(self.reference, Member | Import) and not self.owners:
             return self._mistake() if self._worked_before_the_move() else None
+        if not self.owners and self._is_ambient():
+            return None
         former = next((symbol for lookup in before for symbol in lookup.symbols), None)
         if former and self.review.head.may_appear(former.path):
             return None
@@ -62,6 +64,13 @@ class Miss:
             for old, index, each in formers
             if type(each) is type(self.reference)
         ]
+
+    def _is_ambient(self) -> bool:
+        """Whether a TypeScript declaration file with no exports gives the name to every file."""
+        head = self.review.head
+        files = head.load(path for path in head.containing(self.name) if path.endswith(".d.ts"))
+        is_declared = any(each.facts.exports is None and self.name in each.named for each in files)
+        return is_declared and not isinstance(self.reference, Import)
 
     def _was_a_field(self) -> bool:
         """A model's lost field is judged with its other uses, by `missing_field`. A mock's target is not among them."""

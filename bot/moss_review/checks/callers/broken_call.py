@@ -13,7 +13,7 @@ from moss_review.frameworks.registry import runner_of
 from moss_review.graph.inference import searching_resolver
 from moss_review.index.budget import Budget
 from moss_review.model.claims import Claim
-from moss_review.model.facts import Call, Kind, Passing, Role, Shape, Trait
+from moss_review.model.facts import Call, Defined, Kind, Passing, Role, Shape, Trait
 from moss_review.model.links import Certainty, Place
 from moss_review.model.prose import code, listed
 from moss_review.model.report import Evidence, Fix, Severity
@@ -23,7 +23,7 @@ from moss_review.resolve.arguments import Misfit, call_misfit
 from moss_review.resolve.codebase import Codebase
 from moss_review.resolve.references import ReferenceSearch
 
-ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-expect-error")
+ACKNOWLEDGED = re.compile(r"type: ignore(?!\[)|type: ignore\[[^]]*call-arg|reportCallIssue|@ts-(expect-error|ignore)")
 INSPECTING = ("signature", "getfullargspec", "getargspec")
 
 
@@ -54,6 +54,9 @@ def broken_call(review: Review) -> Iterator[Claim]:
     for file, call, suspected in _suspects(review):
         errors = review.head.language(file).semantics.misfit_errors
         if file.is_damaged(call.line, call.end_line) or expects(file, call.target, errors):
+            continue
+        # With no semicolon after an arrow function, the grammar takes a bracket on the next line for its call.
+        if isinstance(file[call.target], Defined):
             continue
         if review.edits(file.path, call) and _is_acknowledged(review, file, call):
             continue

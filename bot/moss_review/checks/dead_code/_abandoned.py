@@ -29,7 +29,11 @@ def abandoned(review: Review) -> dict[Symbol, tuple[SourceFile, int]]:
             lookup = review.base.resolver(old).lookup(old, index)
             guessed = methods_named(old, reference.name) if lookup.partial and isinstance(reference, Member) else []
             for former in (*lookup.symbols, *guessed):
-                if not former.holds(user) and (symbol := review.in_head(former)):
+                symbol = None if former.holds(user) else review.in_head(former)
+                # An export that is only spelt anew was no use.
+                if symbol and not (
+                    reference.role is Role.EXPORTED and symbol.name in (symbol.file.facts.exports or ())
+                ):
                     found.setdefault(symbol, (old, reference.line))
     for change in review.changes:
         hook = change.old

@@ -10,6 +10,7 @@ from moss_review.graph.liveness import dead_closure
 from moss_review.model.claims import Claim
 from moss_review.model.facts import Kind
 from moss_review.model.links import Place
+from moss_review.model.paths import PathKind, is_kind
 from moss_review.model.prose import code
 from moss_review.model.report import Evidence, Severity
 from moss_review.model.symbols import Symbol
@@ -28,7 +29,7 @@ def unused_new(review: Review) -> Iterator[Claim]:
     public symbol whose old neighbours or namesakes have no visible user either.
 
     What only the unused symbol uses is listed under it. A public constant, type or helper for tests is a suggestion,
-    and so is a part of a new file whose header says that it was copied from another project.
+    and so is a part of an example, or of a new file whose header says that it was copied from another project.
     """
     dead = {symbol: user for symbol, user in _without_unseen_users(review).items() if not review.in_base(symbol)}
     helpers: dict[Symbol, list[Symbol]] = {}
@@ -73,9 +74,14 @@ def _outermost_user(dead: dict[Symbol, Symbol | None], symbol: Symbol) -> Symbol
 
 
 def _is_offered(review: Review, symbol: Symbol) -> bool:
-    """A public constant or type often only completes a set, and a spare helper for tests does no harm."""
+    """A public constant or type often only completes a set, and a spare helper for tests does no harm.
+
+    Nor does a type of TypeScript, which is gone when the code runs.
+    """
+    is_bare_type = symbol.kind is Kind.CLASS and not any(child.is_callable for child in symbol.children)
+    if is_kind(symbol.path, PathKind.EXAMPLE) or (is_bare_type and symbol.path.endswith((".ts", ".tsx"))):
+        return True
     if review.head.language(symbol.file).liveness.is_private(symbol):
         return False
-    is_bare_type = symbol.kind is Kind.CLASS and not any(child.is_callable for child in symbol.children)
     is_for_tests = review.head.is_test_code(symbol) or runner_of(symbol.file.language).serves_tests(symbol.file)
     return symbol.kind is Kind.CONSTANT or is_bare_type or is_for_tests

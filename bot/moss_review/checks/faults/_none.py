@@ -94,8 +94,6 @@ def _reasons(review: Review, flow: ControlFlow) -> dict[FlowNode, tuple[str, Evi
     """For each origin that counts, why it can be `None`."""
     path, reasons = flow.file.path, dict[FlowNode, tuple[str, Evidence]]()
     for test, name in null_tests(flow).items():
-        if _is_declared_present(flow, name):
-            continue
         reason = f"{code(name)} can be `None` here, as the test on line {test.line} expects"
         reasons[test] = reason, Evidence(path, test.line, "the test")
     dropped = _dropped_tests(review, flow)
@@ -108,16 +106,6 @@ def _reasons(review: Review, flow: ControlFlow) -> dict[FlowNode, tuple[str, Evi
         if found := _why_result_is_none(review, flow, node, dropped.get(holders.get(node, ""))):
             reasons[node] = found
     return reasons
-
-
-def _is_declared_present(flow: ControlFlow, name: str) -> bool:
-    """Whether it is a parameter whose annotation rules `None` out, so that a test for it is only needless."""
-    function = flow.symbol
-    parameter = next((each for each in function.definition.parameters if each.name == name), None)
-    if not parameter or parameter.optional or len(function.definition.bindings.get(name, ())) > 1:
-        return False
-    declared = flow.code.resolver(flow.file).instances(flow.file, parameter.annotation)
-    return bool(declared) and NULL not in declared and not any(map(is_vague, declared))
 
 
 def _results_in_play(

@@ -38,7 +38,7 @@ def lost_guards(review: Review, old: Symbol, new: Symbol) -> list[Guard]:
         rivals = [other for other in gained if _overlap(guard.site, other.site)]
         if not _is_replaced(guard, [other for other in lost if other.site == guard.site], rivals):
             is_doubtful = any(other.is_guess for other in rivals) or _may_live_on(review, guard, old, new)
-            is_doubtful |= _only_supplied_a_value(review, guard, old, standing)
+            is_doubtful |= _only_supplied_a_value(review, guard, old, standing) or _lost_its_subject(guard, old, new)
             kept.append(replace(guard, is_guess=True) if is_doubtful else guard)
     return [] if kept and _is_guarded_elsewhere(review, new) else kept
 
@@ -161,6 +161,13 @@ def _may_live_on(review: Review, guard: Guard, old: Symbol, new: Symbol) -> bool
             return True
     # A last `return allowed` that has become `return user.is_staff`.
     return guard.check is not None and guard.check.is_refusal and bool(in_its_place)
+
+
+def _lost_its_subject(guard: Guard, old: Symbol, new: Symbol) -> bool:
+    """Whether a variable that it tested is gone, as when a view no longer lets its caller name a user."""
+    tested = tree.names_in([guard.check.node]) if guard.check else set()
+    parameters = {each.name for each in old.definition.parameters} - {each.name for each in new.definition.parameters}
+    return bool(parameters) and bool(tested & (old.definition.bindings.keys() - new.definition.bindings.keys()))
 
 
 def _only_supplied_a_value(review: Review, guard: Guard, old: Symbol, standing: list[Guard]) -> bool:

@@ -29,6 +29,8 @@ OWN_DATA = ("B301", "B302", "B614", "B701", "B704")
 """Mostly given the program's own caches, models and templates."""
 RUN_BY_HAND = PathKind.EXAMPLE | PathKind.DOCS | PathKind.BENCHMARK | PathKind.MIGRATION
 """No request reaches these."""
+OWN_TOOLS = ("scripts/", "tools/")
+"""Nor these, at the top of a repository. Further down, `tools/` may well be a part of the product."""
 LONGEST_SWITCH = 3
 GUARDED = re.compile(r"(?i)pass(?:w|phrase)|pwd|secret|credential|signature|salt|token|otp")
 
@@ -50,7 +52,7 @@ def by_purpose(code: Codebase, claim: Claim) -> Claim:
     # This loader calls nothing that the document names, since PyYAML 5.4.
     if test == YAML_LOAD and any(each.name == "FullLoader" for _, each in file.each_on(Reference, set(lines))):
         return replace(claim, severity=Severity.SUGGESTION)
-    if claim.severity is Severity.WARNING and is_kind(file.path, RUN_BY_HAND):
+    if claim.severity is Severity.WARNING and (is_kind(file.path, RUN_BY_HAND) or file.path.startswith(OWN_TOOLS)):
         return replace(claim, severity=Severity.SUGGESTION)
     if test in OWN_DATA or (test in COMMANDS and not _builds_its_command(file, lines)):
         return replace(claim, severity=Severity.SUGGESTION)

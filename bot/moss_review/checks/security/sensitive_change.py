@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from moss_review.change.review import Review
@@ -16,6 +17,8 @@ from moss_review.model.symbols import Symbol
 
 MISSING_CHECK = 862
 BAD_VERIFICATION = 347
+Loss = tuple[Symbol, Symbol, list[Guard]]
+"""A definition in base and in head, and the guards that one of its sites lost."""
 
 
 @rule("sensitive-change", Severity.WARNING)
@@ -32,18 +35,29 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
     its place, it is a suggestion.
     It cannot see a guard that was weakened but kept. Conditions are read in Python, JavaScript, TypeScript and Go.
     """
+    losses: list[Loss] = []
     for diff, old_file, new_file in review.sources:
         if review.head.is_test(diff.path):
             continue
         if old_file:
             for old in edited_units(old_file, review.removed_lines(old_file.path)):
-                yield from _losses(review, old)
+                losses += _losses(review, old)
         if new_file:
             for new in edited_units(new_file, review.added_lines(new_file.path)):
                 yield from (_disarmed(new, guard) for guard in disarmed_guards(review, new))
+    tests = Counter(lost[0].text for _, _, lost in losses if lost[0].check)
+    for old, new, lost in losses:
+        is_gathered = tests[lost[0].text] > 1 and _adds_a_function(review)
+        yield _loss(review, old, new, lost, is_guess=is_gathered or all(guard.is_guess for guard in lost))
 
 
-def _losses(review: Review, old: Symbol) -> Iterator[Claim]:
+def _adds_a_function(review: Review) -> bool:
+    """A condition that leaves several functions at once has then most likely been gathered in one place."""
+    added = (change.symbol for change in review.changes if change.kind == "added")
+    return any(symbol.is_callable and not review.head.is_test_code(symbol) for symbol in added)
+
+
+def _losses(review: Review, old: Symbol) -> Iterator[Loss]:
     new, change = review.in_head(old), review.change_of(old)
     # Overloads and accessors share a name, and only the one that stands for them all has a counterpart.
     is_twin = old.file.principal(old.qualified) is not old
@@ -52,17 +66,16 @@ def _losses(review: Review, old: Symbol) -> Iterator[Claim]:
         return
     lost = lost_guards(review, old, new)
     for site in dict.fromkeys(guard.site for guard in lost):
-        yield _loss(review, old, new, [guard for guard in lost if guard.site == site])
+        yield old, new, [guard for guard in lost if guard.site == site]
 
 
-def _loss(review: Review, old: Symbol, new: Symbol, lost: list[Guard]) -> Claim:
+def _loss(review: Review, old: Symbol, new: Symbol, lost: list[Guard], *, is_guess: bool) -> Claim:
     first = lost[0]
     cwe = BAD_VERIFICATION if first.check and is_about_signature(first.text) else MISSING_CHECK
     line = min(max(review.line_in_head(old.path, first.line), new.line), new.lines[-1])
     if is_one_address(first.site) and not first.check:
         line = review.head.derived(GuardFinder).sites(new).line_of(first.site) or line
     guards = listed(map(code, dict.fromkeys(guard.text for guard in lost)))
-    is_guess = all(guard.is_guess for guard in lost)
     effect = ". Check that it still refuses what it did" if is_guess else ", so it lets through what it used to refuse"
     return Claim(
         Place(new.path, line, line),

@@ -28,6 +28,9 @@ from moss_review.model.symbols import Symbol
 WEIGHTY = 2
 SHORT = 20
 """Tokens. A method of no more, which decides nothing, only hands its work on."""
+MOST_FOR_AN_EDIT = 25
+MOST_FOR_NEW_CODE = 100
+"""Changed functions. A larger change is a clean-up, a release or a port, and nobody holds it up for one test."""
 MOST_WARNINGS = 3
 ALWAYS_LISTED = 5
 MOST_LISTED = 20
@@ -45,7 +48,8 @@ def untested_change(review: Review) -> Iterator[Claim]:
     A new function is a warning if tests reach at least half of those around it, and it makes two decisions or is a way
     in, such as a route or a public function. If they reach three in four, so is one decision, new or altered, in any
     function. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
-    project with no tests. A private helper counts towards its caller.
+    project with no tests. In a change of over 25 functions an edit gets no
+    warning, and over 100 nothing does. A private helper counts towards its caller.
 
     It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, helpers
     for tests, what is left out of coverage by a mark or a setting, what is unused, and a language with no tests. It
@@ -117,10 +121,13 @@ def _deserves_a_warning(review: Review, logic: Logic) -> bool:
     """The less the change decides, the firmer the team's custom has to be."""
     if (logic.change.old and review.derived(is_sweep)) or is_copied(review, logic.symbol.file):
         return False
+    if len(review.derived(changed_logic)) > (MOST_FOR_AN_EDIT if logic.change.old else MOST_FOR_NEW_CODE):
+        return False
     custom = review.derived(Custom)
     # The team has let an old function go untested so far, so that always takes a firm custom.
     if not logic.change.old and (logic.weight >= WEIGHTY or _is_new_way_in(review, logic)):
-        return custom.tested_share(logic.symbol) >= USUAL
+        is_slight = not logic.weight and not declared_triggers(review.head, logic.symbol)
+        return custom.tested_share(logic.symbol) >= (FIRM if is_slight else USUAL)
     return logic.weight > 0 and custom.tested_share(logic.symbol) >= FIRM
 
 

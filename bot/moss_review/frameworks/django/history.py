@@ -109,7 +109,8 @@ class DjangoHistory(Framework):
 
     def table(self, cls: Symbol) -> Table | None:
         schema = self.code.derived(ModelSchema)
-        if cls.is_local or is_historical(cls.path) or not schema.is_model(cls):
+        is_never_made = cls.is_local or any(map(cls.file.is_type_only, cls.definition.bases))
+        if is_never_made or is_historical(cls.path) or not schema.is_model(cls):
             return None
         if schema.is_abstract(cls) or schema.is_proxy(cls) or not self._is_managed(cls):
             return None

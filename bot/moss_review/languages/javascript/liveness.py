@@ -112,6 +112,10 @@ def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> b
     # A call of `require` is read as an import, so one that `createRequire` made has no mentions.
     if symbol.name == "require":
         return True
+    # As in `var app = module.exports = express()`.
+    also_exported = rf"\b{re.escape(symbol.name)} = \(?(module\.)?exports\b[.\w]* ="
+    if symbol.kind is Kind.CONSTANT and re.search(also_exported, resolver.files.text(symbol.path)):
+        return True
     # Scripts share their globals with the page.
     if symbol.file.facts.exports is None and not is_private(symbol) and not symbol.is_local and not symbol.is_member:
         return True

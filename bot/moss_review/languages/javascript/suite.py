@@ -8,6 +8,10 @@ from moss_review.model.facts import Trait
 from moss_review.model.symbols import Symbol
 
 SKIP = re.compile(r"\s*(x(?:it|test|describe)|[\w.]+\.(?:skip|todo))\b")
+THROWING_QUERY = re.compile(
+    r"(get|find)(All)?By(Role|Text|LabelText|TestId|Title|AltText|PlaceholderText|DisplayValue)"
+)
+"""Testing Library's queries fail the test where they find nothing."""
 
 
 class ScriptTesting(Testing):
@@ -22,7 +26,7 @@ class ScriptTesting(Testing):
         return symbol if symbol.has(Trait.SUITE) else None
 
     def is_assertion(self, name: str) -> bool:
-        return name != "require" and super().is_assertion(name)
+        return bool(THROWING_QUERY.match(name)) or (name != "require" and super().is_assertion(name))
 
     def asserts_through(self, test: Symbol, owner: str) -> bool:
         """AVA, tap and tape hand each test its assertions, as in `t.deepEqual(a, b)`."""

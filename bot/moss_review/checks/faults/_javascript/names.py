@@ -1,5 +1,6 @@
 """Finds the names that no scope binds, and that neither the platform nor the project supplies."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -34,6 +35,8 @@ MOST_OTHER_USES = 3
 MISREAD = frozenset("await yield any unknown never void number string boolean object symbol".split())
 """Keywords that the grammar takes for names, in `await (…)()` and in the type of a tagged template."""
 TEST_HINTS = ("test", "spec", "setup", "mock", "jest", "stories", "e2e")
+STRICT = re.compile(r"""(?m)(?:\A|\{|\*/|^(?:#!|[ \t]*//).*)\s*["']use strict""")
+"""It counts only as the first statement of a file or a function."""
 
 
 def undefined_names(review: Review) -> Iterator[Claim]:
@@ -61,7 +64,7 @@ def _free_uses(code: Codebase, file: SourceFile, name: str) -> list[Name]:
         return []
     if not has_module_syntax(code, file):
         # Outside strict mode an assignment makes a global, and a function is seen beyond its block.
-        is_assigned = any(use.role is Role.WRITTEN for use in found) and "use strict" not in code.text(file.path)
+        is_assigned = any(use.role is Role.WRITTEN for use in found) and not STRICT.search(code.text(file.path))
         scopes = {outer for use in found for outer in (file.symbols[use.scope], *file.symbols[use.scope].enclosing())}
         hoisted = [each for each in file.symbols if each.name == name and each.kind == "function"]
         is_hoisted = any(each.parent in scopes and name not in (file.facts.exports or ()) for each in hoisted)

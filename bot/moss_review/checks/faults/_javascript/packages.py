@@ -151,7 +151,8 @@ def _left(review: Review, file: SourceFile, imported: Import, name: str, manifes
     line = next((at for at, text in enumerate(review.base.lines(manifest), 1) if f'"{name}"' in text), 1)
     cause = f"{quoted(name)} was taken out of {quoted(manifest)}"
     is_elsewhere = any(name in each.dependencies for each in head.derived(NpmPackages).by_folder.values())
-    if is_elsewhere or _may_be_own(head, name) or (is_locked and _is_for_developers(head, file)):
+    is_harmless = is_kind(file.path, PathKind.EXAMPLE) or (is_locked and _is_for_developers(head, file))
+    if is_elsewhere or is_harmless or _may_be_own(head, name):
         confidence = Confidence.POSSIBLE
     else:
         confidence = Confidence.CERTAIN if is_locked is False else Confidence.LIKELY
