@@ -45,7 +45,7 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
         if new_file:
             for new in edited_units(new_file, review.added_lines(new_file.path)):
                 yield from (_disarmed(new, guard) for guard in disarmed_guards(review, new))
-    tests = Counter(lost[0].text for _, _, lost in losses if lost[0].check)
+    tests = Counter(lost[0].text for _, _, lost in losses if lost[0].check and not lost[0].is_guess)
     for old, new, lost in losses:
         is_gathered = tests[lost[0].text] > 1 and _adds_a_function(review)
         yield _loss(review, old, new, lost, is_guess=is_gathered or all(guard.is_guess for guard in lost))
