@@ -71,6 +71,7 @@ class Witnesses:
             return {"ruff": [], "ty": []}
         edited = [new for diff, _, new in review.sources if new and new.language == "python" and diff.hunks]
         typed = dict.fromkeys(file.path for file in [*filter(self._is_worth_typing, edited), *head.load(self._causes)])
+        typed = {} if typed and _is_for_python_2(review.base) else typed
         unaltered = [file.path for file in review.edits_set_aside if language_name(file.path) == "python"]
         parsed = [file.path for file in edited] + unaltered
         return {
@@ -212,6 +213,12 @@ class Witnesses:
         # It must see all that it saw of head, or an old fault would seem new.
         also = [old for path, _ in like.files if (old := self._review.old_path(path))]
         return ImportClosure(base, files, also).job(like.python)
+
+
+def _is_for_python_2(code: Codebase) -> bool:
+    """ty knows only the library of Python 3, in which `str` has no `decode`."""
+    classifiers = code.text("setup.py")
+    return "Python :: 2" in classifiers and "Python :: 3" not in classifiers
 
 
 def _imports(file: SourceFile) -> list[object]:
