@@ -21,9 +21,9 @@ def syntax_error(review: Review) -> Iterator[Claim]:
     Markers count in any text file that had none before. In a string, a block of code in a page, or a test's data
     they may be an example, so there they count only if they enclose a line that was in the file already.
 
-    In a notebook it is a warning. Python is parsed by ruff, and JSON, TOML and YAML by their own parsers. In Go,
-    Rust, Java, C# and C, only brackets that no longer pair up are proof. A file that did not parse before is left
-    alone, and so are templates and new test data, which may be broken on purpose.
+    Python is parsed by ruff, and JSON, TOML and YAML by their own parsers. In Go, Rust, Java, C# and C, only brackets
+    that no longer pair up are proof. A file that did not parse before is left alone, and so are templates and new test
+    data, which may be broken on purpose. In a notebook's cell it is a warning.
     """
     for file in review.files:
         if not file.new_path or not file.hunks:

@@ -12,10 +12,9 @@ from moss_review.model.report import Severity
 def bandit(review: Review) -> Iterator[Claim]:
     """bandit finds a risky call in Python code that base did not have, as in `bandit/B602`.
 
-    A flaw that was only moved, renamed or reformatted is not new. A call that is given only constants and
-    checked values is not reported. Unpickling, unescaped markup, a shell command that is handed over whole, and
-    anything in an example, a migration or the project's own scripts are suggestions.
-    `# nosec` and `.bandit` have no effect.
+    A flaw that was only moved, renamed or reformatted is not new. A call that is given only constants and checked
+    values is not reported. Unpickling, unescaped markup, a shell command that is handed over whole, and anything in an
+    example, a migration or the project's own scripts are suggestions. `# nosec` and `.bandit` have no effect.
 
     Weak signs are shown only if `levels` or `--only` names their test: a hash that guards no credential, a certificate
     check that an option turns off, a call whose callers all pass harmless values, and calls in tests are among them.

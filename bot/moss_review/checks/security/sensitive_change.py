@@ -30,10 +30,11 @@ def sensitive_change(review: Review) -> Iterator[Claim]:
     resolves to one, or to a framework's. Tests seldom notice when one goes, since they act as a user who is
     allowed. A guard that is put above a Flask or FastAPI route's decorator is reported too, as it never runs.
 
-    It stays quiet if the guard was reworded, replaced by another, deleted with what it protected, or moved to
-    a helper, the class, a caller or a request hook. Where only a name suggests a guard, or another call stands in
-    its place, it is a suggestion.
-    It cannot see a guard that was weakened but kept. Conditions are read in Python, JavaScript, TypeScript and Go.
+    It stays quiet if the guard was reworded, replaced by another, deleted with what it protected, or moved to a helper,
+    the class, a caller or a request hook. It is a suggestion where only a name suggests a guard, and where the guard
+    may live on: another call stands in its place, what it tested is no longer passed, or it left several functions as a
+    new one came. It cannot see a guard that was weakened but kept. Conditions are read in Python, JavaScript,
+    TypeScript and Go.
     """
     losses: list[Loss] = []
     for diff, old_file, new_file in review.sources:

@@ -48,8 +48,8 @@ def untested_change(review: Review) -> Iterator[Claim]:
     A new function is a warning if tests reach at least half of those around it, and it makes two decisions or is a way
     in, such as a route or a public function. If they reach three in four, so is one decision, new or altered, in any
     function. There is one warning for a file, and three at most. All the rest share one suggestion, and so does a
-    project with no tests. In a change of over 25 functions an edit gets no
-    warning, and over 100 nothing does. A private helper counts towards its caller.
+    project with no tests. In a change of over 25 functions an edit gets no warning, and over 100 nothing does. A
+    private helper counts towards its caller.
 
     It stays quiet about log lines, markup, code that only hands back or stores a value, examples, scripts, helpers
     for tests, what is left out of coverage by a mark or a setting, what is unused, and a language with no tests. It
