@@ -53,8 +53,8 @@ class Suite:
 
     @cached_property
     def size(self) -> int:
-        """About how many files hold tests."""
-        return sum(bool(TEST_NAME.search(path.rpartition("/")[2])) for path in self.paths) or len(self.paths)
+        """About how many files hold tests. Never 0, though they may all lie beside the code."""
+        return sum(bool(TEST_NAME.search(path.rpartition("/")[2])) for path in self.paths) or len(self.paths) or 1
 
     def shared_words(self, symbol: Symbol) -> dict[str, float]:
         """For each test file, from 0 to 1, how many of the words in a symbol's name it holds. Rare ones count most."""
