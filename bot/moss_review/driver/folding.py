@@ -6,7 +6,8 @@ from moss_review.model.report import Evidence, Finding, Severity
 
 MOST_APART = 4
 ADVICE_CHECKS = ("dead-code", "drift")
-ADVICE_RULES = ("changed-contract", "public-api-break")
+ADVICE_RULES = ("changed-contract", "public-api-break", "bad-import")
+"""Below critical, these speak of what works today and may not tomorrow."""
 
 
 def folded(findings: list[Finding]) -> list[Finding]:

@@ -45,6 +45,8 @@ def data_links(code: Codebase, target: Symbol) -> Iterator[Link]:
     own = code.language(target.file)
     for path in code.containing(target.name):
         other = language_of(path)
+        # `setup.py` is data too: it names entry points inside longer strings.
+        other = None if path.endswith("setup.py") and path != target.path else other
         if is_kind(path, PathKind.INERT) or (other and (other.family == own.family or own.liveness.is_private(target))):
             continue
         text = code.text(path)
@@ -106,7 +108,7 @@ def _may_reach(code: Codebase, file: SourceFile, dispatch: Dispatch, symbol: Sym
     if not (symbol.name.startswith(dispatch.prefix) and symbol.name.endswith(dispatch.suffix)):
         return False
     is_narrow = bool(dispatch.prefix or dispatch.suffix)
-    if not is_narrow and code.language(file).liveness.is_private(symbol):
+    if not is_narrow and code.language(file).liveness.is_private(symbol) and not _is_half_spelt(code, file, symbol):
         return False
     cls = symbol.parent if symbol.is_member else None
     for owner in code.resolver(file).values(file, dispatch.owner):
@@ -120,3 +122,9 @@ def _may_reach(code: Codebase, file: SourceFile, dispatch: Dispatch, symbol: Sym
         ):
             return True
     return False
+
+
+def _is_half_spelt(code: Codebase, file: SourceFile, symbol: Symbol) -> bool:
+    """Whether a string in the file holds all of its name but the last word, as for `f"{part}_{format}"`."""
+    start = symbol.name.rpartition("_")[0]
+    return bool(start.strip("_")) and any(f"{quote}{start}{quote}" in code.text(file.path) for quote in "\"'")

@@ -129,8 +129,9 @@ def _asynchrony(review: Review, old: Symbol, new: Symbol) -> Iterator[Shift]:
             return None
         if roles & CONSUMING:
             return "this call uses its result without awaiting it", CRITICAL if is_lazy else WARNING
+        caller = use.file.symbols[use.call.scope] if use.call else use.source
         # Where a promise starts by itself, an async function that returns one hands on its result.
-        is_handed_on = not is_lazy and Role.RETURNED in roles and use.source.has(Trait.ASYNC)
+        is_handed_on = not is_lazy and Role.RETURNED in roles and caller.has(Trait.ASYNC)
         was_returned = roles <= {Role.RETURNED, Role.DISCARDED} and not (is_handed_on or review.change_of(use.source))
         return (
             ("this call does not await it", WARNING)

@@ -36,25 +36,29 @@ def public_api_break(review: Review) -> Iterator[Claim]:
     the attributes that its constructor sets. So does a parameter that moves, since a call by position then passes
     something else.
 
-    It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion
-    if the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither
-    a parameter nor documented, for a required parameter that only gets another name, and where named parameters
-    replace `*args` or `**kwargs` that were handed on to another function. So it is for an inner package's export that
-    the project's manual never names.
+    It stays quiet if the symbol was deprecated before, or if the change names it in a changelog. It is a suggestion if
+    the changelog or the symbol's documentation only may be speaking of this, and for an attribute that is neither a
+    parameter nor documented, for a required parameter that only gets another name, and where named parameters replace
+    `*args` or `**kwargs` that were handed on to another function. So it is for an inner package's export that neither
+    the README nor the manual names.
 
     A Python project with a command or a `Dockerfile` is taken for a program, unless its classifiers address developers
-    and no end users. Only the exports of a program's outermost package count.
+    and no end users. Only the exports of a program's outermost package count, and they are suggestions.
     """
     for claim in _breaks(review):
-        is_known = _is_advertised(review, claim.symbol.partition(".")[0])
+        is_known = not _is_in_program(review, claim) and _is_advertised(review, claim.symbol.partition(".")[0])
         yield from after_changelog(review, claim if is_known else replace(claim, severity=Severity.SUGGESTION))
 
 
+def _is_in_program(review: Review, claim: Claim) -> bool:
+    side = review.base if claim.place.in_base else review.head
+    file = side.source(claim.place.path)
+    return file is not None and side.language(file).liveness.is_in_program(side.resolver(file), file.path)
+
+
 def _is_advertised(review: Review, name: str) -> bool:
-    """Whether users can have learnt of it: from the outermost package, or from the manual if there is one."""
+    """Whether users can have learnt of it: from the outermost package, the README or the manual."""
     base = review.base
-    if not base.derived(_has_manual):
-        return True
     paths = base.containing(name)
     if base.sift(filter(_is_manual_page, paths), re.compile(rf"\b{re.escape(name)}\b").search):
         return True
@@ -64,10 +68,6 @@ def _is_advertised(review: Review, name: str) -> bool:
 
 def _is_manual_page(path: str) -> bool:
     return is_kind(path, PathKind.PAGE) and not is_kind(path, PathKind.CHANGELOG)
-
-
-def _has_manual(side: Codebase) -> bool:
-    return any(is_kind(path, PathKind.DOCS) and _is_manual_page(path) for path in side.paths)
 
 
 def _is_in_inner_package(side: Codebase, path: str) -> bool:

@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 from moss_review.change.review import Review
+from moss_review.checks.dead_code._unseen_users import is_mixed_into_library_class
 from moss_review.frameworks.knowledge import Knowledge
 from moss_review.graph.liveness import dead_closure, may_override_library
 from moss_review.model.facts import Kind, Member, Reference, Role
@@ -61,4 +62,12 @@ def newly_dead(review: Review) -> dict[Symbol, Symbol | None]:
     names = {symbol.name for symbol in (*own, *review.derived(abandoned))}
     wanted = [symbol for symbol in added if symbol in own or not symbol.file.facts.mentions.keys().isdisjoint(names)]
     judged = [symbol for symbol in wanted if not may_override_library(review.head, symbol)]
-    return dead_closure(review.head, [*judged, *review.derived(abandoned)])
+    left = [each for each in review.derived(abandoned) if not _may_serve_a_library(review, each)]
+    return dead_closure(review.head, [*judged, *left])
+
+
+def _may_serve_a_library(review: Review, symbol: Symbol) -> bool:
+    cls = symbol.parent
+    if symbol.kind is not Kind.METHOD or not cls or review.head.language(symbol.file).liveness.is_private(symbol):
+        return False
+    return is_mixed_into_library_class(review.head, cls, symbol)

@@ -25,13 +25,17 @@ def may_have_unseen_user(review: Review, symbol: Symbol) -> bool:
     # The tool that builds the docs calls their code from the pages, and writes some of it.
     if is_kind(symbol.path, PathKind.DOCS):
         return True
+    # A class inside a function, or a test's double, is written to fit what some library expects.
+    is_duck_typed = symbol.is_member and not head.language(symbol.file).semantics.members_are_declared
+    if is_duck_typed and (symbol.is_local or head.is_test_code(symbol)):
+        return True
     if symbol.is_local or head.language(symbol.file).liveness.is_private(symbol):
         return False
     cls = symbol.parent
     is_method = cls and cls.kind is Kind.CLASS and symbol.is_callable
     if is_method and _calls_what_it_extends(symbol):
         return True
-    if cls and is_method and (_is_mixed_into_library_class(head, cls, symbol) or _is_handed_to_library(head, cls)):
+    if cls and is_method and (is_mixed_into_library_class(head, cls, symbol) or _is_handed_to_library(head, cls)):
         return True
     return (
         _is_configuration(head, symbol.file)
@@ -48,7 +52,7 @@ def _calls_what_it_extends(method: Symbol) -> bool:
     return any(isinstance(owner, Receiver) and owner.inherited for owner in owners)
 
 
-def _is_mixed_into_library_class(code: Codebase, cls: Symbol, method: Symbol) -> bool:
+def is_mixed_into_library_class(code: Codebase, cls: Symbol, method: Symbol) -> bool:
     has = code.language(cls.file).library.external_base_has
     return any(
         base is None or (isinstance(base, External) and has(base, method.name) is not False)

@@ -48,7 +48,7 @@ def orphaned(review: Review) -> Iterator[Claim]:
 
 def _is_commented_out(review: Review, symbol: Symbol, user: SourceFile) -> bool:
     """Whoever leaves the call in a comment means to keep the function."""
-    path, call = review.new_path(user.path), re.compile(rf"\s*(#|//).*\b{re.escape(symbol.name)}\(")
+    path, call = review.new_path(user.path), re.compile(rf"\s*(#|//).*\b{re.escape(symbol.name)}[(),]")
     return any(call.match(review.head.lines(path)[line - 1]) for line in review.added_lines(path)) if path else False
 
 

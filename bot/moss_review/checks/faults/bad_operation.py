@@ -68,6 +68,10 @@ def _typed_claim(site: Site, message: str, error: str = "TypeError") -> Claim | 
         case _:
             values = [node]
     is_certain = all(is_evident(site.flow, each) for each in values)
+    # ty gives every entry of a dictionary the types of them all.
+    keys = [each.key for each in values if isinstance(each, tree.IndexExpr)]
+    if not is_certain and any(isinstance(key, tree.TextExpr) for key in keys):
+        return None
     return site.claim(message if is_certain else message + OR_THE_TYPE, "operation", is_certain=is_certain)
 
 

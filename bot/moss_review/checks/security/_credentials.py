@@ -21,6 +21,7 @@ NO_REAL_SERVER = re.compile(
     r"|localhost|127\..*|0\.0\.0\.0|\[.*|host|hostname|server|host\.docker\.internal"
     r"|(?:.*\.)?(?:example(?:\.\w+)?|test|localhost)|(?:your|my)-?(?:host|server|domain).*"
 )
+COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 THROWAWAY_WORD = re.compile(r"compose|(?:example|sample|test|doc|workflow)s?|dev(?:container)?|local|ci|md|rst")
 
 
@@ -36,7 +37,7 @@ def credentials_in(code: Snapshot, path: str) -> list[Credential]:
         return []
     found = []
     for text, own, lines_before in _windows(code, path):
-        secrets = [each for each in find_secrets(text) if each.spans[0][0] in own and _is_real(path, each)]
+        secrets = [each for each in find_secrets(text) if each.spans[0][0] in own and _is_real(code, path, each)]
         line_ends = [end.start() for end in re.finditer("\n", text)] if secrets else []
         for secret in secrets:
             lines = [lines_before + bisect_left(line_ends, start) + 1 for start, _ in secret.spans]
@@ -61,7 +62,7 @@ def _windows(code: Snapshot, path: str) -> Iterator[tuple[str, range, int]]:
     yield text, range(start, len(text)), lines_before
 
 
-def _is_real(path: str, secret: Secret) -> bool:
+def _is_real(code: Snapshot, path: str, secret: Secret) -> bool:
     """A password counts only beside the server that it opens, and only if others can reach that server."""
     if secret.is_placeholder:
         return False
@@ -72,4 +73,12 @@ def _is_real(path: str, secret: Secret) -> bool:
     if re.fullmatch(r"[\w-]+(?:\.[\w-]+)+", secret.host):
         return True
     # A name such as `db` is a container beside this one, which in an example or a test lives for one run.
-    return not any(THROWAWAY_WORD.fullmatch(word) for word in re.split(r"[/._-]", path.lower()))
+    if any(THROWAWAY_WORD.fullmatch(word) for word in re.split(r"[/._-]", path.lower())):
+        return False
+    return not _is_a_development_service(code, secret.host)
+
+
+def _is_a_development_service(code: Snapshot, host: str) -> bool:
+    """Whether the repository's own Compose file starts this host, with the work tree mounted in it."""
+    service = re.compile(rf"(?m)^  {re.escape(host)}:\s*$(\n(   .*)?)*?\n +- ['\"]?\./?:")
+    return any(service.search(code.text(path)) for path in COMPOSE_FILES)

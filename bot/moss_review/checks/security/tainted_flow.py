@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -14,15 +15,17 @@ from moss_review.model.links import Place
 from moss_review.model.prose import code
 from moss_review.model.report import Confidence, Evidence, Severity
 
+POSTED = re.compile(r"\brequest\.(POST|form)\b")
+
 
 @rule("tainted-flow", Severity.CRITICAL)
 def tainted_flow(review: Review) -> Iterator[Claim]:
     """Data from a request reaches a dangerous call, and did not in base.
 
-    Whoever sends the request then chooses part of an SQL query, a command, a template, a path, a page or a
-    URL. The data is followed through assignments, formatting, containers, objects, returns and calls, across
-    files, and the evidence lists each step. The finding sits on the dangerous call even if the change only
-    connected two old ends, or removed the check between them. In tests it is a warning.
+    Whoever sends the request then chooses part of an SQL query, a command, a template, a path, a page or a URL. The
+    data is followed through assignments, formatting, containers, objects, returns and calls, across files, and the
+    evidence lists each step. The finding sits on the dangerous call even if the change only connected two old ends, or
+    removed the check between them. In tests it is a warning, and so is a redirect to an address from a posted form.
 
     Bound parameters, casts, quoting, typed routes and allow-lists clear the data. So does any step that is
     not certain: a library call that is not modelled, a call whose target is unknown, or a pattern match.
@@ -56,7 +59,9 @@ def tainted_flow(review: Review) -> Iterator[Claim]:
             confidence: Confidence | None = Confidence.POSSIBLE
         else:
             way += " unchecked"
-            confidence = Confidence.LIKELY if may_be_validated(review, flow) else None
+            # No link can make a victim's browser post a form to a site that checks where forms come from.
+            needs_a_form = use.hazard is Hazard.REDIRECT and bool(POSTED.search(flow.taint.label))
+            confidence = Confidence.LIKELY if needs_a_form or may_be_validated(review, flow) else None
         claim = _claim(use.hazard, place, around.qualified, way, evidence)
         yield replace(claim, severity=_severity(review, flow.entry.path, use.hazard), confidence=confidence)
 

@@ -123,12 +123,24 @@ def _deserves_a_warning(review: Review, logic: Logic) -> bool:
         return False
     if len(review.derived(changed_logic)) > (MOST_FOR_AN_EDIT if logic.change.old else MOST_FOR_NEW_CODE):
         return False
+    if _is_spare(review, logic):
+        return False
     custom = review.derived(Custom)
     # The team has let an old function go untested so far, so that always takes a firm custom.
     if not logic.change.old and (logic.weight >= WEIGHTY or _is_new_way_in(review, logic)):
         is_slight = not logic.weight and not declared_triggers(review.head, logic.symbol)
         return custom.tested_share(logic.symbol) >= (FIRM if is_slight else USUAL)
     return logic.weight > 0 and custom.tested_share(logic.symbol) >= FIRM
+
+
+def _is_spare(review: Review, logic: Logic) -> bool:
+    """In a library, a small function that nothing calls is a way in. In a program it is more likely left over."""
+    head, function = review.head, logic.symbol
+    if logic.weight >= WEIGHTY and not logic.change.old:
+        return False
+    if not head.language(function.file).liveness.is_in_program(head.resolver(function.file), function.path):
+        return False
+    return not declared_triggers(head, function) and not review.derived(ChangeReach).dependants(function)
 
 
 def _is_worth_a_line(review: Review, logic: Logic) -> bool:

@@ -105,7 +105,7 @@ def is_exported(resolver: Resolving, symbol: Symbol) -> bool:
 
 
 def is_entry_point(resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
-    if symbol.path.endswith((".d.ts", ".d.mts", ".d.cts")) or is_listed_entry_point(symbol, settings):
+    if symbol.path.endswith((".d.ts", ".d.mts", ".d.cts", ".test-d.ts")) or is_listed_entry_point(symbol, settings):
         return True
     if symbol.definition.decorators or symbol.has(Trait.ACCESSOR, Trait.OVERLOAD):
         return True

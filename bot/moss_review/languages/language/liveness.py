@@ -35,6 +35,10 @@ class Liveness(ABC):
     def is_entry_point(self, resolver: Resolving, symbol: Symbol, settings: Settings) -> bool:
         """Whether the language or a framework uses it with no reference in the code."""
 
+    def is_in_program(self, resolver: Resolving, path: str) -> bool:
+        """Whether a file's package is published to be run, so that few will import it."""
+        return False
+
     def promised_names(self, resolver: Resolving, file: SourceFile) -> list[str]:
         """The names that a published package explicitly exports from this file."""
         return []

@@ -83,6 +83,7 @@ class PythonLiveness(Liveness):
     is_private = staticmethod(liveness.is_private)
     is_exported = staticmethod(liveness.is_exported)
     is_entry_point = staticmethod(liveness.is_entry_point)
+    is_in_program = staticmethod(liveness.is_in_program)
     promised_names = staticmethod(liveness.promised_names)
 
 

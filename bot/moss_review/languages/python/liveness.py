@@ -98,6 +98,11 @@ def _is_used_by(package: SourceFile, name: str) -> bool:
     return any(isinstance(each, Name) for _, each in package.references_to(name))
 
 
+def is_in_program(resolver: Resolving, path: str) -> bool:
+    project = manifests.project_of(resolver.files, path)
+    return project is not None and project.is_program
+
+
 def may_inner_modules_promise(resolver: Resolving, path: str) -> bool:
     """Whether the modules below a package's `__init__.py` can have promised names."""
     project = _published_project(resolver, path) if _is_public_path(path) else None

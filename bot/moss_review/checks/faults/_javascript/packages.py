@@ -161,7 +161,7 @@ def _left(review: Review, file: SourceFile, imported: Import, name: str, manifes
         name,
         f"{cause}, but this still imports it. {_consequence(is_locked or is_elsewhere)}",
         [Evidence(manifest, line, "removed here", review.base.id)],
-        cause,
+        cause if confidence is Confidence.CERTAIN else f"Packages that left {quoted(manifest)} are still imported",
         Severity.CRITICAL,
         confidence=confidence,
         fault=f"undefined:{name}",

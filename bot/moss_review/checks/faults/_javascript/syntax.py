@@ -23,7 +23,7 @@ NOT_CODE = re.compile(
 """Comments, strings and escapes, roughly. What it misjudges is mostly alike in base and head, and cancels out."""
 JSX_TAG = re.compile(r"(?<![\w)\].])<([A-Za-z][\w.]*)(?=[\s>/<])|</([A-Za-z][\w.]*)\s*>|/>")
 TEMPLATE_MARKS = ("{%", "<%", "<?php", "@flow", "{{#", "#include", "#if")
-GRAMMAR_GAPS = re.compile(r"import\s*[(.]|(?<!&)&(?!&)|\btype\s+\*|[\w>]`|<\s*(in|out|const)\s")
+GRAMMAR_GAPS = re.compile(r"import\s*[(.]|(?<!&)&(?!&)|\btype\s+\*|[\w>]`|<\s*(in|out|const)\s|\w<<[A-Z]")
 """A line with one of these may be right though the grammar rejects it, as `<p>Terms & Conditions</p>` is."""
 RARE_SYNTAX = re.compile(
     r"\b(accessor|using|abstract|satisfies|unique|declare|defer|asserts?|with|await|infer|keyof|typeof|global|override"
