@@ -159,6 +159,6 @@ def test_only_the_password_of_a_real_server_is_reported(repo):
 
 def test_a_password_for_a_service_that_runs_the_work_tree_is_no_secret(repo):
     compose = "services:\n  api:\n    volumes:\n      - .:/code\n  db:\n    image: postgres\n"
-    repo.commit({"docker-compose.yml": compose})
-    repo.write({f"{host}.conf": f"url = http://app:{'Zq8' + 'vLw2Xr7'}@{host}:8000/\n" for host in ("api", "db")})
-    assert [each.path for each in review(repo.path, only=["secret"]).findings] == ["db.conf"]
+    files = {f"{host}.conf": f"url = http://app:{noise(14)}7q@{host}:8000/" for host in ("api", "db")}
+    found = reviewed(repo, {"docker-compose.yml": compose}, files, "secret")["findings"]
+    assert [each["path"] for each in found] == ["db.conf"]

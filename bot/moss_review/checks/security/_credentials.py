@@ -80,5 +80,5 @@ def _is_real(code: Snapshot, path: str, secret: Secret) -> bool:
 
 def _is_a_development_service(code: Snapshot, host: str) -> bool:
     """Whether the repository's own Compose file starts this host, with the work tree mounted in it."""
-    service = re.compile(rf"(?m)^  {re.escape(host)}:\s*$(\n(   .*)?)*?\n +- ['\"]?\./?:")
+    service = re.compile(rf"(?m)^  {re.escape(host)}:[ \t\r]*$(\n(   .*)?)*?\n +- ['\"]?\./?:")
     return any(service.search(code.text(path)) for path in COMPOSE_FILES)
