@@ -203,7 +203,9 @@ class Knowledge:
         imports = {line for _, imported in file.imports() for line in imported.lines}
         text = self._code.lines(file.path)
         wanted = {line for line in lines if line not in imports and any(map(str.strip, text[line - 1 : line]))}
-        wanted |= {getattr(file[index], "line", 0) for word in words for index in file.spelling(word)}
+        # A large change loses hundreds of names, of which a file holds few.
+        held = [word for word in words if word in self._code.text(file.path)]
+        wanted |= {getattr(file[index], "line", 0) for word in held for index in file.spelling(word)}
         scopes = dict.fromkeys(_scope_of_strings(file.symbol_at(line)) for line in sorted(wanted))
         outermost = [scope for scope in scopes if scopes.keys().isdisjoint(scope.enclosing())]
         uses = (use for scope in outermost for use in self.field_uses(scope))

@@ -1,7 +1,8 @@
 """Routes, commands and programs: code that a test starts by saying its name in a string."""
 
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from moss_review.frameworks.knowledge import Knowledge
@@ -20,6 +21,9 @@ from moss_review.resolve.codebase import Codebase
 
 if TYPE_CHECKING:
     from moss_review.graph.reach.graph import ReachGraph
+
+DOTTED_START = re.compile(r"""(["']|= |^\s+)(\w+\.)*$""")
+"""What stands before the end of a module's name in a string or a setting, and not in an import."""
 
 
 def started(graph: "ReachGraph", symbol: Symbol) -> Work:
@@ -101,11 +105,21 @@ def is_plug_in_hook(code: Codebase, symbol: Symbol) -> bool:
     """A function that nothing calls, in a module that a string or a setting names, is there for whatever loads that."""
     if symbol.parent is not symbol.file.module or not symbol.is_callable or symbol.definition.decorators:
         return False
-    *folders, name = symbol.path.removesuffix(".py").removesuffix("/__init__").split("/")
-    if not folders or not symbol.path.endswith(".py"):
-        return False
-    spelt = re.compile(rf"""(?m)(["']|= |^\s+)[\w.]*\b{re.escape(folders[-1])}\.{re.escape(name)}(["']|$)""")
-    paths = set(code.containing(name)) & set(code.containing(folders[-1]))
-    if not code.sift(sorted(paths), spelt.search):
-        return False
-    return not any(graph_of(code).links_to(symbol, down_to=Certainty.CERTAIN))
+    is_named = symbol.path.endswith(".py") and code.derived(_named_modules)(symbol.path)
+    return is_named and not any(graph_of(code).links_to(symbol, down_to=Certainty.CERTAIN))
+
+
+def _named_modules(code: Codebase) -> Callable[[str], bool]:
+    @cache
+    def is_named(path: str) -> bool:
+        words = path.removesuffix(".py").removesuffix("/__init__").split("/")[-2:]
+        end = re.compile(rf"""(?m){re.escape(".".join(words))}(["']|$)""")
+
+        def names_it(text: str) -> bool:
+            lines = (text[text.rfind("\n", 0, each.start()) + 1 : each.start()] for each in end.finditer(text))
+            return any(DOTTED_START.search(line[-200:]) for line in lines)
+
+        paths = set(code.containing(words[0])) & set(code.containing(words[-1]))
+        return len(words) == 2 and bool(code.sift(sorted(paths), names_it))
+
+    return is_named
