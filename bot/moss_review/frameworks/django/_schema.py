@@ -178,10 +178,11 @@ class ModelSchema:
             paths = sorted(set(paths).intersection(self.code.containing(name)))
         classes = [each for file in self.code.load(paths) for each in file.module.children if each.kind is Kind.CLASS]
         classes = [cls for cls in classes if cls.name.lower() == name.lower()]
-        if not classes and not app:
+        if not classes:
             if name not in self._labelled:
                 self._labelled[name] = classes_named(self.code, name)
-            classes = self._labelled[name]
+            # A large application spreads its models over its folders.
+            classes = [cls for cls in self._labelled[name] if not app or f"/{app}/" in f"/{cls.path}"]
         models = [cls for cls in classes if self.is_model(cls)]
         return models[0] if len(models) == 1 else None
 
@@ -315,6 +316,9 @@ class ModelSchema:
 
     def _points_at(self, field: ModelField, model: Model, family: list[Model]) -> bool:
         target = self.target(field)
+        if target is None:
+            # Its name fits, and a label that we cannot place may be that of the model's application.
+            return "." in (text_of(field.symbol.file, field.call.argument(0, "to")) or "")
         # An abstract model's relation to "self" points at each of its subclasses.
         return target in family or (isinstance(model, Symbol) and target in own_ancestors(self.code, model))
 

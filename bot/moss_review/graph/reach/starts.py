@@ -22,6 +22,7 @@ from moss_review.resolve.codebase import Codebase
 if TYPE_CHECKING:
     from moss_review.graph.reach.graph import ReachGraph
 
+LARGEST_SETTINGS = 200_000
 DOTTED_START = re.compile(r"""(["']|= |^\s+)(\w+\.)*$""")
 """What stands before the end of a module's name in a string or a setting, and not in an import."""
 
@@ -120,6 +121,7 @@ def _named_modules(code: Codebase) -> Callable[[str], bool]:
             return any(DOTTED_START.search(line[-200:]) for line in lines)
 
         paths = set(code.containing(words[0])) & set(code.containing(words[-1]))
-        return len(words) == 2 and bool(code.sift(sorted(paths), names_it))
+        small = (each for each in sorted(paths) if code.size(each) <= LARGEST_SETTINGS)
+        return len(words) == 2 and bool(code.sift(small, names_it))
 
     return is_named
