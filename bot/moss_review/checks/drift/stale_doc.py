@@ -38,8 +38,8 @@ def stale_doc(review: Review) -> Iterator[Claim]:
     Whoever follows it gets an error. Pages are Markdown, reStructuredText and AsciiDoc files.
 
     It stays quiet in changelogs, upgrade guides and passages about what has changed, for a bare common word,
-    and while other code still defines the name. On a line that the change wrote it is a suggestion. It does not judge
-    whether prose is still true.
+    and while other code still defines the name. On a line that the change wrote, other than about its own parameters,
+    it is a suggestion. It does not judge whether prose is still true.
     """
     # An interface and each of its implementations lose the same name, which a page spells once.
     told: dict[tuple[Place, str], Claim] = {}
@@ -71,14 +71,16 @@ def _claim(review: Review, passage: Passage, old: Symbol, names: list[str], what
     holder, named = passage.holder, listed(map(code, names))
     own = "This page" if not holder else "This file's docstring"
     subject = f"The docstring of {code(holder.qualified)}" if holder and holder.kind is not Kind.MODULE else own
+    # A new line may speak of what has gone, but a function's own docstring has no reason to.
+    is_own = holder is not None and holder is review.in_head(old)
+    may_mean_the_past = passage.line in review.added_lines(passage.path) and not is_own
     return Claim(
         Place(passage.path, passage.line, passage.line),
         old.qualified,
         f"{subject} still names {named}, which {what}.",
         [Evidence(old.path, old.line, "as it was before", review.base.id)],
         cause=f"The docs still name {named}, which {what}",
-        # Whoever has just written the line may mean the past.
-        severity=Severity.SUGGESTION if passage.line in review.added_lines(passage.path) else None,
+        severity=Severity.SUGGESTION if may_mean_the_past else None,
     )
 
 

@@ -134,9 +134,9 @@ def _deserves_a_warning(review: Review, logic: Logic) -> bool:
 
 
 def _is_spare(review: Review, logic: Logic) -> bool:
-    """In a library, a small function that nothing calls is a way in. In a program it is more likely left over."""
+    """In a library, an old function that nothing calls is a way in. In a program it is more likely left over."""
     head, function = review.head, logic.symbol
-    if logic.weight >= WEIGHTY and not logic.change.old:
+    if not logic.change.old:
         return False
     if not head.language(function.file).liveness.is_in_program(head.resolver(function.file), function.path):
         return False
