@@ -50,8 +50,8 @@ class PathKind(Flag):
 
 
 FOLDERS = {
-    PathKind.TEST: r"tests?|__tests__|testdata|spec",
-    PathKind.TEST_LIKE: r"(\w+_)?(tests?|testing|__tests__|specs?|e2e)(_\w+)?",
+    PathKind.TEST: r"(unit)?tests?|__tests__|testdata|spec",
+    PathKind.TEST_LIKE: r"(\w+_|unit)?(tests?|testing|__tests__|specs?|e2e)(_\w+)?",
     PathKind.GENERATED: r"_*generated_*",
     PathKind.VENDORED: r"_?vendor(ed)?|third[_-]?party|node_modules|site-packages|\.?venv",
     PathKind.UNSHIPPED: r"tests?|testing|examples?|docs?|_?vendor(ed)?|third_party|fixtures|build",

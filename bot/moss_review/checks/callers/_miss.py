@@ -66,8 +66,11 @@ class Miss:
         ]
 
     def _is_ambient(self) -> bool:
-        """Whether a TypeScript declaration file with no exports gives the name to every file."""
-        head = self.review.head
+        """Whether the file puts the name on `window`, or a declaration file with no exports gives it to all."""
+        head, file = self.review.head, self.file
+        written = [each for _, each in file.references_to(self.name) if each.role is Role.WRITTEN]
+        if any(isinstance(each, Member) and file.name_of(each.owner) in ("window", "globalThis") for each in written):
+            return not isinstance(self.reference, Import)
         files = head.load(path for path in head.containing(self.name) if path.endswith(".d.ts"))
         is_declared = any(each.facts.exports is None and self.name in each.named for each in files)
         return is_declared and not isinstance(self.reference, Import)

@@ -18,6 +18,8 @@ PAST = re.compile(
 )
 DISTINCTIVE = re.compile(r"[A-Za-z\d]_+[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 """No word of English looks like this."""
+DIRECTIVE = re.compile(r"\s*// ?[a-z]+:[a-z]+ ")
+"""A line for a tool, such as `// swagger:model Name`, whose names are its own."""
 MOST_FILES = 200
 
 
@@ -72,7 +74,8 @@ def passages(review: Review, words: list[str], pattern: re.Pattern[str], budget:
         numbers = [
             number
             for number, line in enumerate(lines, 1)
-            if words[0] in line and pattern.search(line) and not tells_of_the_past(lines, number)
+            if words[0] in line and pattern.search(line) and not DIRECTIVE.match(line)
+            if not tells_of_the_past(lines, number)
         ]
         if is_kind(path, PathKind.PAGE):
             # A page's example may define a namesake of its own.

@@ -33,12 +33,15 @@ def undefined_claim(site: Site) -> Claim | None:
         return None
     if is_special(name) or site.expects("NameError", "UnboundLocalError") or site.file.module.has(Trait.OPEN):
         return None
+    found = site.reference(name)
     if site.scope.is_callable and name in site.scope.definition.bindings and _is_local(site, name):
+        # An annotation is not read in the function's own scope, nor in a body at all.
+        if found and found[1].role is Role.TYPE:
+            return None
         message = (
             f"{code(name)} is a local variable of {code(site.scope.name)}, and is not assigned when this reads it."
         )
         return site.claim(message, f"undefined:{name}", is_certain=_runs_in_order(site, name))
-    found = site.reference(name)
     if not found or not isinstance(found[1], Name) or _may_be_supplied(site, name):
         return None
     if _is_deleted_later(site, name):

@@ -30,8 +30,8 @@ def weakened_test(review: Review) -> Iterator[Claim]:
 
     It stays quiet if the test moved, asserts through a helper, or is skipped only under a condition. A deleted
     test is excused if some of what it used is gone, or if new or edited tests use the same code. It does not judge
-    an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out, and so is a
-    skip that a new comment explains.
+    an assertion that became looser. A deletion is only a suggestion in a change that takes a feature out or shortens
+    what it tested, and so is a skip that a new comment explains.
     """
     suite = review.base.derived(Suite)
     deleted: dict[str, list[Symbol]] = {}
@@ -145,9 +145,15 @@ def _deletion(review: Review, tests: list[Symbol]) -> Claim:
     evidence = [Evidence(each.path, each.line, f"{code(each.qualified)} is still here") for each in staying]
     message = f"{what}, but the code that {'it' if len(tests) == 1 else 'they'} tested stays."
     # A migration runs once, and its tests are of no use after that.
-    is_spent = is_kind(tests[0].path, PathKind.MIGRATION)
+    is_spent = is_kind(tests[0].path, PathKind.MIGRATION) or all(_lost_code(review, test) for test in tests)
     severity = Severity.SUGGESTION if is_spent or review.derived(_drops_a_feature) else None
     return Claim(Place.of(tests[0], in_base=True), tests[0].qualified, message, evidence, severity=severity)
+
+
+def _lost_code(review: Review, test: Symbol) -> bool:
+    """Whether a function that it tested got shorter, so that the case may have gone with the test."""
+    pairs = ((old, review.in_head(old)) for old in _subjects(review.base, test) if old.is_callable)
+    return any(new and len(new.expressions) < len(old.expressions) for old, new in pairs)
 
 
 def _drops_a_feature(review: Review) -> bool:

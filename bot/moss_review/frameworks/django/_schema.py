@@ -29,7 +29,7 @@ from moss_review.frameworks.support.classes import (
 )
 from moss_review.frameworks.support.fields import FieldName, Model
 from moss_review.frameworks.support.names import Names, qualified_name, text_of, with_aliases
-from moss_review.model.facts import OPAQUE, Call, ExprId, Kind
+from moss_review.model.facts import MODULE, OPAQUE, Call, ExprId, Kind, Role
 from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Class, External, Values
 from moss_review.resolve.codebase import Codebase
@@ -340,8 +340,17 @@ class ModelSchema:
         if not isinstance(model, Symbol) or self.is_abstract(model) or model == self.user_model:
             return False
         family = own_ancestors(self.code, model)
-        is_plain = all(base in PLAIN_BASES for base in library_bases(self.code, model))
+        is_plain = all(base in PLAIN_BASES for base in library_bases(self.code, model)) and not self._is_lent(model)
         return is_plain and not any(base.definition.options or base.file.facts.damaged for base in family)
+
+    def _is_lent(self, model: Symbol) -> bool:
+        """Whether its module hands it to another library, which may add fields, as `mptt.register` does."""
+        file = model.file
+        given = (each for _, each in file.references_to(model.name) if each.role is Role.ARGUMENT)
+        calls = [call for each in given if isinstance(call := file[each.context], Call) and call.scope == MODULE]
+        callees = (callee for call in calls for callee in self.code.resolver(file).callees(file, call))
+        libraries = {each.name.partition(".")[0] for each in callees if isinstance(each, External)}
+        return bool(libraries - {"django", "builtins"})
 
     def contributes(self, field: ModelField) -> bool:
         """Whether a field may add itself to its model in a way of its own."""

@@ -170,7 +170,7 @@ def python_files(code: Codebase, word: str, *with_any: str) -> list[str]:
 
 def is_historical(path: str) -> bool:
     """A migration speaks of the models as they were."""
-    return "/migrations/" in f"/{path}" or "/versions/" in f"/{path}"
+    return "migrations/" in path or "/versions/" in f"/{path}"
 
 
 def is_set_by_constructor(code: Codebase, cls: Symbol, name: str) -> bool:

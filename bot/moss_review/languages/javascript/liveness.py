@@ -10,7 +10,7 @@ from moss_review.model.symbols import SourceFile, Symbol
 from moss_review.model.values import Module
 
 TEST_FILE = re.compile(
-    r"(^|/)(tests?|__tests?__|__mocks__|__fixtures__|e2e|cypress|spec|[\w-]+[-_]tests)/"
+    r"(^|/)(tests?|unittests|__tests?__|__mocks__|__fixtures__|e2e|cypress|spec|[\w-]+[-_]tests)/"
     r"|[._-](test|spec|test-d|cy|bench)\.[cm]?[jt]sx?$|(^|/)test\.[cm]?[jt]sx?$"
 )
 SPECIFIER_START = re.compile(r"""(?:/|(?:from|import|\()\s*["'`][#@~$]?)\Z""")

@@ -6,7 +6,9 @@ from moss_review.languages.language import Resolving
 from moss_review.model.facts import Kind, Trait
 from moss_review.model.symbols import Symbol
 
-TEST_FILE = re.compile(r"(^|/)(tests?|testing|__tests__|\w+_tests)/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
+TEST_FILE = re.compile(
+    r"(^|/)(tests?|unittests|testing|__tests__|\w+_tests)/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$"
+)
 COLLECTED_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
 
