@@ -183,6 +183,6 @@ def test_what_cannot_be_followed_has_no_flow(flows):
 
 
 def test_deep_nesting_does_not_multiply_the_work(flows):
-    body = "while (a) { if (!b) return; try { a = b(); } finally { " * 25 + "here();" + "} }" * 25
+    body = "while (a) { if (!b) return; try { a = b(); } finally {\n  " * 25 + "here();" + "} }" * 25
     [flow] = flows("app.ts", typescript(0, body), ["case0"])
     assert at_here(flow) is not None

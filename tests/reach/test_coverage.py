@@ -73,7 +73,7 @@ def test_a_line_ran_if_any_record_says_so(runs):
 
 
 def test_a_report_of_another_version_is_set_aside(repo):
-    base = repo.commit({"shop.py": "def fee(total):\n    return total + 2\n", "test_shop.py": "def test_it(): pass\n"})
+    base = repo.commit({"shop.py": "def fee(total):\n    return total + 2\n", "test_cart.py": "def test_it(): pass\n"})
     head = repo.commit({"shop.py": "def fee(total):\n    return total + 1\n"})
     repo.write({"lcov.info": "SF:shop.py\nDA:2,1\nDA:40,1\nend_of_record\n"})
     done = repo.run("--base", base, "--head", head, "--only", "tests", "--coverage", "lcov.info", "--format", "json")
